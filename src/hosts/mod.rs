@@ -1,0 +1,1 @@
+//! The agent hosts: one core that decides, and an adapter for each host.

@@ -1,0 +1,105 @@
+//! What known programs do with their arguments, as tables.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::Via;
+
+/// One run of a program, after expansion and after wrappers such as `env`, `timeout` and `xargs`.
+pub(crate) struct Call<'a> {
+    /// The program as it was named, then its arguments. `None` is a value that is not known.
+    pub argv: &'a [Option<&'a str>],
+    /// A heredoc or here-string on its standard input.
+    pub stdin: Option<&'a str>,
+    /// The user's own directory flags, by program.
+    pub dir_flags: &'a BTreeMap<String, Vec<String>>,
+}
+
+/// What a call does. Paths are as written: the caller resolves them.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Usage<'a> {
+    /// Flags that move the program, in order. Each is relative to the one before.
+    pub moves: Vec<Move<'a>>,
+    pub paths: Vec<PathUse<'a>>,
+    pub members: Vec<Member<'a>>,
+    pub effect: Effect,
+    /// It discards files or work in the directory it runs in, whatever its operands:
+    /// `git clean -f`, `git reset --hard`.
+    pub destroys_cwd: bool,
+    /// It changes the checkout it runs in: `git commit`, `git switch`.
+    pub mutates_checkout: bool,
+}
+
+/// What a program may do to the disk, beyond the paths that it is said to write.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// It may create anything.
+    #[default]
+    Unknown,
+    /// Nothing: `cat`, `grep`, `git status`, `sed -i`.
+    Listed,
+}
+
+/// A flag such as `git -C DIR`.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Move<'a> {
+    pub dir: Option<&'a str>,
+    /// The flag and its value in `argv`.
+    pub args: std::ops::Range<usize>,
+    /// Where `dir` is the directory it runs in anyway, taking `args` out changes nothing at all.
+    pub removable: bool,
+    /// Where `dir` is the directory it runs in anyway, the flag is needless (removable or not).
+    pub needless_in_place: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct PathUse<'a> {
+    /// `None` where an operand is a path whose value is not known.
+    pub path: Option<&'a str>,
+    /// Its index in `argv`, unless it comes from standard input.
+    pub arg: Option<usize>,
+    pub via: Via,
+    pub base: Base,
+    /// It may be something else, such as a branch, so it counts only if it exists.
+    pub if_exists: bool,
+    /// It is certain to be a directory, even if it does not exist yet.
+    pub is_dir: bool,
+    /// What is there is removed or moved away: `rm`, `find -delete`, `git rm`, `mv`.
+    pub removes: bool,
+    /// Its whole content goes to standard output.
+    pub prints_whole: bool,
+}
+
+/// What a relative path starts from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Base {
+    /// The directory after this many of the `moves`.
+    Moved(usize),
+    /// The top of the checkout, as in `git show HEAD:src/lib.rs`.
+    Checkout,
+}
+
+/// A workspace member, chosen by name.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Member<'a> {
+    pub selector: &'a str,
+}
+
+pub(crate) fn describe<'a>(_call: &Call<'a>) -> Usage<'a> {
+    Usage::default()
+}
+
+/// The disk, as far as finding members needs it.
+pub(crate) trait Manifests {
+    /// The text of a regular file of modest size.
+    fn read(&self, path: &Path) -> Option<String>;
+    /// The names of the directories in `dir`, sorted.
+    fn subdirs(&self, dir: &Path) -> Vec<String>;
+}
+
+impl Member<'_> {
+    /// The directories that it selects for a program that runs in `dir`.
+    pub fn locate(&self, _dir: &Path, _disk: &dyn Manifests) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}

@@ -1,11 +1,24 @@
 //! `whither.toml`: the project's, over the user's.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+mod file;
+mod globs;
 
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use etcetera::base_strategy::{BaseStrategy, Xdg};
 use serde::Deserialize;
 
+use crate::context::{decode, read_regular};
 use crate::rules::{Level, Rule};
+use file::Owner;
+pub(crate) use globs::Globs;
+
+const FILE_NAME: &str = "whither.toml";
+const MAX_FILE_BYTES: u64 = 64 << 10;
+/// The highest `budget`. A larger instruction file is never read.
+pub(crate) const MAX_BUDGET: usize = 1 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Config {
@@ -14,6 +27,7 @@ pub(crate) struct Config {
     /// The users' own directory flags, by program.
     pub dir_flags: BTreeMap<String, Vec<String>>,
     pub hooks: Hooks,
+    pub instructions: Instructions,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -34,12 +48,89 @@ pub(crate) enum Mode {
     Block,
 }
 
+#[derive(Debug, Clone)]
+pub(crate) struct Instructions {
+    /// What to look for in each directory, in order.
+    pub names: Vec<String>,
+    pub root_markers: Vec<String>,
+    /// Files that are neither loaded nor named.
+    pub exclude: Globs,
+    /// Files that load although they are under `examples` or the like.
+    pub include: Globs,
+    /// Bytes of instructions for one call.
+    pub budget: usize,
+    /// Files sent for one call.
+    pub max_files: usize,
+    /// Directories that count as inside the project.
+    pub allow_dirs: Vec<PathBuf>,
+    /// Names such as `vendor` that do not hide what is under them.
+    pub allow_dependencies: Vec<String>,
+}
+
+impl Default for Instructions {
+    fn default() -> Self {
+        Self {
+            names: vec!["AGENTS.md".into(), "CLAUDE.md".into()],
+            root_markers: vec![".git".into()],
+            exclude: Globs::default(),
+            include: Globs::default(),
+            budget: 64 << 10,
+            max_files: 5,
+            allow_dirs: Vec::new(),
+            allow_dependencies: Vec::new(),
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct ConfigError(String);
 
 impl Config {
-    pub fn load(_root: &Path) -> Result<Self, ConfigError> {
-        Ok(Self::default())
+    /// The configuration of the project at `root`.
+    pub fn load(root: &Path) -> Result<Self, ConfigError> {
+        Self::user()?.under_project(root)
     }
+
+    /// The user's own configuration, which says how a project's root is found.
+    pub fn user() -> Result<Self, ConfigError> {
+        match user_file() {
+            Some(path) => Self::default().under(&path, Owner::User),
+            None => Ok(Self::default()),
+        }
+    }
+
+    /// The user's configuration with that of the project at `root` laid over it.
+    pub fn under_project(self, root: &Path) -> Result<Self, ConfigError> {
+        let path = root.join(FILE_NAME);
+        if user_file().is_some_and(|own| own == path) { Ok(self) } else { self.under(&path, Owner::Project) }
+    }
+
+    fn under(mut self, path: &Path, owner: Owner) -> Result<Self, ConfigError> {
+        let text = match read_regular(path, MAX_FILE_BYTES) {
+            Ok(bytes) => decode(&bytes),
+            Err(error) if is_absent(&error, path) => return Ok(self),
+            Err(error) => return Err(ConfigError(format!("{}: {error}", path.display()))),
+        };
+        file::apply(&text, owner, &mut self).map_err(|mistake| {
+            let line = 1 + text.bytes().take(mistake.offset).filter(|&byte| byte == b'\n').count();
+            // The message quotes the file, which must not be able to drive a terminal.
+            let message = mistake.message.replace(char::is_control, " ");
+            ConfigError(format!("{}: line {line}: {message}", path.display()))
+        })?;
+        Ok(self)
+    }
+}
+
+/// Whether there is no file to read. A HOME that belongs to someone else, as under `sudo`, has none.
+fn is_absent(error: &std::io::Error, path: &Path) -> bool {
+    match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => true,
+        ErrorKind::PermissionDenied => !path.exists(),
+        _ => false,
+    }
+}
+
+fn user_file() -> Option<PathBuf> {
+    Some(Xdg::new().ok()?.config_dir().join("whither").join(FILE_NAME))
 }

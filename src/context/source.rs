@@ -1,0 +1,125 @@
+//! One instruction file on disk: confined before it is looked at, and read only when it must be.
+
+use std::cell::{Cell, OnceCell};
+use std::fs::{self, File, Metadata};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use super::text::{decode, digest, read_up_to};
+use super::tree::{DirId, Standing, Tree};
+use super::{Omission, Project};
+use crate::ContextFile;
+use crate::config::MAX_BUDGET;
+use crate::path::{file_name, join, parent};
+
+/// All that one call reads, however many files it meets.
+pub(super) const MAX_BYTES_READ: u64 = 16 << 20;
+
+/// Whether a file's name says that it holds writing, rather than keys or settings.
+pub(crate) fn is_prose(path: &str) -> bool {
+    const ENDINGS: [&str; 8] = [".md", ".mdc", ".mdx", ".markdown", ".rst", ".txt", "rules", ".goosehints"];
+    let name = file_name(path).to_ascii_lowercase();
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+pub(super) struct Source {
+    /// Its path and scope, as answers spell them.
+    pub file: ContextFile,
+    /// Its path with the links in its directory resolved, but not a link at the end.
+    pub place: String,
+    pub real: String,
+    /// Its path from its own root, which is the same in every worktree.
+    pub relative: String,
+    /// Why it may be named but not loaded.
+    pub withheld: Option<Omission>,
+    metadata: Metadata,
+    content: OnceCell<Result<Content, Omission>>,
+}
+
+pub(super) struct Content {
+    pub text: String,
+    pub digest: String,
+}
+
+impl Source {
+    /// The regular file at `path`, governing `scope`, if it may be loaded or at least named.
+    pub fn find(project: &Project, tree: &mut Tree, path: &str, scope: DirId) -> Option<Self> {
+        let mut metadata = fs::symlink_metadata(project.native(path)).ok()?;
+        let (dir, true) = tree.locate(parent(path)) else { return None };
+        let (dir, name) = (&tree[dir], file_name(path));
+        let config = &project.config.instructions;
+        let relative = [&dir.prefix, name].concat();
+        let withheld = match dir.standing {
+            Standing::Hidden | Standing::Outside => return None,
+            _ if config.exclude.cover(&relative) => return None,
+            Standing::Foreign => Some(Omission::OtherRepository),
+            Standing::Sample if !config.include.cover(&relative) => Some(Omission::Sample),
+            Standing::Sample | Standing::Inside => None,
+        };
+        let file = ContextFile {
+            path: project.dialect.export(&join(&dir.spelled, name)),
+            scope: project.dialect.export(&tree[scope].spelled),
+        };
+        let (place, standing) = (join(&dir.real, name), dir.standing);
+        let mut real = place.clone();
+        if metadata.is_symlink() {
+            real = project.real(&project.native(&place))?;
+            let (target, true) = tree.locate(parent(&real)) else { return None };
+            let target = tree[target].standing;
+            // A repository can hold a link to `.env`, which its author has never seen.
+            let harmless = is_prose(&real) || file_name(&real) == name;
+            if !(target.is_confined() || target == standing) || !harmless {
+                return None;
+            }
+            metadata = fs::metadata(project.native(&real)).ok()?;
+        }
+        let content = OnceCell::new();
+        metadata.is_file().then_some(Self { file, place, real, relative, withheld, metadata, content })
+    }
+
+    /// Its text, read at most once, and charged to `allowance`.
+    pub fn content(&self, native: &Path, allowance: &Cell<u64>) -> Result<&Content, Omission> {
+        let read = || {
+            let len = self.metadata.len();
+            if len > MAX_BUDGET as u64 {
+                return Err(Omission::TooLarge);
+            }
+            allowance.set(allowance.get().checked_sub(len).ok_or(Omission::Deferred)?);
+            let bytes = File::open(native).and_then(|file| read_up_to(&file, len));
+            let text = tidy(&decode(&bytes.map_err(|_| Omission::Unreadable)?));
+            Ok(Content { digest: digest(text.as_bytes()), text })
+        };
+        self.content.get_or_init(read).as_ref().map_err(|why| *why)
+    }
+
+    /// A digest of what the file system says of it, which any write changes.
+    pub fn stamp(&self) -> String {
+        let metadata = &self.metadata;
+        let modified =
+            metadata.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+        #[cfg(unix)]
+        let identity = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let identity = metadata.created().ok();
+        digest(format!("{} {modified:?} {identity:?}", metadata.len()).as_bytes())
+    }
+
+    /// Whether it was written so lately that another write could fall in the same tick of the clock.
+    pub fn is_fresh(&self) -> bool {
+        let Ok(modified) = self.metadata.modified() else { return true };
+        let whole_seconds =
+            modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() == 0);
+        let tick = Duration::from_millis(if whole_seconds { 2000 } else { 50 });
+        modified.elapsed().unwrap_or_else(|ahead| ahead.duration()) < tick
+    }
+}
+
+/// Text without control characters, or blank lines around it.
+fn tidy(text: &str) -> String {
+    let start = text.find(|letter: char| !letter.is_whitespace()).unwrap_or(text.len());
+    let first_line = text[..start].rfind('\n').map_or(0, |end| end + 1);
+    text[first_line..].trim_end().replace(|it: char| it.is_control() && !matches!(it, '\n' | '\t'), "")
+}

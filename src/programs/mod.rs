@@ -1,9 +1,22 @@
 //! What known programs do with their arguments, as tables.
 
+mod find;
+mod members;
+mod operand;
+mod patch;
+mod scripts;
+mod table;
+mod tar;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+mod walk;
+
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use crate::Via;
+pub(crate) use members::{Manifests, Member};
+pub(crate) use walk::describe;
 
 /// One run of a program, after expansion and after wrappers such as `env`, `timeout` and `xargs`.
 pub(crate) struct Call<'a> {
@@ -36,7 +49,8 @@ pub(crate) enum Effect {
     /// It may create anything.
     #[default]
     Unknown,
-    /// Nothing: `cat`, `grep`, `git status`, `sed -i`.
+    /// Nothing: `cat`, `grep`, `git status`, `sed -i`. Only `mkdir`, `cp`, `mv` and `ln` create
+    /// anything above or below a path that they write.
     Listed,
 }
 
@@ -64,10 +78,16 @@ pub(crate) struct PathUse<'a> {
     pub if_exists: bool,
     /// It is certain to be a directory, even if it does not exist yet.
     pub is_dir: bool,
-    /// What is there is removed or moved away: `rm`, `find -delete`, `git rm`, `mv`.
+    /// What is there, or below it, may be removed or moved away: `rm`, `find -delete`, `git rm`, `mv`.
     pub removes: bool,
     /// Its whole content goes to standard output.
     pub prints_whole: bool,
+}
+
+impl<'a> PathUse<'a> {
+    fn new(path: Option<&'a str>, arg: Option<usize>, via: Via, base: Base) -> Self {
+        Self { path, arg, via, base, if_exists: false, is_dir: false, removes: false, prints_whole: false }
+    }
 }
 
 /// What a relative path starts from.
@@ -77,29 +97,4 @@ pub(crate) enum Base {
     Moved(usize),
     /// The top of the checkout, as in `git show HEAD:src/lib.rs`.
     Checkout,
-}
-
-/// A workspace member, chosen by name.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Member<'a> {
-    pub selector: &'a str,
-}
-
-pub(crate) fn describe<'a>(_call: &Call<'a>) -> Usage<'a> {
-    Usage::default()
-}
-
-/// The disk, as far as finding members needs it.
-pub(crate) trait Manifests {
-    /// The text of a regular file of modest size.
-    fn read(&self, path: &Path) -> Option<String>;
-    /// The names of the directories in `dir`, sorted.
-    fn subdirs(&self, dir: &Path) -> Vec<String>;
-}
-
-impl Member<'_> {
-    /// The directories that it selects for a program that runs in `dir`.
-    pub fn locate(&self, _dir: &Path, _disk: &dyn Manifests) -> Vec<PathBuf> {
-        Vec::new()
-    }
 }

@@ -1,0 +1,71 @@
+//! find: starting points, then an expression.
+
+use super::table::Entry;
+use super::vocabulary::{Flag, Role, Traits};
+use super::walk::{Walk, Word};
+
+pub(super) fn read(walk: &mut Walk, entry: &Entry) {
+    let mut starts = Vec::new();
+    let mut in_expression = false;
+    let mut role = Role::Read;
+    while let Some(word) = walk.take() {
+        match word.text {
+            Some("-H" | "-L" | "-P" | "-E" | "-O1" | "-O2" | "-O3" | "--") if starts.is_empty() => {}
+            Some("-delete") => (role, in_expression) = (Role::Remove, true),
+            Some("-exec" | "-execdir" | "-ok" | "-okdir") => {
+                in_expression = true;
+                walk.run.traits |= Traits::UNLISTED;
+                let done = executed(walk);
+                if role != Role::Remove && done != Role::Read {
+                    role = done;
+                }
+            }
+            Some(text) if in_expression || text.starts_with('-') || matches!(text, "(" | "!") => {
+                in_expression = true;
+                if let Some(Flag::Value(role)) = entry.flag(text)
+                    && let Some(value) = walk.take()
+                {
+                    walk.operand(role, value);
+                }
+            }
+            _ => {
+                if word.text.is_none() {
+                    walk.run.traits |= Traits::UNLISTED;
+                }
+                if !in_expression {
+                    starts.push(word);
+                }
+            }
+        }
+    }
+    if starts.is_empty() && role != Role::Read {
+        starts.push(Word { text: Some("."), arg: 0 });
+    }
+    starts.into_iter().for_each(|start| walk.operand(role, start));
+}
+
+/// Skips the command of an `-exec`, and says what it does to the paths that are found.
+fn executed(walk: &mut Walk) -> Role {
+    let (mut role, mut previous, mut editor) = (Role::Read, None, false);
+    while let Some(Word { text, .. }) = walk.take() {
+        match text {
+            Some(";") => break,
+            Some("+") if previous == Some("{}") => break,
+            Some("sed" | "perl") => editor = true,
+            Some(flag) if editor && role == Role::Read && (flag.starts_with("-i") || flag == "-pi") => {
+                role = Role::Write;
+            }
+            // Anywhere, so that `sudo rm`, `git rm` and `sh -c 'rm "$1"'` count.
+            Some(text) if text.split([' ', '\n', ';', '&', '|', '(', '/']).any(is_remover) => {
+                role = Role::Remove
+            }
+            _ => {}
+        }
+        previous = text;
+    }
+    role
+}
+
+fn is_remover(name: &str) -> bool {
+    matches!(name, "rm" | "rmdir" | "mv" | "unlink" | "trash" | "rimraf")
+}

@@ -1,0 +1,237 @@
+//! From an operand and its role to the path that it names.
+
+use super::members::{Manager, Member};
+use super::table::Entry;
+use super::vocabulary::{Role, Traits};
+use super::walk::{Walk, Word};
+use super::{Base, PathUse, scripts};
+use crate::Via;
+
+/// Longer than any path that a system call takes.
+const MAX_PATH: usize = 4096;
+
+impl<'a> Walk<'a, '_> {
+    /// Records a program's operands, of which `dashes` came before a `--`.
+    pub fn operands(&mut self, entry: &Entry, operands: &[Word<'a>], dashes: Option<usize>) {
+        let traits = self.run.traits;
+        if operands.is_empty() && entry.traits.has(Traits::HERE) {
+            self.operand(adjusted(entry.operands[1], traits), Word { text: Some("."), arg: 0 });
+        }
+        let last = entry.last.filter(|_| !traits.has(Traits::NO_LAST));
+        // `ln -s x` links into the current directory, and the lone operand of `cp $X` may be two.
+        if operands.len() == 1 && last.is_some() {
+            self.run.traits |= Traits::UNLISTED;
+        }
+        for (index, &word) in operands.iter().enumerate() {
+            let usual = entry.operands[usize::from(index > 0 || traits.has(Traits::NO_FIRST))];
+            let role = match (dashes.zip(entry.after), last) {
+                (Some((dashes, after)), _) if index >= dashes => after,
+                (Some(_), _) if usual == Role::Revision && !word.text.is_some_and(|t| t.contains(':')) => {
+                    continue;
+                }
+                (_, Some(last)) if index > 0 && index + 1 == operands.len() => last,
+                _ => usual,
+            };
+            let is_assignment =
+                |text: &str| text.split_once('=').is_some_and(|(name, _)| !name.contains('/'));
+            if role == Role::Read && traits.has(Traits::AWK) && word.text.is_some_and(is_assignment) {
+                continue;
+            }
+            let before = self.usage.paths.len();
+            self.operand(adjusted(role, traits), word);
+            if let Some(path) = self.usage.paths.get_mut(before) {
+                path.prints_whole = traits.has(Traits::WHOLE) && !traits.has(Traits::DRY);
+                let edited = traits.has(Traits::IN_PLACE | Traits::BACKUP);
+                if edited && path.base != Base::Checkout && !traits.has(Traits::KEEPS | Traits::DRY) {
+                    path.via = Via::Write;
+                    // As in `git checkout .`, where no branch can be meant.
+                    if role == Role::Revision && !path.if_exists {
+                        self.run.traits |= Traits::DESTROYS;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Records one operand, or a flag's value.
+    pub fn operand(&mut self, role: Role, word: Word<'a>) {
+        let traits = self.run.traits;
+        let via = match role {
+            Role::Inline | Role::InlineFile if traits.has(Traits::SED | Traits::AWK) => {
+                let is_plain =
+                    if traits.has(Traits::SED) { scripts::sed_is_plain } else { scripts::awk_is_plain };
+                if role == Role::InlineFile || !word.text.is_some_and(is_plain) {
+                    self.run.traits |= Traits::UNLISTED;
+                }
+                if role == Role::Inline {
+                    return;
+                }
+                Via::Read
+            }
+            Role::Member(manager) => {
+                if manager == Manager::Node {
+                    self.run.traits |= Traits::ADRIFT;
+                }
+                if !self.run.adrift {
+                    self.usage.members.extend(word.text.map(|selector| Member { selector, manager }));
+                }
+                return;
+            }
+            Role::Read | Role::InlineFile | Role::Source | Role::Revision | Role::Lines | Role::Package => {
+                Via::Read
+            }
+            Role::Write | Role::WriteDir | Role::Target | Role::Remove | Role::Discard => Via::Write,
+            Role::Project | Role::Checkout => Via::Flag,
+            Role::Path => Via::Path,
+            _ => return,
+        };
+        let mut path = PathUse::new(word.text, Some(word.arg), via, self.base());
+        path.is_dir = matches!(role, Role::WriteDir | Role::Target | Role::Checkout);
+        path.removes = role == Role::Remove;
+        let named = match word.text {
+            Some(text) => narrow(&mut path, text, role, traits).is_some(),
+            None => !matches!(role, Role::Path | Role::Source | Role::Revision),
+        };
+        if !named {
+            return;
+        }
+        match role {
+            Role::Discard => self.run.traits |= Traits::DESTROYS,
+            Role::Checkout => self.run.checkout = Some(word.arg),
+            _ => {}
+        }
+        self.record(path);
+    }
+
+    pub fn record(&mut self, mut path: PathUse<'a>) {
+        let adrift = self.run.adrift || self.run.traits.has(Traits::ADRIFT);
+        if adrift && !path.path.is_some_and(|path| path.starts_with('/')) {
+            if !path.removes {
+                return;
+            }
+            path.path = None;
+        }
+        self.usage.paths.push(path);
+    }
+}
+
+/// An operand's role, once the flags have had their say.
+fn adjusted(role: Role, traits: Traits) -> Role {
+    let kept = traits.has(Traits::DRY) || traits.has(Traits::KEEPS) && !traits.has(Traits::DESTROYS);
+    match role {
+        Role::Write | Role::WriteDir | Role::Remove | Role::Discard if kept => Role::Read,
+        Role::Read if !kept && traits.has(Traits::CONSUMES) => Role::Remove,
+        Role::Write if traits.has(Traits::PRUNES) => Role::Remove,
+        _ => role,
+    }
+}
+
+/// Cuts `text` down to the path in it. `None` where there is none.
+fn narrow<'a>(path: &mut PathUse<'a>, mut text: &'a str, role: Role, traits: Traits) -> Option<()> {
+    let guessed = matches!(role, Role::Path | Role::Source | Role::Revision | Role::Package);
+    if text.len() > MAX_PATH || text == "-" && !path.removes || text.contains("://") {
+        return None;
+    }
+    if guessed && text.contains('\n') || traits.has(Traits::REMOTE) && is_remote(text) {
+        return None;
+    }
+    match role {
+        Role::Path | Role::Source => {
+            let value = text.split_once('=').filter(|(name, _)| !name.contains(['/', ' ']));
+            if value.is_none() && text.starts_with("--") {
+                return None;
+            }
+            text = without_location(value.map_or(text, |(_, value)| value));
+            let spelled =
+                text.contains('/') && !text.contains([' ', '|']) && !text.starts_with(['@', '!', '^']);
+            path.if_exists = role == Role::Path || value.is_some() || !spelled;
+        }
+        Role::Lines => text = text.rsplit_once(':')?.1,
+        Role::Package => {
+            path.if_exists = !is_explicit(text) && !text.ends_with(".go");
+            path.is_dir = !text.ends_with(".go") && !path.if_exists;
+            text = text.split("/...").next()?;
+        }
+        Role::Revision if !is_magic(text) => match blob_path(text) {
+            Some(inside) => {
+                text = inside;
+                if !is_explicit(inside) {
+                    path.base = Base::Checkout;
+                }
+            }
+            None if is_explicit(text) || text.ends_with('/') => {}
+            None if text.contains("..") || text.contains(['~', '^', '@']) && !text.contains('/') => {
+                return None;
+            }
+            None => path.if_exists = true,
+        },
+        _ => {}
+    }
+    if traits.has(Traits::PATHSPECS) && is_magic(text) {
+        text = without_magic(path, text)?;
+    }
+    if (guessed || traits.has(Traits::PATHSPECS))
+        && let Some(wild) = text.bytes().position(|byte| matches!(byte, b'*' | b'?' | b'{'))
+    {
+        // The program expands the glob itself, somewhere below its literal part.
+        text = match text[..wild].rfind('/') {
+            Some(slash) => &text[..=slash],
+            None if path.via == Via::Write => "./",
+            None => return None,
+        };
+    }
+    path.is_dir |= text.ends_with('/');
+    path.path = Some(text);
+    (!text.is_empty()).then_some(())
+}
+
+/// Whether it starts as only a path can.
+fn is_explicit(text: &str) -> bool {
+    text.starts_with('/') || matches!(text.split('/').next(), Some("." | ".."))
+}
+
+fn has_drive(text: &str) -> bool {
+    matches!(text.as_bytes(), [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic())
+}
+
+fn is_remote(text: &str) -> bool {
+    !has_drive(text) && text.split_once(':').is_some_and(|(host, _)| !host.contains('/'))
+}
+
+/// `file` from `file::test` or `file:12:3`.
+fn without_location(text: &str) -> &str {
+    let mut colons = text.match_indices(':').map(|(at, _)| at);
+    let end = colons.find(|at| text[at + 1..].starts_with(|next: char| next == ':' || next.is_ascii_digit()));
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// The path in `REV:path`, `:path` or `:2:path`.
+fn blob_path(text: &str) -> Option<&str> {
+    if has_drive(text) || is_explicit(text) {
+        return None;
+    }
+    // A revision can hold colons in braces: `main@{12:00}`.
+    let from = text.find("@{").and_then(|open| Some(open + text[open..].find('}')?)).unwrap_or(0);
+    let path = text[from..].split_once(':')?.1;
+    Some(if matches!(text.as_bytes(), [b':', b'0'..=b'3', b':', ..]) { &text[3..] } else { path })
+}
+
+fn is_magic(text: &str) -> bool {
+    matches!(text.as_bytes(), [b':', b'/' | b'!' | b'^' | b'(', ..])
+}
+
+/// The path in a pathspec such as `:/src` or `:(glob)src/**`.
+fn without_magic<'a>(path: &mut PathUse<'a>, text: &'a str) -> Option<&'a str> {
+    let (magic, rest) = match text.strip_prefix(":(") {
+        Some(long) => long.split_once(')')?,
+        None => text.split_at(text.find(|sign| !matches!(sign, ':' | '/' | '!' | '^')).unwrap_or(text.len())),
+    };
+    if magic.contains(['!', '^']) || magic.contains("exclude") {
+        // Alone, it selects everything else.
+        return path.removes.then_some(".");
+    }
+    if magic.contains('/') || magic.contains("top") {
+        path.base = Base::Checkout;
+    }
+    Some(if rest.is_empty() { "." } else { rest })
+}

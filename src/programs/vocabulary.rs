@@ -1,0 +1,209 @@
+//! The words that the tables are written in.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use super::members::Manager;
+
+/// What an operand, or a flag's value, is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// No path: a message, a number, a name, something remote.
+    Text,
+    /// A pattern or program text. As a flag, it stands in for the first operand.
+    Inline,
+    /// A file of patterns or program text, which stands in for the first operand.
+    InlineFile,
+    Read,
+    Write,
+    /// A directory that is written, and need not exist.
+    WriteDir,
+    /// A directory that stands in for the last operand: `cp -t`.
+    Target,
+    Remove,
+    /// A path whose changes are thrown away.
+    Discard,
+    /// Read, if it has a slash or exists. A `::test` or `:line` after it is left out.
+    Source,
+    /// A path of unknown use, if it exists.
+    Path,
+    /// A Git revision, `REV:path`, or a path that exists.
+    Revision,
+    /// `START,END:path`.
+    Lines,
+    /// A Go package: `./x/...`.
+    Package,
+    /// The directory that the program moves to.
+    Move,
+    /// A project's directory or manifest, which moves nothing.
+    Project,
+    /// The checkout that Git works on in place of its own.
+    Checkout,
+    Member(Manager),
+    /// A name, then text.
+    NamedText,
+    /// A name, then a file that is read.
+    NamedFile,
+    /// The entry `PROGRAM/WORD` describes the remaining arguments.
+    Subcommand,
+    /// Another program, with the remaining arguments.
+    Command,
+    /// A script of `package.json`, a package's binary or a file, with the remaining arguments.
+    Task,
+}
+
+impl Role {
+    pub fn named(word: &str) -> Option<Self> {
+        Some(match word {
+            "text" => Self::Text,
+            "inline" => Self::Inline,
+            "inline-file" => Self::InlineFile,
+            "read" => Self::Read,
+            "write" => Self::Write,
+            "write-dir" => Self::WriteDir,
+            "target" => Self::Target,
+            "remove" => Self::Remove,
+            "discard" => Self::Discard,
+            "source" => Self::Source,
+            "path" => Self::Path,
+            "revision" => Self::Revision,
+            "lines" => Self::Lines,
+            "package" => Self::Package,
+            "move" => Self::Move,
+            "project" => Self::Project,
+            "checkout" => Self::Checkout,
+            "node-member" => Self::Member(Manager::Node),
+            "cargo-member" => Self::Member(Manager::Cargo),
+            "uv-member" => Self::Member(Manager::Uv),
+            "named-text" => Self::NamedText,
+            "named-file" => Self::NamedFile,
+            "subcommand" => Self::Subcommand,
+            "command" => Self::Command,
+            "task" => Self::Task,
+            _ => return None,
+        })
+    }
+}
+
+/// Facts about a call. An entry states them after `is:`, and a flag without a value can add one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Traits(u32);
+
+macro_rules! traits {
+    ($($(#[$doc:meta])* $name:ident $word:literal,)*) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($name,)* }
+
+        impl Traits {
+            $($(#[$doc])* pub const $name: Self = Self(1 << Bit::$name as u32);)*
+
+            pub fn named(word: &str) -> Option<Self> {
+                match word {
+                    $($word => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+traits! {
+    /// It creates nothing but the paths that it writes.
+    LISTED "listed",
+    /// It may create anything after all.
+    UNLISTED "unlisted",
+    /// It prints each file whole.
+    WHOLE "whole",
+    /// `-name` is one flag, not four.
+    WORDS "words",
+    /// What follows its first operand belongs to that script.
+    STOPS "stops",
+    /// Its flags also hold after a subcommand.
+    GLOBAL "global",
+    /// With no operand, it takes `.`.
+    HERE "here",
+    /// Its first operand was given by a flag, or is not wanted.
+    NO_FIRST "no-first",
+    /// Its last operand is like the others.
+    NO_LAST "no-last",
+    /// Its operands may hold Git's `:(magic)` and globs.
+    PATHSPECS "pathspecs",
+    /// An operand such as `host:path` is on another machine.
+    REMOTE "remote",
+    /// A package manager runs it by its bare name: `pnpm tsc`.
+    BIN "bin",
+    /// A second directory flag starts from the first, and does not replace it.
+    CHAINS "chains",
+    /// Its directory flag does nothing but change directory.
+    PLAIN_MOVE "plain-move",
+    /// Its directory flag matters even where it names the current directory.
+    NEEDED_MOVE "needed-move",
+    /// It works in directories that the arguments do not spell out.
+    ADRIFT "adrift",
+    /// It writes the operands that it reads.
+    IN_PLACE "in-place",
+    /// The same, by a flag that may carry a backup's suffix: `-i.bak`.
+    BACKUP "backup",
+    /// It removes the operands that it reads.
+    CONSUMES "consumes",
+    /// It removes things below the operands that it writes.
+    PRUNES "prunes",
+    /// It only reads the operands that it would write.
+    KEEPS "keeps",
+    /// It changes nothing.
+    DRY "dry",
+    /// It changes the checkout that it runs in.
+    MUTATES "mutates",
+    /// It discards work in the directory that it runs in.
+    DESTROYS "destroys",
+    /// Its inline text is a sed script.
+    SED "sed",
+    /// Its inline text is an awk program.
+    AWK "awk",
+    /// Its arguments follow the grammar of find.
+    FIND "find",
+    /// Its arguments follow the grammar of tar.
+    TAR "tar",
+    /// It takes a patch in Codex's format.
+    PATCH "patch",
+}
+
+impl Traits {
+    /// Whether it has any of `these`.
+    pub fn has(self, these: Self) -> bool {
+        self.0 & these.0 != 0
+    }
+
+    /// What still holds for a subcommand.
+    pub fn inherited(self) -> Self {
+        let own =
+            Self::LISTED | Self::MUTATES | Self::PLAIN_MOVE | Self::STOPS | Self::NO_FIRST | Self::WORDS;
+        Self(self.0 & !own.0)
+    }
+}
+
+impl BitOr for Traits {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Traits {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+/// What a flag means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flag {
+    Value(Role),
+    Switch(Traits),
+}
+
+impl Flag {
+    pub fn named(word: &str) -> Option<Self> {
+        Role::named(word).map(Self::Value).or_else(|| Traits::named(word).map(Self::Switch))
+    }
+}

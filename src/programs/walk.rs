@@ -1,0 +1,330 @@
+//! Reads a call's arguments by the tables, through subcommands and runners.
+
+use super::table::Entry;
+use super::vocabulary::{Flag, Role, Traits};
+use super::{Base, Call, Effect, Move, Usage, find, patch, tar};
+use crate::Via;
+
+const SYSTEM_DIRS: &str = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin";
+
+/// What a call does, as far as its arguments tell.
+pub(crate) fn describe<'a>(call: &Call<'a>) -> Usage<'a> {
+    let mut walk = Walk { call, at: 1, usage: Usage::default(), run: Run::default() };
+    let mut next = call.argv.first().map(|&name| Word { text: name, arg: 0 });
+    while let Some(name) = next {
+        next = walk.program(name);
+    }
+    walk.usage.paths.sort_by_key(|path| path.arg);
+    walk.usage
+}
+
+/// An argument, or the value that is attached to a flag.
+#[derive(Clone, Copy)]
+pub(super) struct Word<'a> {
+    pub text: Option<&'a str>,
+    pub arg: usize,
+}
+
+pub(super) struct Walk<'a, 'c> {
+    pub call: &'c Call<'a>,
+    /// The next argument.
+    pub at: usize,
+    pub usage: Usage<'a>,
+    pub run: Run<'a>,
+}
+
+/// The program being read: a runner and the program that it runs each have their own.
+#[derive(Default)]
+pub(super) struct Run<'a> {
+    pub traits: Traits,
+    /// A runner started it in directories that are not known.
+    pub adrift: bool,
+    /// The argument that names the checkout it works on.
+    pub checkout: Option<usize>,
+    own_dir_flags: &'a [String],
+    /// It is named directly, and is the program that the tables describe.
+    genuine: bool,
+    first_move: usize,
+    first_path: usize,
+}
+
+/// What describes the remaining arguments.
+enum Next<'a> {
+    Nothing,
+    Subcommand(Entry),
+    /// They go to a script, to which the program's own flags mean nothing.
+    Script(Entry),
+    Command(Word<'a>),
+}
+
+impl<'a> Walk<'a, '_> {
+    pub fn take(&mut self) -> Option<Word<'a>> {
+        let word = Word { text: *self.call.argv.get(self.at)?, arg: self.at };
+        self.at += 1;
+        Some(word)
+    }
+
+    pub fn base(&self) -> Base {
+        Base::Moved(self.usage.moves.len())
+    }
+
+    /// Reads one program's arguments, and returns the program that it runs.
+    fn program(&mut self, name: Word<'a>) -> Option<Word<'a>> {
+        let mut entry = self.start(name);
+        let mut outer = None;
+        let inner = loop {
+            self.run.traits = self.run.traits.inherited() | entry.traits;
+            let first_move = self.usage.moves.len();
+            let next = self.arguments(&entry, outer.as_ref());
+            let plain = self.run.genuine && self.run.traits.has(Traits::PLAIN_MOVE);
+            self.usage.moves.iter_mut().skip(first_move).for_each(|flag| flag.removable &= plain);
+            match next {
+                Next::Nothing => break None,
+                Next::Command(name) => break Some(name),
+                Next::Script(script) => (outer, entry) = (None, script),
+                Next::Subcommand(subcommand) => {
+                    outer = outer.or(entry.traits.has(Traits::GLOBAL).then_some(entry));
+                    entry = subcommand;
+                }
+            }
+        };
+        self.finish(inner.is_none());
+        inner
+    }
+
+    fn start(&mut self, name: Word<'a>) -> Entry {
+        let text = name.text.unwrap_or_default();
+        let (dir, file) = match text.rsplit_once('/') {
+            // A package, as in `npx @scope/tool`.
+            Some((_, file)) if text.starts_with('@') => (None, file),
+            Some((dir, file)) => (Some(dir), file),
+            None => (None, text),
+        };
+        let local = dir.filter(|dir| !SYSTEM_DIRS.split(' ').any(|system| system == *dir));
+        let adrift = self.run.adrift || self.run.traits.has(Traits::ADRIFT);
+        self.run = Run { adrift, ..Run::default() };
+        if local.is_some() {
+            self.operand(Role::Read, name);
+        }
+        let file = file.strip_suffix(".exe").unwrap_or(file);
+        self.run.own_dir_flags = self.call.dir_flags.get(file).map_or(&[], Vec::as_slice);
+        self.run.genuine = name.arg == 0 && local.is_none();
+        self.run.first_move = self.usage.moves.len();
+        self.run.first_path = self.usage.paths.len();
+        // A project's `bin/test` is not the system's, but `.venv/bin/pytest` is pytest.
+        let installed = |dir: &str| dir.ends_with("bin") || dir.ends_with("Scripts");
+        known(file)
+            .filter(|entry| {
+                local.is_none_or(|dir| {
+                    matches!(file, "gradlew" | "mvnw") || installed(dir) && !entry.traits.has(Traits::LISTED)
+                })
+            })
+            .unwrap_or_else(Entry::unknown)
+    }
+
+    fn finish(&mut self, innermost: bool) {
+        let Run { traits, adrift, genuine, checkout, first_move, first_path, .. } = self.run;
+        let (base, usage) = (self.base(), &mut self.usage);
+        // All but tar move before they open anything, wherever the flag stands.
+        if !traits.has(Traits::TAR) {
+            let relative = usage.paths[first_path..].iter_mut().filter(|path| path.base != Base::Checkout);
+            relative.for_each(|path| path.base = base);
+        }
+        if traits.has(Traits::NEEDED_MOVE) {
+            usage.moves.iter_mut().skip(first_move).for_each(|flag| flag.needless_in_place = false);
+        }
+        if innermost && genuine && traits.has(Traits::LISTED) && !traits.has(Traits::UNLISTED) {
+            usage.effect = Effect::Listed;
+        }
+        if adrift || traits.has(Traits::DRY) {
+            return;
+        }
+        usage.destroys_cwd |= traits.has(Traits::DESTROYS);
+        if traits.has(Traits::MUTATES) {
+            match usage.paths.iter_mut().find(|path| checkout.is_some() && path.arg == checkout) {
+                Some(other_checkout) => other_checkout.via = Via::Write,
+                None => usage.mutates_checkout = true,
+            }
+        }
+    }
+
+    /// Reads the flags, and then the operands, whose roles a later flag can change.
+    fn arguments(&mut self, entry: &Entry, outer: Option<&Entry>) -> Next<'a> {
+        if entry.traits.has(Traits::FIND | Traits::TAR | Traits::PATCH) {
+            match entry.traits {
+                traits if traits.has(Traits::FIND) => find::read(self, entry),
+                traits if traits.has(Traits::TAR) => tar::read(self, entry),
+                _ => patch::read(self),
+            }
+            return Next::Nothing;
+        }
+        let mut operands = Vec::new();
+        // How many operands came before `--`.
+        let mut dashes = None;
+        let next = loop {
+            let Some(word) = self.take() else { break Next::Nothing };
+            match word.text {
+                Some("--") if dashes.is_none() => dashes = Some(operands.len()),
+                Some(flag) if dashes.is_none() && flag.len() > 1 && flag.starts_with('-') => {
+                    if let Some(command) = self.flag(flag, entry, outer) {
+                        break Next::Command(command);
+                    }
+                }
+                _ => {
+                    // It could be any flag.
+                    if word.text.is_none() && dashes.is_none() && entry.may_write() {
+                        self.run.traits |= Traits::UNLISTED;
+                    }
+                    let first = operands.is_empty() && !self.run.traits.has(Traits::NO_FIRST);
+                    match dashes.and(entry.after).unwrap_or(entry.operands[usize::from(!first)]) {
+                        Role::Subcommand => break Next::Subcommand(subcommand(entry, word)),
+                        Role::Task => break self.task(entry, word),
+                        Role::Command if word.text.is_some_and(|text| text.contains('=')) => continue,
+                        Role::Command => break Next::Command(word),
+                        _ => operands.push(word),
+                    }
+                    if first && entry.traits.has(Traits::STOPS) {
+                        break Next::Script(Entry::unknown());
+                    }
+                }
+            }
+        };
+        self.operands(entry, &operands, dashes);
+        next
+    }
+
+    fn task(&mut self, entry: &Entry, word: Word<'a>) -> Next<'a> {
+        let name = word.text.unwrap_or_default();
+        if let Some(subcommand) = entry.subcommand(name) {
+            return Next::Subcommand(subcommand);
+        }
+        if Entry::of(name).is_some_and(|tool| tool.traits.has(Traits::BIN)) {
+            return Next::Command(word);
+        }
+        if name.contains(['/', '.']) && !name.contains(':') {
+            self.operand(Role::Source, word);
+            return Next::Script(Entry::unknown());
+        }
+        Next::Script(Entry::of("(script)").unwrap_or_else(Entry::unknown))
+    }
+
+    /// Reads the argument just taken as one flag or a cluster, and returns a command that it names.
+    fn flag(&mut self, text: &'a str, entry: &Entry, outer: Option<&Entry>) -> Option<Word<'a>> {
+        let arg = self.at - 1;
+        let own_dir_flags = self.run.own_dir_flags;
+        let meaning = |name: &str| match name {
+            _ if own_dir_flags.iter().any(|flag| flag == name) => Some(Flag::Value(Role::Move)),
+            "--help" => Some(Flag::Switch(Traits::DRY)),
+            _ => entry.flag(name).or_else(|| outer?.flag(name)),
+        };
+        let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+        let whole = text.starts_with("--") || self.run.traits.has(Traits::WORDS);
+        if whole || own_dir_flags.iter().any(|flag| flag == name) {
+            if let Some(flag) = meaning(name) {
+                return self.apply(flag, value, name.len() > 2 || value.is_none());
+            }
+        } else {
+            for (at, letter) in text.bytes().enumerate().skip(1) {
+                if !letter.is_ascii_alphanumeric() {
+                    break;
+                }
+                let rest = &text[at + 1..];
+                let rest = (!rest.is_empty()).then(|| rest.strip_prefix('=').unwrap_or(rest));
+                match str::from_utf8(&[b'-', letter]).ok().and_then(meaning) {
+                    Some(Flag::Switch(traits)) if traits != Traits::BACKUP => self.run.traits |= traits,
+                    Some(flag) => return self.apply(flag, rest, at == 1 && value.is_none()),
+                    None => {}
+                }
+            }
+        }
+        // The value of a flag that the tables lack: `--config=x`, `-Ix/y`.
+        if matches!(entry.operands[1], Role::Path | Role::Source) {
+            let glued = text.get(2..).filter(|rest| !whole && rest.contains('/'));
+            if let Some(value) = value.or(glued) {
+                self.operand(Role::Path, Word { text: Some(value), arg });
+            }
+        }
+        None
+    }
+
+    /// `alone` says that the flag shares its argument with no other.
+    fn apply(&mut self, flag: Flag, attached: Option<&'a str>, alone: bool) -> Option<Word<'a>> {
+        let arg = self.at - 1;
+        let role = match flag {
+            Flag::Value(role) => role,
+            Flag::Switch(traits) => {
+                self.run.traits |= traits;
+                if traits == Traits::BACKUP
+                    && attached.or_else(|| self.detached_suffix()).is_some_and(|s| !s.is_empty())
+                {
+                    self.run.traits |= Traits::UNLISTED;
+                }
+                return None;
+            }
+        };
+        let value = attached.map(|text| Word { text: Some(text), arg }).or_else(|| self.take())?;
+        match role {
+            Role::Command => return Some(value),
+            Role::Move => self.move_to(value.text, arg, alone),
+            Role::NamedText | Role::NamedFile => {
+                let second = self.take()?;
+                self.operand(if role == Role::NamedFile { Role::Read } else { Role::Text }, second);
+            }
+            _ => self.operand(role, value),
+        }
+        match role {
+            Role::Inline | Role::InlineFile => self.run.traits |= Traits::NO_FIRST,
+            Role::Target => self.run.traits |= Traits::NO_LAST,
+            _ => {}
+        }
+        None
+    }
+
+    /// The value of `-i` as an argument of its own: BSD's `sed -i ''`, and `gawk -i inplace`.
+    fn detached_suffix(&mut self) -> Option<&'a str> {
+        let next = (*self.call.argv.get(self.at)?)?;
+        let traits = self.run.traits;
+        let detached =
+            traits.has(Traits::AWK) || traits.has(Traits::SED) && matches!(next, "" | ".bak" | ".orig");
+        detached.then(|| self.take()?.text)?
+    }
+
+    /// Records the directory flag that starts at `arg` and ends with the argument just taken.
+    pub fn move_to(&mut self, dir: Option<&'a str>, arg: usize, alone: bool) {
+        if self.run.adrift {
+            return;
+        }
+        let moves = &mut self.usage.moves;
+        let replaces = moves.len() > self.run.first_move && !self.run.traits.has(Traits::CHAINS);
+        if replaces {
+            moves.pop();
+        }
+        let dir = dir.map(|dir| if dir.is_empty() { "." } else { dir });
+        moves.push(Move {
+            dir,
+            args: arg..self.at,
+            removable: alone && !replaces,
+            needless_in_place: !replaces,
+        });
+    }
+}
+
+/// The entry for a program, whose name may carry a version: `python3.12`, `prettier@latest`.
+fn known(name: &str) -> Option<Entry> {
+    Entry::of(name).or_else(|| {
+        let bare =
+            name.split('@').next()?.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
+        Entry::of(bare).filter(|entry| !entry.traits.has(Traits::LISTED))
+    })
+}
+
+fn subcommand(entry: &Entry, word: Word) -> Entry {
+    match word.text {
+        // A toolchain, as in `cargo +nightly test`: the subcommand is still to come.
+        Some(text) if text.starts_with('+') => *entry,
+        text => text
+            .and_then(|text| entry.subcommand(text))
+            .or_else(|| entry.subcommand("*"))
+            .unwrap_or_else(Entry::unknown),
+    }
+}

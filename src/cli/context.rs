@@ -62,7 +62,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
     let report = Report { version: 1, root: project.root(), context, named, text };
     let output = match args.format {
         Format::Json => serde_json::to_string(&report)? + "\n",
-        Format::Human => report.into_human(),
+        Format::Human => report.into_human(&request.cwd),
     };
     let mut stdout = std::io::stdout().lock();
     stdout.write_all(output.as_bytes())?;
@@ -73,11 +73,11 @@ pub(super) fn run(args: Args) -> Result<u8> {
 
 impl Report {
     /// The text, or else one path to a line. Standard output holds only what is to be loaded.
-    fn into_human(self) -> String {
-        let dialect = path::Dialect::of(&self.root);
-        let root = dialect.import(&self.root);
+    fn into_human(self, cwd: &str) -> String {
+        let dialect = path::Dialect::of(cwd);
+        let cwd = dialect.resolve("/", cwd);
         let short = |file: &ContextFile| {
-            quotable(path::below(&dialect.import(&file.path), &root).unwrap_or(&file.path))
+            quotable(path::below(&dialect.import(&file.path), &cwd).unwrap_or(&file.path))
         };
         self.text.unwrap_or_else(|| {
             for named in &self.named {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::globs::Pattern;
+use super::globs::pattern;
 use super::{Config, Instructions, MAX_BUDGET, Mode};
 use crate::context::is_prose;
 use crate::rules::{Level, Rule};
@@ -30,51 +31,61 @@ pub(super) struct Mistake {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct File {
     instructions: InstructionsTable,
-    rules: BTreeMap<Rule, Level>,
+    rules: BTreeMap<Rule, Choice<Level>>,
     dir_flags: BTreeMap<String, Vec<Spanned<String>>>,
     hooks: HooksTable,
 }
 
-type List<T> = Option<Spanned<Vec<T>>>;
+type List = Option<Spanned<Vec<Spanned<String>>>>;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 struct InstructionsTable {
-    names: List<Spanned<String>>,
-    exclude: List<Pattern>,
-    include: List<Pattern>,
+    names: List,
+    exclude: List,
+    include: List,
     budget: Option<Spanned<i64>>,
     max_files: Option<Spanned<i64>>,
-    root_markers: List<Spanned<String>>,
-    allow_dirs: List<Spanned<String>>,
-    allow_dependencies: List<Spanned<String>>,
+    root_markers: List,
+    allow_dirs: List,
+    allow_dependencies: List,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 struct HooksTable {
-    mode: Option<Mode>,
+    mode: Option<Choice<Mode>>,
     before_write: Option<bool>,
+}
+
+/// One of a few words. Any other value, such as `false`, is answered with the list of them.
+struct Choice<T>(T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Choice<T> {
+    fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
+        let word = String::deserialize(value).unwrap_or_else(|_| "(not a string)".into());
+        T::deserialize(word.into_deserializer()).map(Self)
+    }
 }
 
 /// Lays the file `text` over `config`.
 pub(super) fn apply(text: &str, owner: Owner, config: &mut Config) -> Result<(), Mistake> {
     let file: File = toml::from_str(text).map_err(|error| Mistake {
         offset: error.span().map_or(0, |span| span.start),
-        message: error.message().into(),
+        message: error.message().replace("a sequence", "a list in [ ]").replace("i64", "a whole number"),
     })?;
-    config.rules.extend(file.rules);
+    config.rules.extend(file.rules.into_iter().map(|(rule, level)| (rule, level.0)));
     for (program, flags) in file.dir_flags {
         config.dir_flags.insert(program, each(flags, flag)?);
     }
-    config.hooks.mode = file.hooks.mode.unwrap_or(config.hooks.mode);
+    config.hooks.mode = file.hooks.mode.map_or(config.hooks.mode, |mode| mode.0);
     config.hooks.before_write = file.hooks.before_write.unwrap_or(config.hooks.before_write);
     file.instructions.apply(owner, &mut config.instructions)
 }
 
 impl InstructionsTable {
     fn apply(self, owner: Owner, config: &mut Instructions) -> Result<(), Mistake> {
-        let users_own = |key: &str, list: List<Spanned<String>>| match list {
+        let users_own = |key: &str, list: List| match list {
             Some(list) if owner == Owner::Project => Err(at(
                 &list,
                 format!("a project cannot set `{key}`; move it to your own ~/.config/whither/whither.toml"),
@@ -100,7 +111,7 @@ impl InstructionsTable {
             if let Some(patterns) = patterns {
                 let offset = patterns.span().start;
                 globs
-                    .add(patterns.into_inner())
+                    .add(each(patterns.into_inner(), pattern)?)
                     .map_err(|error| Mistake { offset, message: error.to_string() })?;
             }
         }

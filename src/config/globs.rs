@@ -1,29 +1,27 @@
 //! Patterns for paths below a project's root.
 
 use globset::{Glob, GlobBuilder, GlobSet};
-use serde::Deserialize;
+
+/// Nested braces are parsed by recursion.
+const MAX_PATTERN_BYTES: usize = 256;
 
 /// A pattern as in `.gitignore`: one with no slash matches at any depth.
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-pub(super) struct Pattern(Glob);
-
-impl TryFrom<String> for Pattern {
-    type Error = String;
-
-    fn try_from(written: String) -> Result<Self, String> {
-        let slashed = written.replace('\\', "/");
-        let pattern = slashed.trim_end_matches('/');
-        if pattern.is_empty() || pattern.starts_with('!') || pattern.split('/').any(|name| name == "..") {
-            return Err(format!("{written:?} must be a pattern for paths below the root, with no `!`"));
-        }
-        let anchored = match pattern.contains('/') {
-            true => pattern.trim_start_matches("./").trim_start_matches('/').to_owned(),
-            false => format!("**/{pattern}"),
-        };
-        let glob = GlobBuilder::new(&anchored).literal_separator(true).build();
-        glob.map(Self).map_err(|error| format!("{written:?} is not a glob: {}", error.kind()))
+pub(super) fn pattern(written: &str) -> Result<Glob, &'static str> {
+    let slashed = written.replace('\\', "/");
+    let pattern = slashed.trim_end_matches('/');
+    if pattern.is_empty() || pattern.starts_with('!') || pattern.split('/').any(|name| name == "..") {
+        return Err("must be a pattern for paths below the root, with no `!`");
     }
+    if pattern.len() > MAX_PATTERN_BYTES {
+        return Err("is too long for a glob");
+    }
+    let anchored = if pattern.contains('/') {
+        pattern.trim_start_matches("./").trim_start_matches('/').to_owned()
+    } else {
+        format!("**/{pattern}")
+    };
+    let glob = GlobBuilder::new(&anchored).literal_separator(true).build();
+    glob.map_err(|_| "is not a glob: check its [ ] and { }")
 }
 
 /// The patterns of each configuration file that has any.
@@ -31,8 +29,8 @@ impl TryFrom<String> for Pattern {
 pub(crate) struct Globs(Vec<GlobSet>);
 
 impl Globs {
-    pub(super) fn add(&mut self, patterns: Vec<Pattern>) -> Result<(), globset::Error> {
-        self.0.push(GlobSet::new(patterns.into_iter().map(|pattern| pattern.0))?);
+    pub(super) fn add(&mut self, patterns: Vec<Glob>) -> Result<(), globset::Error> {
+        self.0.push(GlobSet::new(patterns)?);
         Ok(())
     }
 
@@ -62,7 +60,7 @@ mod tests {
             ("leg", "legacy/AGENTS.md", false),
         ] {
             let mut globs = Globs::default();
-            globs.add(vec![pattern.to_owned().try_into().unwrap()]).unwrap();
+            globs.add(vec![super::pattern(pattern).unwrap()]).unwrap();
             assert_eq!(globs.cover(path), covered, "{pattern} on {path}");
         }
     }

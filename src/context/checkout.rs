@@ -36,7 +36,7 @@ impl Checkout {
         // A pruned worktree has lost its `commondir`, but its git directory's place still tells.
         let common = follow(&git_dir.join("commondir"), "").or_else(|| {
             let worktrees = git_dir.parent().filter(|dir| dir.ends_with("worktrees"))?;
-            worktrees.parent().filter(|dir| !dir.ends_with("modules")).map(Path::to_path_buf)
+            worktrees.parent().filter(|_| !git_dir.join("objects").exists()).map(Path::to_path_buf)
         });
         Some(Self { top: top.into(), linked: common.is_some(), common: common.unwrap_or(git_dir) })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::discovery::{Extras, SourceId};
+use super::discovery::{Extras, Finder, SourceId};
 use super::news::News;
 use super::{Entry, Ledger, Named, Omission, Project, State, render};
 use crate::answer::Touch;
@@ -191,13 +191,15 @@ impl<'a> Packer<'a> {
         } else {
             usize::MAX
         };
+        let also_direct = self.behind_swept_writes();
         for (id, touch) in found {
             self.blame(touch);
-            if !self.news.is_owed(id, touch.via == Via::Write || !touch.swept) {
+            let direct = !touch.swept || also_direct.contains(&self.news.finder.source(id).real);
+            if !self.news.is_owed(id, direct) {
                 continue;
             }
             let source = self.news.finder.source(id);
-            let omission = match source.withheld.map_or_else(|| self.news.finder.content(id), Err) {
+            let omission = match self.news.finder.content(id) {
                 Err(omission) => omission,
                 Ok(content) if content.text.is_empty() => {
                     self.news.record(id, State::Redundant);
@@ -220,6 +222,18 @@ impl<'a> Packer<'a> {
                 self.left_out.push((id, omission, touch));
             }
         }
+    }
+
+    /// The real files of direct touches, where a swept write, which ranks higher, may have found them first.
+    fn behind_swept_writes(&self) -> HashSet<String> {
+        let touches = self.order.touches;
+        if !touches.iter().any(|touch| touch.swept && touch.via == Via::Write) {
+            return HashSet::new();
+        }
+        let mut finder = Finder::new(self.news.finder.project, self.order.extras);
+        let direct = touches.iter().filter(|touch| !touch.swept);
+        let found: Vec<_> = direct.flat_map(|touch| finder.visit(&touch.dir)).collect();
+        found.into_iter().map(|id| finder.source(id).real.clone()).collect()
     }
 
     /// Renders the queue as far as the limit lets it, and leaves the rest in it.

@@ -75,7 +75,7 @@ impl Project {
     /// The text of a file that may be loaded, for a host that follows what it imports.
     pub(crate) fn read(&self, path: &str) -> Option<String> {
         let mut finder = Finder::new(self, None);
-        let found = finder.single(path).filter(|&found| finder.source(found).withheld.is_none())?;
+        let found = finder.single(path)?;
         finder.content(found).ok().map(|content| content.text.clone())
     }
 }
@@ -124,13 +124,12 @@ impl<'p> Finder<'p> {
     }
 
     pub fn content(&self, id: SourceId) -> Result<&Content, Omission> {
-        let source = self.source(id);
-        source.content(&self.project.native(&source.real), &self.allowance)
+        self.source(id).content(self.project, &self.allowance)
     }
 
     /// The real files for `path` that no earlier visit gave, parents first.
     pub fn visit(&mut self, path: &str) -> Vec<SourceId> {
-        let (deepest, _) = self.tree.locate(&self.project.resolve(path));
+        let deepest = self.tree.nearest(&self.project.resolve(path));
         let way = std::iter::successors(Some(deepest), |&dir| self.tree[dir].parent);
         let unsearched: Vec<_> = way.take_while(|dir| !self.searched.contains_key(dir)).collect();
         unsearched.into_iter().rev().flat_map(|dir| self.search(dir)).collect()
@@ -139,7 +138,7 @@ impl<'p> Finder<'p> {
     /// The one file at `path`, whatever its name.
     pub fn single(&mut self, path: &str) -> Option<SourceId> {
         let path = self.project.resolve(path);
-        let (scope, _) = self.tree.locate(parent(&path));
+        let scope = self.tree.exactly(parent(&path))?;
         self.add(&path, scope, &mut None, false)
     }
 

@@ -1,6 +1,7 @@
 //! What one conversation has been given.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::mem::take;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -25,7 +26,8 @@ pub struct Ledger {
     journal: Option<Journal>,
     /// The number of lines after the file's header. `None` where the file must start again.
     stored: Option<usize>,
-    unsaved: Vec<Line>,
+    unsaved_entries: BTreeSet<usize>,
+    unsaved_notes: BTreeSet<String>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,8 +105,10 @@ impl Ledger {
         let mut stored = 0;
         for line in lines.filter(|line| !line.is_empty()) {
             stored += 1;
-            if let Ok(line) = serde_json::from_slice(line) {
-                ledger.apply(line);
+            match serde_json::from_slice(line) {
+                Ok(Line::File(entry)) => _ = ledger.put_entry(entry),
+                Ok(Line::Note(key, value)) => ledger.put_note(key, value),
+                Err(_) => {}
             }
         }
         ledger.stored = Some(stored);
@@ -121,22 +125,30 @@ impl Ledger {
 
     /// Keeps the changes. Call it once the delivery has been emitted.
     pub fn commit(&mut self) {
-        let unsaved = std::mem::take(&mut self.unsaved);
-        let live = self.entries.len() + self.notes.len();
-        let Some(journal) = &mut self.journal else { return };
-        // A ledger that cannot be written means sending again, never failing.
-        self.stored = match self.stored.map(|stored| stored + unsaved.len()) {
-            Some(_) if unsaved.is_empty() => return,
+        let (entries, notes) = (take(&mut self.unsaved_entries), take(&mut self.unsaved_notes));
+        let (unsaved, live) = (entries.len() + notes.len(), self.entries.len() + self.notes.len());
+        let Some(mut journal) = self.journal.take() else { return };
+        let stored = match self.stored.map(|stored| stored + unsaved) {
+            Some(stored) if unsaved == 0 => Ok(stored),
             Some(stored) if stored <= live + SLACK => {
-                journal.append(&json_lines(unsaved)).ok().map(|()| stored)
+                journal.append(&self.lines(&notes, entries)).map(|()| stored)
             }
             _ => {
-                let notes =
-                    self.notes.iter().map(|(key, value)| Line::Note(key.clone(), Some(value.clone())));
-                let lines = notes.chain(self.entries.iter().cloned().map(Line::File));
-                journal.replace(&[json_lines([&self.header]), json_lines(lines)].concat()).ok().map(|()| live)
+                let lines = self.lines(self.notes.keys(), 0..self.entries.len());
+                journal.replace(&[json_lines([&self.header]), lines].concat()).map(|()| live)
             }
         };
+        // A ledger that cannot be written means sending again, never failing.
+        (self.journal, self.stored) = (Some(journal), stored.ok());
+    }
+
+    fn lines<'a>(
+        &self,
+        notes: impl IntoIterator<Item = &'a String>,
+        entries: impl IntoIterator<Item = usize>,
+    ) -> Vec<u8> {
+        let notes = notes.into_iter().map(|key| Line::Note(key.clone(), self.notes.get(key).cloned()));
+        json_lines(notes.chain(entries.into_iter().map(|index| Line::File(self.entries[index].clone()))))
     }
 
     pub(crate) fn conversation(&self) -> &str {
@@ -164,8 +176,8 @@ impl Ledger {
     /// Adds an entry, or replaces the one for the same real file.
     pub(crate) fn record(&mut self, entry: Entry) {
         if self.entry(&entry.real) != Some(&entry) {
-            self.unsaved.push(Line::File(entry.clone()));
-            self.apply(Line::File(entry));
+            let index = self.put_entry(entry);
+            self.unsaved_entries.insert(index);
         }
     }
 
@@ -188,25 +200,26 @@ impl Ledger {
     pub(crate) fn set_note(&mut self, key: &str, value: Option<&str>) -> bool {
         let changed = self.note(key) != value;
         if changed {
-            let line = || Line::Note(key.into(), value.map(Into::into));
-            self.unsaved.push(line());
-            self.apply(line());
+            self.put_note(key.into(), value.map(Into::into));
+            self.unsaved_notes.insert(key.into());
         }
         changed
     }
 
-    fn apply(&mut self, line: Line) {
-        match line {
-            Line::Note(key, Some(value)) => drop(self.notes.insert(key, value)),
-            Line::Note(key, None) => drop(self.notes.remove(&key)),
-            Line::File(entry) => match self.by_real_path.get(&entry.real) {
-                Some(&index) => self.entries[index] = entry,
-                None => {
-                    self.by_real_path.insert(entry.real.clone(), self.entries.len());
-                    self.entries.push(entry);
-                }
-            },
+    fn put_note(&mut self, key: String, value: Option<String>) {
+        match value {
+            Some(value) => self.notes.insert(key, value),
+            None => self.notes.remove(&key),
+        };
+    }
+
+    fn put_entry(&mut self, entry: Entry) -> usize {
+        let index = *self.by_real_path.entry(entry.real.clone()).or_insert(self.entries.len());
+        match self.entries.get_mut(index) {
+            Some(old) => *old = entry,
+            None => self.entries.push(entry),
         }
+        index
     }
 }
 

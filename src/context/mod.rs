@@ -30,6 +30,8 @@ mod news;
 mod project;
 mod render;
 mod source;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tree;
 

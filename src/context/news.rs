@@ -134,9 +134,9 @@ impl<'a> News<'a> {
 
     /// The digest of the file's text. One that is not to be read is known by its stamp.
     fn digest(&self, id: SourceId) -> String {
-        let source = self.finder.source(id);
-        let content = source.withheld.map_or_else(|| self.finder.content(id), Err);
-        content.map_or_else(|_| source.stamp(), |content| content.digest.clone())
+        self.finder
+            .content(id)
+            .map_or_else(|_| self.finder.source(id).stamp(), |content| content.digest.clone())
     }
 
     /// Whether the model has the same text from the same place: in another worktree, or by another name.

@@ -27,6 +27,11 @@ impl Project {
     /// Unless `root` is given, it is the nearest directory from `start` upwards that holds a `.git`,
     /// or else `start` itself.
     pub fn open(start: &str, root: Option<&str>) -> Result<Self, Error> {
+        Self::open_as(Config::user()?, start, root)
+    }
+
+    /// The same, under a user's configuration that the caller has loaded.
+    pub(crate) fn open_as(user: Config, start: &str, root: Option<&str>) -> Result<Self, Error> {
         let dialect = Dialect::of(start);
         let locate = |given: &str| {
             let dir = dialect.absolute(given).ok_or_else(|| Error::RelativeDir(given.into()))?;
@@ -37,8 +42,9 @@ impl Project {
             Ok((real(&dialect, &native).unwrap_or_else(|| dir.clone()), dir))
         };
         let (real_start, start) = locate(start)?;
-        let user = Config::user()?;
+
         let (real_root, root) = match root {
+            Some(root) if root == start => (real_start.clone(), start.clone()),
             Some(root) => locate(root)?,
             None => {
                 let markers = &user.instructions.root_markers;

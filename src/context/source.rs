@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 use std::fs::{self, File, Metadata};
-use std::path::Path;
+
 use std::time::{Duration, SystemTime};
 
 use super::text::{decode, digest, read_up_to};
@@ -17,9 +17,11 @@ pub(super) const MAX_BYTES_READ: u64 = 16 << 20;
 
 /// Whether a file's name says that it holds writing, rather than keys or settings.
 pub(crate) fn is_prose(path: &str) -> bool {
-    const ENDINGS: [&str; 8] = [".md", ".mdc", ".mdx", ".markdown", ".rst", ".txt", "rules", ".goosehints"];
-    let name = file_name(path).to_ascii_lowercase();
-    ENDINGS.iter().any(|ending| name.ends_with(ending))
+    const ENDINGS: [&str; 9] =
+        [".md", ".mdc", ".mdx", ".markdown", ".rst", ".adoc", ".txt", "rules", ".goosehints"];
+    let name = file_name(path);
+    let is_like_readme = name.bytes().all(|letter| letter.is_ascii_uppercase());
+    is_like_readme || ENDINGS.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending))
 }
 
 pub(super) struct Source {
@@ -45,13 +47,20 @@ impl Source {
     /// The regular file at `path`, governing `scope`, if it may be loaded or at least named.
     pub fn find(project: &Project, tree: &mut Tree, path: &str, scope: DirId) -> Option<Self> {
         let mut metadata = fs::symlink_metadata(project.native(path)).ok()?;
-        let (dir, true) = tree.locate(parent(path)) else { return None };
+        let dir = if tree[scope].real == parent(path) { scope } else { tree.exactly(parent(path))? };
         let (dir, name) = (&tree[dir], file_name(path));
         let config = &project.config.instructions;
         let relative = [&dir.prefix, name].concat();
         let withheld = match dir.standing {
             Standing::Hidden | Standing::Outside => return None,
             _ if config.exclude.cover(&relative) => return None,
+            // Such as an `@.env` import. Only the user's own `names` can hold such a name.
+            _ if name.starts_with('.')
+                && !is_prose(name)
+                && !config.names.iter().any(|it| file_name(it) == name) =>
+            {
+                return None;
+            }
             Standing::Foreign => Some(Omission::OtherRepository),
             Standing::Sample if !config.include.cover(&relative) => Some(Omission::Sample),
             Standing::Sample | Standing::Inside => None,
@@ -64,7 +73,7 @@ impl Source {
         let mut real = place.clone();
         if metadata.is_symlink() {
             real = project.real(&project.native(&place))?;
-            let (target, true) = tree.locate(parent(&real)) else { return None };
+            let target = tree.exactly(parent(&real))?;
             let target = tree[target].standing;
             // A repository can hold a link to `.env`, which its author has never seen.
             let harmless = is_prose(&real) || file_name(&real) == name;
@@ -77,15 +86,18 @@ impl Source {
         metadata.is_file().then_some(Self { file, place, real, relative, withheld, metadata, content })
     }
 
-    /// Its text, read at most once, and charged to `allowance`.
-    pub fn content(&self, native: &Path, allowance: &Cell<u64>) -> Result<&Content, Omission> {
+    /// Its text, read at most once and charged to `allowance`, or why it is not read.
+    pub fn content(&self, project: &Project, allowance: &Cell<u64>) -> Result<&Content, Omission> {
         let read = || {
+            if let Some(why) = self.withheld {
+                return Err(why);
+            }
             let len = self.metadata.len();
             if len > MAX_BUDGET as u64 {
                 return Err(Omission::TooLarge);
             }
             allowance.set(allowance.get().checked_sub(len).ok_or(Omission::Deferred)?);
-            let bytes = File::open(native).and_then(|file| read_up_to(&file, len));
+            let bytes = File::open(project.native(&self.real)).and_then(|file| read_up_to(&file, len));
             let text = tidy(&decode(&bytes.map_err(|_| Omission::Unreadable)?));
             Ok(Content { digest: digest(text.as_bytes()), text })
         };

@@ -90,6 +90,9 @@ impl Dir {
     }
 }
 
+/// How far below its root a directory can have instructions of its own.
+const MAX_DEPTH: usize = 64;
+
 const ROOT: DirId = 0;
 const TOP: DirId = 1;
 
@@ -128,26 +131,29 @@ impl<'p> Tree<'p> {
         }
     }
 
-    /// The deepest existing directory on the way to `path`, and whether that is `path` itself.
-    pub fn locate(&mut self, path: &str) -> (DirId, bool) {
-        self.descend(path, true)
+    /// The deepest existing directory on the way to `path`.
+    pub fn nearest(&mut self, path: &str) -> DirId {
+        self.descend(path, true).unwrap_or_else(|short| short)
+    }
+
+    pub fn exactly(&mut self, path: &str) -> Option<DirId> {
+        self.descend(path, true).ok()
     }
 
     /// Whether the user's configuration vouches for this real path.
-    pub fn is_allowed(&self, real: &str) -> bool {
+    fn is_allowed(&self, real: &str) -> bool {
         self.allowed.iter().any(|dir| below(real, dir).is_some())
     }
 
-    fn descend(&mut self, path: &str, follow_links: bool) -> (DirId, bool) {
+    /// The directory at `path`, or as an error the last one on the way.
+    fn descend(&mut self, path: &str, follow_links: bool) -> Result<DirId, DirId> {
         let from_root = below(path, &self.project.root).or_else(|| below(path, &self.project.real_root));
         let (mut dir, rest) = from_root.map_or((TOP, path), |rest| (ROOT, rest));
-        for name in rest.split('/').filter(|name| !name.is_empty()) {
-            match self.step(dir, name, follow_links) {
-                Some(next) => dir = next,
-                None => return (dir, false),
-            }
+        let mut names = rest.split('/').filter(|name| !name.is_empty());
+        for name in names.by_ref().take(MAX_DEPTH) {
+            dir = self.step(dir, name, follow_links).ok_or(dir)?;
         }
-        (dir, true)
+        if names.next().is_none() { Ok(dir) } else { Err(dir) }
     }
 
     fn step(&mut self, from: DirId, name: &str, follow_links: bool) -> Option<DirId> {
@@ -160,8 +166,7 @@ impl<'p> Tree<'p> {
             None => Some(self.enter(from, name)),
             Some(Ok(kind)) if kind.is_dir() => Some(self.enter(from, name)),
             Some(Ok(kind)) if kind.is_symlink() && follow_links => {
-                let target = self.project.real(&native).map(|real| self.descend(&real, false));
-                target.and_then(|(dir, reached)| reached.then_some(dir))
+                self.project.real(&native).and_then(|real| self.descend(&real, false).ok())
             }
             Some(_) => None,
         };
@@ -218,7 +223,7 @@ impl<'p> Tree<'p> {
         let own = self.own_checkout();
         let outer = dir.checkout.as_deref().or(own);
         if own.is_some_and(|own| own.common == checkout.common) {
-            dir.restart(Standing::Outside);
+            dir.restart(if self.is_allowed(&dir.real) { Standing::Inside } else { Standing::Outside });
         } else if dir.standing == Standing::Hidden
             || (dir.standing.is_confined() && outer.is_some_and(|outer| checkout.is_submodule_of(outer)))
         {

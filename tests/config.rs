@@ -81,6 +81,8 @@ fn a_mistake_is_reported_with_its_line() {
         ("rules", "lost-cd = 'loud'", "`warn`"),
         ("rules", "lost-cd = false", "`off`"),
         ("hooks", "mode = block", "quoted"),
+        ("hooks", "mode = “fix”", "curly quote"),
+        ("instructions", "budget =\u{A0}9", "invisible character"),
         ("hooks", "mode = true", "`block`"),
         ("hooks", "before-write = 'yes'", "expected a boolean"),
         ("dir-flags", "just = ['cwd']", "must be a flag"),
@@ -100,7 +102,7 @@ fn a_mistake_is_reported_with_its_line() {
 #[test]
 fn a_file_is_read_however_it_was_saved() {
     let scratch = Scratch::new(&["AGENTS.md", "RÈGLES.md"]);
-    let text = "\u{FEFF}[instructions]\r\nnames = ['RÈGLES.md']\r\n";
+    let text = "\u{FEFF}[instructions]\r\nnames = [' RÈGLES.md']\r\n[hooks]\r\nmode = 'Fix'";
     let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.as_bytes().to_vec(), utf16, b"[instructions]\nnames = ['R\xC8GLES.md']".to_vec()] {
         scratch.write("whither.toml", bytes);

@@ -64,7 +64,7 @@ struct Choice<T>(T);
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Choice<T> {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
         let word = String::deserialize(value).unwrap_or_else(|_| "(not a string)".into());
-        T::deserialize(word.into_deserializer()).map(Self)
+        T::deserialize(word.trim().to_ascii_lowercase().into_deserializer()).map(Self)
     }
 }
 
@@ -129,9 +129,9 @@ fn each<T>(
     values: Vec<Spanned<String>>,
     check: impl Fn(&str) -> Result<T, &'static str>,
 ) -> Result<Vec<T>, Mistake> {
-    let checked = values
-        .iter()
-        .map(|value| check(value.get_ref()).map_err(|why| at(value, format!("{:?} {why}", value.get_ref()))));
+    let checked = values.iter().map(|value| {
+        check(value.get_ref().trim()).map_err(|why| at(value, format!("{:?} {why}", value.get_ref())))
+    });
     checked.collect()
 }
 

@@ -17,6 +17,8 @@ pub(crate) use globs::Globs;
 
 const FILE_NAME: &str = "whither.toml";
 const MAX_FILE_BYTES: u64 = 64 << 10;
+/// What text from a web page or a word processor has in place of quotes and spaces.
+const PASTED: [char; 7] = ['“', '”', '‘', '’', '\u{A0}', '\u{200B}', '\u{3000}'];
 /// The highest `budget`. A larger instruction file is never read.
 pub(crate) const MAX_BUDGET: usize = 1 << 20;
 
@@ -116,7 +118,12 @@ impl Config {
             let line = 1 + text.bytes().take(mistake.offset).filter(|&byte| byte == b'\n').count();
             // The message quotes the file, which must not be able to drive a terminal.
             let message = mistake.message.replace(char::is_control, " ");
-            ConfigError(format!("{}: line {line}: {message}", path.display()))
+            let hint = if text.lines().nth(line - 1).is_some_and(|line| line.contains(PASTED)) {
+                " (the line holds a curly quote or an invisible character)"
+            } else {
+                ""
+            };
+            ConfigError(format!("{}: line {line}: {message}{hint}", path.display()))
         })?;
         Ok(self)
     }

@@ -5,7 +5,7 @@ use std::fs::{self, File, Metadata};
 
 use std::time::{Duration, SystemTime};
 
-use super::text::{decode, digest, read_up_to};
+use super::text::{decode, digest, read_up_to, tidy};
 use super::tree::{DirId, Standing, Tree};
 use super::{Omission, Project};
 use crate::ContextFile;
@@ -127,11 +127,4 @@ impl Source {
         let tick = Duration::from_millis(if whole_seconds { 2000 } else { 50 });
         modified.elapsed().unwrap_or_else(|ahead| ahead.duration()) < tick
     }
-}
-
-/// Text without control characters, or blank lines around it.
-fn tidy(text: &str) -> String {
-    let start = text.find(|letter: char| !letter.is_whitespace()).unwrap_or(text.len());
-    let first_line = text[..start].rfind('\n').map_or(0, |end| end + 1);
-    text[first_line..].trim_end().replace(|it: char| it.is_control() && !matches!(it, '\n' | '\t'), "")
 }

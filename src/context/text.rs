@@ -65,6 +65,19 @@ fn from_mixed_utf8(bytes: &[u8]) -> String {
     text
 }
 
+/// Text without terminal colour codes, other control characters, or blank lines around it.
+pub(super) fn tidy(text: &str) -> String {
+    let mut pieces = text.split("\u{1B}[");
+    let mut plain = String::from(pieces.next().unwrap_or_default());
+    plain.extend(pieces.map(|piece| {
+        let after_numbers = piece.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';');
+        after_numbers.strip_prefix(|letter: char| letter.is_ascii_alphabetic()).unwrap_or(piece)
+    }));
+    plain.retain(|letter| !letter.is_control() || matches!(letter, '\n' | '\t'));
+    let blank = &plain[..plain.len() - plain.trim_start().len()];
+    plain[blank.rfind('\n').map_or(0, |end| end + 1)..].trim_end().into()
+}
+
 /// FNV-1a in hexadecimal. It is stored, so it must not change with the compiler as std's hash may.
 pub(super) fn digest(bytes: &[u8]) -> String {
     let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
@@ -94,6 +107,11 @@ mod tests {
         for bytes in saved {
             assert_eq!(decode(&bytes), CLEAN, "{bytes:x?}");
         }
+    }
+
+    #[test]
+    fn text_pasted_from_a_terminal_loses_its_colours() {
+        assert_eq!(tidy(" \n\n  \u{1B}[1;32mRun\u{1B}[0m\ttests[0m\u{7}\n\n"), "  Run\ttests[0m");
     }
 
     #[test]

@@ -189,7 +189,8 @@ fn members_are_found_through_the_manifests() {
         ("/n", "cargo test -p serde", ""),
         ("/n", "uv run --package my-lib pytest", "/n/py/a"),
     ] {
-        let found = with_usage(command, |usage| usage.members.first().expect(command).locate(Path::new(dir), &disk));
+        let found =
+            with_usage(command, |usage| usage.members.first().expect(command).locate(Path::new(dir), &disk));
         assert_eq!(found, expected.split_whitespace().map(Path::new).collect::<Vec<_>>(), "{command}");
     }
 }

@@ -101,6 +101,7 @@ impl Project {
             delivery: Delivery::default(),
         };
         let found = packer.find();
+        packer.mark_shown(&found);
         packer.resume();
         packer.admit(found);
         packer.send();
@@ -132,21 +133,26 @@ impl<'a> Packer<'a> {
         let mut touches: Vec<_> = self.order.touches.iter().collect();
         touches.sort_by_key(|touch| (touch.via != Via::Write, touch.swept));
         let mut found = Vec::new();
-        for touch in &touches {
-            found.extend(self.news.finder.visit(&touch.dir).into_iter().map(|id| (id, *touch)));
+        for touch in touches {
+            found.extend(self.news.finder.visit(&touch.dir).into_iter().map(|id| (id, touch)));
         }
+        found
+    }
+
+    /// Records the instruction files that the command prints by itself. Other files cost no system call.
+    fn mark_shown(&mut self, found: &[(SourceId, &Touch)]) {
+        let project = self.news.finder.project;
         let sources = found.iter().map(|&(id, _)| self.news.finder.source(id));
-        let names: HashSet<_> =
-            sources.flat_map(|it| [&it.place, &it.real]).map(|path| file_name(path).to_owned()).collect();
-        for touch in touches.iter().filter(|touch| touch.shown) {
-            if names.contains(file_name(&self.news.finder.project.resolve(&touch.path)))
+        let known = sources.flat_map(|it| [&it.place, &it.real]).chain(&project.config.instructions.names);
+        let names: HashSet<_> = known.map(|path| file_name(path).to_owned()).collect();
+        for touch in self.order.touches.iter().filter(|touch| touch.shown) {
+            if names.contains(file_name(&project.resolve(&touch.path)))
                 && let Some(id) = self.news.finder.single(&touch.path)
             {
                 self.blame(touch);
                 self.news.mark_seen(id);
             }
         }
-        found
     }
 
     fn blame(&mut self, touch: &Touch) {

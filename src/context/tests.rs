@@ -85,6 +85,14 @@ fn what_the_model_sees_anyway_is_not_sent() {
     assert_eq!(fixture.sent(&[read("a/b")]), ("b".into(), 0));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_shown_through_a_link_is_not_sent() {
+    let mut fixture = Fixture::new(["a"]);
+    std::os::unix::fs::symlink("AGENTS.md", fixture.dir.path().join("a/CLAUDE.md")).unwrap();
+    assert_eq!(fixture.sent(&[Touch { shown: true, ..read("a/CLAUDE.md") }]), (String::new(), 0));
+}
+
 #[test]
 fn a_long_file_arrives_whole_in_parts_within_the_limit() {
     for long in ["A line with 🦀 and 字.\n".repeat(900), "🦀".repeat(9000)] {

@@ -16,6 +16,8 @@ use std::collections::BTreeMap;
 
 use crate::Via;
 pub(crate) use members::{Manifests, Member};
+#[cfg(feature = "cli")]
+pub(crate) use patch::patched_files;
 pub(crate) use walk::describe;
 
 /// One run of a program, after expansion and after wrappers such as `env`, `timeout` and `xargs`.

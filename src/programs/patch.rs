@@ -9,24 +9,18 @@ pub(super) fn read(walk: &mut Walk) {
         Some(word) => (word.text, Some(word.arg)),
         None => (walk.call.stdin, None),
     };
-    let mut updated: Option<usize> = None;
-    for line in patch.unwrap_or_default().lines() {
-        let Some((action, path)) = line.strip_prefix("*** ").and_then(|header| header.split_once(": "))
-        else {
-            continue;
-        };
-        let paths = &mut walk.usage.paths;
-        match action {
-            "Update File" => updated = Some(paths.len()),
-            "Add File" | "Delete File" => {}
-            "Move to" => {
-                if let Some(source) = updated.take().and_then(|index| paths.get_mut(index)) {
-                    source.removes = true;
-                }
-            }
-            _ => continue,
-        }
-        let written = PathUse::new(Some(path.trim()), arg, Via::Write, walk.base());
-        walk.record(PathUse { removes: action == "Delete File", ..written });
+    for (path, removes) in patched_files(patch.unwrap_or_default()) {
+        walk.record(PathUse { removes, ..PathUse::new(Some(path), arg, Via::Write, walk.base()) });
     }
+}
+
+/// Each file that `patch` writes, and whether it is deleted or moved away.
+pub(crate) fn patched_files(patch: &str) -> impl Iterator<Item = (&str, bool)> {
+    let mut headers = patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": ")).peekable();
+    std::iter::from_fn(move || {
+        let (action, path) = headers
+            .find(|(action, _)| matches!(*action, "Add File" | "Update File" | "Delete File" | "Move to"))?;
+        let moved = headers.peek().is_some_and(|(next, _)| *next == "Move to");
+        Some((path.trim(), moved || action == "Delete File"))
+    })
 }

@@ -1,0 +1,62 @@
+//! What a command's logged output proves about the disk as it was.
+
+use super::json::{Json, after_each};
+use crate::path::{Dialect, normalize};
+use crate::{Answer, Rule, Span};
+
+/// A cd that the shell refused, for want of its target.
+pub(super) struct FailedCd {
+    pub span: Span,
+    /// The finding, unless the command expected the failure.
+    pub finding: Option<(Rule, String)>,
+}
+
+/// The first cd of `command` that `output` reports as failed.
+pub(super) fn failed_cd(command: &str, answer: &Answer, output: Json) -> Option<FailedCd> {
+    let mut cds =
+        answer.segments.iter().filter(|segment| segment.program.as_deref() == Some("cd")).peekable();
+    cds.peek()?;
+    let line = after_each(output.0, "cd:").find(|line| missing_target(line).is_some())?;
+    let target = missing_target(&line)?;
+    let cds: Vec<_> = cds.collect();
+    let names_it = |span: Span| {
+        let words = command.get(span.range()).and_then(shlex::split).unwrap_or_default();
+        words.iter().any(|word| word == target)
+    };
+    // Where a variable spells the target, it can only be the command's one cd.
+    let lone = || {
+        cds.first().filter(|cd| {
+            cds.len() == 1 && command.get(cd.span.range()).is_some_and(|text| text.contains(['$', '~']))
+        })
+    };
+    let cd = cds.iter().find(|cd| names_it(cd.span)).or_else(lone)?;
+    let (before, after) = (command.get(..cd.span.0)?, command.get(cd.span.1..)?);
+    let tested =
+        matches!(before.split_whitespace().next_back(), Some("if" | "elif" | "while" | "until" | "!"));
+    let dir = match cd.dirs.as_deref() {
+        Some([dir]) => Some(dir.as_str()),
+        _ => None,
+    };
+    let finding = (!tested && !after.trim_start().starts_with("||")).then(|| match dir {
+        Some(dir) if is_already_in(dir, target) => {
+            (Rule::RepeatedCd, format!("The shell was already in {target}, so this cd failed."))
+        }
+        Some(dir) => (Rule::MissingDir, format!("This cd failed: there was no {target} from {dir}.")),
+        None => (Rule::MissingDir, format!("This cd failed: there was no {target}.")),
+    });
+    Some(FailedCd { span: cd.span, finding })
+}
+
+/// The directory in what follows `cd:` in Bash's message or zsh's.
+fn missing_target(message: &str) -> Option<&str> {
+    let zsh = || Some(message.split_once(" no such file or directory: ")?.1.trim_end());
+    message.split_once(": No such file or directory").map(|(target, _)| target.trim_start()).or_else(zsh)
+}
+
+fn is_already_in(dir: &str, target: &str) -> bool {
+    let tail = normalize(&format!("/{target}"));
+    let dialect = Dialect::of(dir);
+    let dir = dialect.import(dir);
+    let end = dir.len().checked_sub(tail.len()).and_then(|start| dir.get(start..));
+    !target.starts_with('/') && !target.contains("..") && end.is_some_and(|end| dialect.same(end, &tail))
+}

@@ -1,0 +1,195 @@
+//! The report for a terminal. All text from a log passes through `printable`.
+
+use std::fmt::{Result, Write};
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::report::{Example, Report, is_unsafe};
+
+const HEADING: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+const ALERT: Style = AnsiColor::Yellow.on_default().bold();
+const BAR: Style = AnsiColor::Cyan.on_default();
+const ROWS: usize = 10;
+const BAR_WIDTH: u64 = 24;
+
+pub(crate) fn render(report: &Report) -> String {
+    let mut page = Page { report, out: String::new() };
+    // Writing to a string cannot fail.
+    _ = page.write();
+    page.out
+}
+
+/// `text` with every character that a terminal would obey spelled out.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::new();
+    for letter in text.chars() {
+        if is_unsafe(letter) {
+            safe.extend(letter.escape_default());
+        } else {
+            safe.push(letter);
+        }
+    }
+    safe
+}
+
+struct Page<'r> {
+    report: &'r Report,
+    out: String,
+}
+
+impl Page<'_> {
+    fn write(&mut self) -> Result {
+        let report = self.report;
+        if report.hosts.is_empty() {
+            return Ok(());
+        }
+        let hosts: Vec<_> = report.hosts.keys().map(|host| host.title()).collect();
+        let (commands, conversations) =
+            (counted(report.commands, "command"), counted(report.conversations(), "conversation"));
+        writeln!(self.out, "{HEADING}{commands} in {conversations}{HEADING:#} ({})", hosts.join(", "))?;
+        if let Some(start) = self.common_start() {
+            writeln!(self.out, "{FAINT}from {}{FAINT:#}", printable(start))?;
+        }
+        self.findings()?;
+        self.directories()?;
+        self.instructions()?;
+        self.predictions()?;
+        self.left_out()
+    }
+
+    fn heading(&mut self, title: &str) -> Result {
+        writeln!(self.out, "\n{HEADING}{title}{HEADING:#}")
+    }
+
+    fn findings(&mut self) -> Result {
+        self.heading("Findings")?;
+        if self.report.findings.is_empty() {
+            writeln!(self.out, "  none")?;
+        }
+        for (rule, found) in self.report.findings() {
+            writeln!(self.out, "  {ALERT}{}{ALERT:#}  {}", rule.name(), counted(found.count, "time"))?;
+            self.examples(&found.examples)?;
+        }
+        Ok(())
+    }
+
+    fn examples(&mut self, examples: &[Example]) -> Result {
+        examples.iter().try_for_each(|example| {
+            writeln!(self.out, "    $ {}", printable(&example.command))?;
+            writeln!(self.out, "      {FAINT}{}{FAINT:#}", printable(&example.message))
+        })
+    }
+
+    fn directories(&mut self) -> Result {
+        let ranked = self.report.directories();
+        let Some(&(_, &most)) = ranked.first() else {
+            return Ok(());
+        };
+        self.heading("Directories worked in, by calls")?;
+        let rows: Vec<_> = ranked.iter().take(ROWS).map(|(dir, calls)| (self.short(dir), **calls)).collect();
+        let width = rows.iter().map(|(dir, _)| dir.width()).max().unwrap_or_default();
+        for (dir, calls) in rows {
+            let gap = " ".repeat(width - dir.width());
+            let bar = "█".repeat((calls * BAR_WIDTH).div_ceil(most) as usize);
+            writeln!(self.out, "  {dir}{gap}  {BAR}{bar}{BAR:#} {calls}")?;
+        }
+        self.more(ranked.len())
+    }
+
+    fn instructions(&mut self) -> Result {
+        self.heading("Instruction files that applied, with no sign that the model saw them")?;
+        let applied = self.report.instructions();
+        let unseen: Vec<_> = applied.iter().filter(|(_, file)| file.unseen > 0).collect();
+        for (path, file) in unseen.iter().take(ROWS) {
+            let (path, of) = (self.short(path), counted(file.conversations, "conversation"));
+            writeln!(self.out, "  {ALERT}{path}{ALERT:#}  in {} of {of}", file.unseen)?;
+        }
+        self.more(unseen.len())?;
+        if !applied.is_empty() {
+            let (unseen, files) = (unseen.len(), counted(applied.len() as u64, "file"));
+            writeln!(self.out, "  {FAINT}{unseen} of {files}, going by those on disk today{FAINT:#}")?;
+        } else if self.report.unchecked.names().next().is_none() {
+            writeln!(self.out, "  none applied")?;
+        }
+        for (dir, why) in self.report.unchecked.iter().take(ROWS) {
+            writeln!(self.out, "  {FAINT}not checked for {}: {}{FAINT:#}", printable(dir), printable(why))?;
+        }
+        self.more(self.report.unchecked.names().count())
+    }
+
+    fn predictions(&mut self) -> Result {
+        self.heading("Predictions, against the directory that the host recorded")?;
+        let tally = &self.report.predictions;
+        if tally.compared == 0 {
+            return writeln!(self.out, "  none to compare: only Claude Code and OpenHands record it");
+        }
+        let tenths = tally.matched * 1000 / tally.compared;
+        write!(
+            self.out,
+            "  {} of {} matched ({}.{}%)",
+            tally.matched,
+            tally.compared,
+            tenths / 10,
+            tenths % 10
+        )?;
+        writeln!(self.out, "; {} of {} where the shell moved", tally.moved_matched, tally.moved)?;
+        let (possible, unknown, wrong) = (tally.possible, tally.unknown, tally.wrong);
+        writeln!(
+            self.out,
+            "  {possible} ended in another predicted directory, {unknown} unknown, {wrong} wrong"
+        )?;
+        self.examples(&tally.examples)
+    }
+
+    fn left_out(&mut self) -> Result {
+        let report = self.report;
+        let counts = [
+            (report.damaged_lines, "damaged line", ""),
+            (report.oversized_lines, "line", " over 8 MiB"),
+            (report.passed_over, "command", " in another shell, too long or with no directory"),
+        ];
+        let mut notes: Vec<_> = counts
+            .iter()
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, noun, rest)| counted(*count, noun) + rest)
+            .collect();
+        notes.extend(report.is_truncated().then(|| "some paths, of too many".to_owned()));
+        if notes.is_empty() {
+            Ok(())
+        } else {
+            writeln!(self.out, "\n{FAINT}Left out: {}.{FAINT:#}", notes.join("; "))
+        }
+    }
+
+    fn more(&mut self, rows: usize) -> Result {
+        if rows > ROWS { writeln!(self.out, "  {FAINT}and {} more{FAINT:#}", rows - ROWS) } else { Ok(()) }
+    }
+
+    /// The start that all the others are at or below.
+    fn common_start(&self) -> Option<&str> {
+        let first = self.report.starts.names().next()?;
+        self.report.starts.names().all(|start| inside(start, first).is_some()).then_some(first)
+    }
+
+    /// A path from the common start, with its end kept if it is long.
+    fn short(&self, path: &str) -> String {
+        const LONGEST: usize = 64;
+        let path = printable(self.common_start().and_then(|start| inside(path, start)).unwrap_or(path));
+        match path.char_indices().nth_back(LONGEST) {
+            Some((cut, _)) => format!("…{}", &path[cut..]),
+            None => path,
+        }
+    }
+}
+
+/// `path` from `dir`, in either dialect's spelling.
+fn inside<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(dir)?;
+    if rest.is_empty() { Some(".") } else { rest.strip_prefix(['/', '\\']) }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,141 @@
+//! The totals, and their JSON. docs/audit.md describes each field.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::formats::Host;
+use super::predictions::Predictions;
+use super::tally::Tally;
+use crate::Rule;
+
+const EXAMPLES: usize = 3;
+
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    pub(super) logs: u64,
+    pub(super) hosts: BTreeMap<Host, u64>,
+    pub(super) commands: u64,
+    pub(super) passed_over: u64,
+    pub(super) damaged_lines: u64,
+    pub(super) oversized_lines: u64,
+    pub(super) findings: BTreeMap<Rule, Findings>,
+    pub(super) directories: Tally<u64>,
+    pub(super) instructions: Tally<Applied>,
+    /// The projects whose instruction files could not be looked for, and why.
+    pub(super) unchecked: Tally<String>,
+    /// The directories that conversations started in.
+    pub(super) starts: Tally<()>,
+    pub(super) predictions: Predictions,
+    /// A conversation touched more paths than are kept.
+    pub(super) truncated: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Findings {
+    pub count: u64,
+    pub examples: Vec<Example>,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Example {
+    pub command: String,
+    pub cwd: String,
+    pub message: String,
+    pub log: String,
+    pub line: u64,
+}
+
+/// In how many conversations an instruction file applied, and in how many of those it went unseen.
+#[derive(Debug, Default)]
+pub(super) struct Applied {
+    pub conversations: u64,
+    pub unseen: u64,
+}
+
+/// Keeps the first few examples that differ.
+pub(super) fn keep(examples: &mut Vec<Example>, example: impl FnOnce() -> Example) {
+    if examples.len() < EXAMPLES {
+        let example = example();
+        if examples.iter().all(|kept| kept.command != example.command) {
+            examples.push(example);
+        }
+    }
+}
+
+impl Report {
+    pub(super) fn conversations(&self) -> u64 {
+        self.hosts.values().sum()
+    }
+
+    /// Commonest first, as are the next two.
+    pub(super) fn findings(&self) -> Vec<(Rule, &Findings)> {
+        ranked(self.findings.iter().map(|(rule, found)| (*rule, found)), |found| found.count)
+    }
+
+    pub(super) fn directories(&self) -> Vec<(&str, &u64)> {
+        ranked(self.directories.iter(), |calls| **calls)
+    }
+
+    pub(super) fn instructions(&self) -> Vec<(&str, &Applied)> {
+        ranked(self.instructions.iter(), |applied| applied.unseen)
+    }
+
+    pub(super) fn is_truncated(&self) -> bool {
+        self.truncated || self.directories.overflowed || self.instructions.overflowed
+    }
+
+    pub fn to_json(&self) -> String {
+        let findings = self.findings().into_iter();
+        let instructions = self.instructions().into_iter();
+        let report = json!({
+            "version": 1,
+            "logs": self.logs,
+            "conversations": self.conversations(),
+            "hosts": self.hosts,
+            "commands": self.commands,
+            "passed_over": self.passed_over,
+            "damaged_lines": self.damaged_lines,
+            "oversized_lines": self.oversized_lines,
+            "findings": Vec::from_iter(findings.map(|(rule, found)| {
+                json!({"rule": rule, "count": found.count, "examples": found.examples})
+            })),
+            "directories": Vec::from_iter(self.directories().iter().map(|(dir, calls)| {
+                json!({"dir": dir, "calls": calls})
+            })),
+            "instructions": Vec::from_iter(instructions.map(|(path, applied)| {
+                json!({"path": path, "applied": applied.conversations, "unseen": applied.unseen})
+            })),
+            "unchecked_projects": Vec::from_iter(self.unchecked.iter().map(|(dir, why)| {
+                json!({"dir": dir, "why": why})
+            })),
+            "predictions": self.predictions,
+            "truncated": self.is_truncated(),
+        });
+        // JSON escapes only the first 32 controls, and a terminal obeys more than those.
+        let mut text = String::new();
+        for letter in format!("{report:#}\n").chars() {
+            if letter != '\n' && is_unsafe(letter) {
+                _ = write!(text, "\\u{:04x}", u32::from(letter));
+            } else {
+                text.push(letter);
+            }
+        }
+        text
+    }
+}
+
+/// Whether a terminal would obey it, or reorder text by it.
+pub(super) fn is_unsafe(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn ranked<K, V>(entries: impl Iterator<Item = (K, V)>, count: impl Fn(&V) -> u64) -> Vec<(K, V)> {
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort_by_key(|(_, value)| Reverse(count(value)));
+    entries
+}

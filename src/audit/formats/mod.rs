@@ -95,7 +95,10 @@ impl<'a> Record<'a> {
     /// Whether it belongs to a later conversation of the same host than `open`.
     pub fn begins_after(&self, open: &Conversation) -> bool {
         match open.host {
-            Host::Claude => self.session_id.is_present() && key(self.session_id) != open.id,
+            // A resumed conversation changes its id, and goes on from the records before it.
+            Host::Claude => {
+                self.cwd.is_present() && key(self.session_id) != open.id && !self.whole.get("parentUuid").is_present()
+            }
             _ => matches!(self.kind, "session" | "session_meta") || self.workspace.is_present(),
         }
     }

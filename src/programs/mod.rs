@@ -90,6 +90,11 @@ impl<'a> PathUse<'a> {
     fn new(path: Option<&'a str>, arg: Option<usize>, via: Via, base: Base) -> Self {
         Self { path, arg, via, base, if_exists: false, is_dir: false, removes: false, prints_whole: false }
     }
+
+    /// Whether it counts where the disk cannot say what exists: it is certain, or spelled like a path.
+    pub fn is_likely(&self) -> bool {
+        !self.if_exists || self.path.is_some_and(operand::looks_like_path)
+    }
 }
 
 /// What a relative path starts from.

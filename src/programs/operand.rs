@@ -147,10 +147,10 @@ fn narrow<'a>(path: &mut PathUse<'a>, mut text: &'a str, role: Role, traits: Tra
             path.if_exists = role == Role::Path || value.is_some() || !spelled;
         }
         Role::Lines => text = text.rsplit_once(':')?.1,
+        Role::Package if text.contains('/') && has_domain(text) => return None,
         Role::Package => {
             path.if_exists = !is_explicit(text) && !text.ends_with(".go");
             path.is_dir = !text.ends_with(".go") && !path.if_exists;
-            text = text.split("/...").next()?;
         }
         Role::Revision if !is_magic(text) => match blob_path(text) {
             Some(inside) => {
@@ -160,12 +160,18 @@ fn narrow<'a>(path: &mut PathUse<'a>, mut text: &'a str, role: Role, traits: Tra
                 }
             }
             None if is_explicit(text) || text.ends_with('/') => {}
-            None if text.contains("..") || text.contains(['~', '^', '@']) && !text.contains('/') => {
+            None if text.contains("..")
+                || text.starts_with('^')
+                || text.contains(['~', '^', '@']) && !text.contains('/') =>
+            {
                 return None;
             }
             None => path.if_exists = true,
         },
         _ => {}
+    }
+    if guessed && let Some(dots) = text.find("/...") {
+        text = &text[..=dots];
     }
     if traits.has(Traits::PATHSPECS) && is_magic(text) {
         text = without_magic(path, text)?;
@@ -183,6 +189,20 @@ fn narrow<'a>(path: &mut PathUse<'a>, mut text: &'a str, role: Role, traits: Tra
     path.is_dir |= text.ends_with('/');
     path.path = Some(text);
     (!text.is_empty()).then_some(())
+}
+
+/// Whether it is spelled as paths are, and as branches, packages and prose are not.
+pub(super) fn looks_like_path(text: &str) -> bool {
+    let Some((dir, name)) = text.rsplit_once('/') else { return false };
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension);
+    let is_file = extension
+        .is_some_and(|it| it.starts_with(char::is_alphabetic) && it.chars().all(char::is_alphanumeric));
+    !text.contains([' ', '|', '@']) && (is_explicit(text) || !has_domain(dir) && (is_file || name.is_empty()))
+}
+
+/// Whether it starts as an import path does: `example.com/x`.
+fn has_domain(text: &str) -> bool {
+    !text.starts_with('.') && text.split('/').next().is_some_and(|first| first.contains('.'))
 }
 
 /// Whether it starts as only a path can.

@@ -1,7 +1,8 @@
-//! `apply_patch`: the file headers of a patch in Codex's format.
+//! The file headers of a patch: in Codex's format for `apply_patch`, or a unified diff.
 
-use super::PathUse;
+use super::vocabulary::Traits;
 use super::walk::Walk;
+use super::{Base, PathUse};
 use crate::Via;
 
 pub(super) fn read(walk: &mut Walk) {
@@ -11,6 +12,25 @@ pub(super) fn read(walk: &mut Walk) {
     };
     for (path, removes) in patched_files(patch.unwrap_or_default()) {
         walk.record(PathUse { removes, ..PathUse::new(Some(path), arg, Via::Write, walk.base()) });
+    }
+}
+
+/// Git's `a/` and `b/` are taken off a name, whatever `-p` says.
+pub(super) fn read_diff(walk: &mut Walk) {
+    let (diff, traits) = (walk.call.stdin.unwrap_or_default(), walk.run.traits);
+    let from_top = traits.has(Traits::PATHSPECS) && diff.contains("diff --git ");
+    let base = if from_top { Base::Checkout } else { walk.base() };
+    let via = if traits.has(Traits::DRY) { Via::Read } else { Via::Write };
+    for (old, new) in diff.lines().zip(diff.lines().skip(1)) {
+        let Some((old, new)) = old.strip_prefix("--- ").zip(new.strip_prefix("+++ ")) else { continue };
+        let deleted = new.starts_with("/dev/null");
+        let name = if deleted {
+            old.strip_prefix("a/").unwrap_or(old)
+        } else {
+            new.strip_prefix("b/").unwrap_or(new)
+        };
+        let path = PathUse::new(name.split('\t').next(), None, via, base);
+        walk.record(PathUse { removes: deleted && via == Via::Write, ..path });
     }
 }
 

@@ -134,6 +134,21 @@ fn only_whole_files_are_printed_whole() {
     );
 }
 
+#[test]
+fn without_a_disk_a_guess_counts_if_it_looks_like_a_path() {
+    check(
+        |usage| usage.paths[0].is_likely(),
+        &["git diff src/a.rs", "tool ./x", "tool --in=a/b/", "tool .github/ci.yml", "tool a/..."],
+        &[
+            "git diff origin/main",
+            "git checkout release/1.2",
+            "tool example.com/a.git",
+            "tool 'see a/b.md'",
+            "tool a",
+        ],
+    );
+}
+
 struct Files(&'static [(&'static str, &'static str)]);
 
 impl Manifests for Files {

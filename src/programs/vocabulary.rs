@@ -165,6 +165,8 @@ traits! {
     TAR "tar",
     /// It takes a patch in Codex's format.
     PATCH "patch",
+    /// With no operand, it applies the unified diff on its standard input.
+    DIFF "diff",
 }
 
 impl Traits {

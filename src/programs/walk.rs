@@ -190,6 +190,9 @@ impl<'a> Walk<'a, '_> {
             }
         };
         self.operands(entry, &operands, dashes);
+        if entry.traits.has(Traits::DIFF) && operands.is_empty() {
+            patch::read_diff(self);
+        }
         next
     }
 

@@ -97,7 +97,9 @@ impl<'a> Record<'a> {
         match open.host {
             // A resumed conversation changes its id, and goes on from the records before it.
             Host::Claude => {
-                self.cwd.is_present() && key(self.session_id) != open.id && !self.whole.get("parentUuid").is_present()
+                self.cwd.is_present()
+                    && key(self.session_id) != open.id
+                    && !self.whole.get("parentUuid").is_present()
             }
             _ => matches!(self.kind, "session" | "session_meta") || self.workspace.is_present(),
         }

@@ -1,0 +1,61 @@
+//! `whither loaded`.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use crate::cli::options::Format;
+use crate::context::{Ledger, quotable, state_dir};
+use crate::hosts::listing::{self, DIR, HOST};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The conversation's id, or its start [default: the latest one in this project]
+    conversation: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn run(args: &Args) -> Result<u8> {
+    let state_dir = state_dir().context("the home directory is unknown")?;
+    let id = choose(args.conversation.as_deref(), &state_dir)?;
+    let mut ledgers: Vec<_> = Ledger::all(&state_dir).filter(|ledger| ledger.conversation() == id).collect();
+    ledgers.sort_by_key(|ledger| ledger.agent().is_some());
+    let mut out = io::stdout().lock();
+    if args.format == Format::Json {
+        let describe = |ledger: &Ledger| {
+            let (host, dir) = (ledger.note(HOST), ledger.note(DIR));
+            json!({"agent": ledger.agent(), "host": host, "dir": dir, "files": listing::items(ledger)})
+        };
+        let agents: Vec<_> = ledgers.iter().map(describe).collect();
+        writeln!(out, "{}", json!({"version": 1, "conversation": id, "agents": agents}))?;
+        return Ok(0);
+    }
+    for ledger in &ledgers {
+        let title = match ledger.agent() {
+            Some(agent) => format!("\nSubagent {}", quotable(agent)),
+            None => format!("Conversation {}", quotable(&id)),
+        };
+        let place = ledger.note(HOST).zip(ledger.note(DIR));
+        let place = place.map(|(host, dir)| format!(" ({host}, in {})", quotable(dir)));
+        write!(out, "{title}{}\n{}", place.unwrap_or_default(), listing::text(ledger))?;
+    }
+    Ok(0)
+}
+
+fn choose(wanted: Option<&str>, state_dir: &Path) -> Result<String> {
+    let latest = |fits: &dyn Fn(&Ledger) -> bool| {
+        Ledger::all(state_dir).find(fits).map(|ledger| ledger.conversation().to_owned())
+    };
+    if let Some(wanted) = wanted {
+        let exact = latest(&|ledger| ledger.conversation() == wanted);
+        let found = exact.or_else(|| latest(&|ledger| ledger.conversation().starts_with(wanted)));
+        return found.with_context(|| format!("no conversation {wanted:?} is on record"));
+    }
+    let root = super::project_root()?.canonicalize()?;
+    let inside = |dir: &str| Path::new(dir).canonicalize().is_ok_and(|dir| dir.starts_with(&root));
+    latest(&|ledger| ledger.note(DIR).is_some_and(inside))
+        .with_context(|| format!("no conversation in {} is on record", root.display()))
+}

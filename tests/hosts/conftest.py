@@ -1,0 +1,23 @@
+import pytest
+
+from drivers import HOSTS
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Makes a host, and stops its model after the test."""
+    hosts = []
+
+    def make(name):
+        hosts.append(HOSTS[name](tmp_path))
+        return hosts[-1]
+
+    yield make
+    for host in hosts:
+        host.model.shutdown()
+        host.model.server_close()
+
+
+@pytest.fixture(params=HOSTS)
+def host(request, start):
+    return start(request.param)

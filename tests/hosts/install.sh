@@ -1,0 +1,48 @@
+# Sourced. Installs the pinned hosts, and the Node and Python that they need, under $WHITHER_HOSTS.
+
+export WHITHER_HOSTS=${WHITHER_HOSTS:-${XDG_CACHE_HOME:-$HOME/.cache}/whither-test-hosts}
+
+have() { command -v "$1" >/dev/null; }
+
+fail() {
+    echo "$0: $*" >&2
+    exit 1
+}
+
+# once NAME INSTALLER PACKAGE...: fills $WHITHER_HOSTS/NAME, unless it already holds those packages.
+once() {
+    local dir=$WHITHER_HOSTS/$1 installer=$2
+    shift 2
+    [ "$(cat "$dir/.pins" 2>/dev/null)" = "$*" ] && return
+    echo "Installing $* in $dir" >&2
+    rm -rf "$dir"
+    mkdir -p "$WHITHER_HOSTS"
+    "$installer" "$dir" "$@"
+    echo "$*" >"$dir/.pins"
+}
+
+with_npm() {
+    have npm || fail "npm is needed to fetch Node 22 and the hosts"
+    npm install --prefix "$1" --no-audit --no-fund --loglevel error "${@:2}"
+}
+
+with_python() {
+    if python3.12 -c 'import ensurepip' 2>/dev/null; then
+        python3.12 -m venv "$1"
+    elif have micromamba; then
+        micromamba create --quiet --yes --prefix "$1" --channel conda-forge python=3.12 pip
+    elif have uv; then
+        uv venv --quiet --seed --python 3.12 "$1"
+    else
+        fail "OpenHands needs Python 3.12: install python3.12 with venv, or micromamba or uv to fetch it"
+    fi
+    # pip alone takes minutes to resolve the SDK's dependencies.
+    "$1/bin/python" -m pip install --quiet --root-user-action ignore uv
+    "$1/bin/python" -m uv pip install --quiet --native-tls --compile-bytecode --python "$1/bin/python" "${@:2}"
+}
+
+install_hosts() {
+    once node with_npm node@22.23.3 @earendil-works/pi-coding-agent@1.10.0 @openai/codex@0.177.3 \
+        @anthropic-ai/claude-code@2.1.358
+    once python with_python openhands-sdk==1.58.2 openhands-tools==1.58.2 pytest==8.4.2 pytest-xdist==3.8.0
+}

@@ -1,0 +1,186 @@
+"""What holds on all four hosts. `sent[n]` is the request that follows the model's nth turn."""
+
+import pytest
+
+from model import Turn
+
+NOCD = "`cd $(pwd) &&`"
+
+
+def counts(sent, text):
+    return [request.count(text) for request in sent]
+
+
+def test_without_whither_the_rule_never_arrives(host):
+    sent = host.run(host.shell("cd packages/web && pwd"), host.shell("ls"))
+    assert f"{host.repo}/packages/web" in sent[1]
+    assert counts(sent, "ROOT-RULE") == [1, 1, 1]
+    assert counts(sent, "WEB-RULE") == [0, 0, 0]
+
+
+def test_a_cd_brings_the_rule_once(host):
+    host.install()
+    sent = host.run(host.shell("cd packages/web && pwd"), host.shell(f"ls {host.repo}/packages/web/src"))
+    assert counts(sent, "WEB-RULE") == [0, 1, 1]
+    assert counts(sent, "ROOT-RULE") == [1, 1, 1]
+    assert "API-RULE" not in sent[-1]
+    assert "last error: none" in host.whither("doctor").lower()
+
+
+def test_touches_without_a_cd_bring_rules(host):
+    host.install()
+    sent = host.run(
+        host.shell("sed -i s/old/new/ packages/web/src/index.ts"),
+        host.write("packages/api/new/file.ts", "made"),
+        host.read("packages/cli/src/index.ts"),
+        host.shell("ls packages/db/src && false"),
+        host.shell("cat packages/ui/AGENTS.md"),
+        host.shell("ls packages/web packages/api packages/cli packages/db packages/ui"),
+    )
+    assert (host.repo / "packages/web/src/index.ts").read_text() == "new\n"
+    for turn, rule in enumerate(["WEB-RULE", "API-RULE", "CLI-RULE", "DB-RULE", "UI-RULE"], 1):
+        assert counts(sent, rule) == [0] * turn + [1] * (7 - turn), rule
+
+
+def test_a_new_file_brings_the_rule(host):
+    host.install()
+    sent = host.run(host.shell("mkdir -p packages/web/new && echo made > packages/web/new/file.ts"))
+    assert (host.repo / "packages/web/new/file.ts").read_text() == "made\n"
+    assert counts(sent, "WEB-RULE") == [0, 1]
+
+
+def test_an_unknown_directory_is_learnt_afterwards(host):
+    host.install()
+    sent = host.run(host.shell('cd "$UNKNOWN" && pwd'), host.shell("true"))
+    assert counts(sent, "WEB-RULE") == [0, 1, 1]
+
+
+def test_parallel_calls_bring_each_rule_once(host):
+    host.install()
+    commands = ["ls packages/web", "ls packages/web/src", "ls packages/api", "ls packages/cli"]
+    sent = host.run(Turn([*map(host.shell, commands), host.read("packages/db/src/index.ts")]))
+    for rule in ("WEB-RULE", "API-RULE", "CLI-RULE", "DB-RULE"):
+        assert counts(sent, rule) == [0, 1], rule
+
+
+def test_compaction_lets_the_rule_come_again(host):
+    host.install()
+    sent = host.across_compaction(host.shell("ls packages/web"), host.shell("ls packages/web/src"))
+    assert counts(sent, "WEB-RULE") == [0, 1]
+    assert counts(sent, "ROOT-RULE") == [1, 1]
+    assert counts(sent, NOCD) == [1, 1]
+
+
+@pytest.mark.parametrize(("history", "held"), [("resume", 1), ("fork", 1), (None, 0)])
+def test_a_rule_comes_again_only_if_the_history_lacks_it(host, history, held):
+    host.install()
+    host.run(host.shell("ls packages/web"))
+    sent = host.run(host.shell("ls packages/web/src packages/api"), history=history)
+    assert counts(sent, "WEB-RULE") == [held, 1]
+    assert counts(sent, "API-RULE") == [0, 1]
+    assert counts(sent, "ROOT-RULE") == [1, 1]
+    assert counts(sent, NOCD) == [1, 1]
+
+
+def test_a_sibling_worktree_has_its_own_rules(host):
+    tree = host.scratch / "feature"
+    host.git("worktree", "add", tree)
+    host.put(tree / "packages/web/AGENTS.md", "FEATURE-RULE\n")
+    host.install()
+    sent = host.run(host.shell(f"cd {tree}/packages/web && pwd"))
+    assert counts(sent, "FEATURE-RULE") == [0, 1]
+    assert counts(sent, "ROOT-RULE") == [1, 1]
+    assert "WEB-RULE" not in sent[-1]
+
+
+def test_a_worktree_that_the_command_makes_has_its_rules(host):
+    host.install()
+    sent = host.run(host.shell("git worktree add ../feature && cd ../feature/packages/web && ls"))
+    assert counts(sent, "WEB-RULE") == [0, 1]
+
+
+def test_before_write_refuses_the_first_write_once(host):
+    host.put("whither.toml", "[hooks]\nbefore-write = true\n")
+    host.install()
+    sent = host.run(
+        host.shell("echo draft >> packages/web/notes"),
+        host.shell("echo final >> packages/web/notes"),
+        host.write("packages/api/draft.ts", "draft"),
+        host.write("packages/api/final.ts", "final"),
+    )
+    assert counts(sent, "WEB-RULE") == [0, 1, 1, 1, 1]
+    assert counts(sent, "API-RULE") == [0, 0, 0, 1, 1]
+    assert (host.repo / "packages/web/notes").read_text() == "final\n"
+    assert [file.name for file in host.repo.glob("packages/api/*.ts")] == ["final.ts"]
+
+
+def test_nocd_is_said_at_the_start_and_noted_once(host):
+    host.install()
+    doomed = "cd packages/wbe && ls"
+    sent = host.run(
+        *map(host.shell, ["cd $(pwd) && ls", "cd $(pwd) && ls packages", doomed, f"{doomed} src"])
+    )
+    assert f"`cd {host.repo} &&`" in sent[0]
+    assert counts(sent, NOCD)[0] == 1
+    assert counts(sent, "[redundant-cd]") == [0, 1, 1, 1, 1]
+    assert counts(sent, "[missing-dir]") == [0, 0, 0, 1, 2]
+
+
+def test_fix_mode_runs_the_fixed_command(host):
+    host.install("--mode", "fix")
+    # Only a cd that really runs gives the child an OLDPWD.
+    sent = host.run(
+        host.shell('cd . && python3 -c \'import os; print("moved:", "OLD" "PWD" in os.environ)\'')
+    )
+    assert "moved: False" in sent[1]
+    assert "[redundant-cd]" in sent[1]
+
+
+def test_block_mode_refuses(host):
+    host.install("--mode", "block")
+    sent = host.run(host.shell("cd . && touch refused"), host.shell("touch allowed"))
+    assert "[redundant-cd]" in sent[1]
+    assert not (host.repo / "refused").exists()
+    assert (host.repo / "allowed").exists()
+
+
+def test_a_long_file_arrives_whole(host):
+    lines = [
+        f"Rule {number:03} of the web package: keep the déjà vu out of the code." for number in range(320)
+    ]
+    host.put("packages/web/AGENTS.md", "\n".join(lines))
+    host.install()
+    sent = host.run(host.shell("ls packages/web && seq 9000"))
+    assert [line for line in lines if sent[1].count(line) != 1] == []
+
+
+@pytest.mark.parametrize("damage", ["echo broken >&2; exit 2", "echo '{not json'", None])
+def test_a_broken_binary_stops_nothing(host, damage):
+    host.install()
+    if damage:
+        host.binary.write_text(f"#!/bin/sh\n{damage}\n")
+    else:
+        host.binary.unlink()
+    sent = host.run(host.shell("cd packages/web && touch ran && echo $((6 * 7))-printed"))
+    assert (host.repo / "packages/web/ran").exists()
+    assert "42-printed" in sent[1]
+    assert "WEB-RULE" not in sent[1]
+
+
+def test_a_shared_installation_uses_the_path(host):
+    host.install("--scope", "project")
+    if host.name == "pi":
+        host.flags = ["--approve"]
+    assert counts(host.run(host.shell("ls packages/web && echo $((6 * 7))")), "WEB-RULE") == [0, 0]
+    host.env["PATH"] += f":{host.binary.parent}"
+    assert counts(host.run(host.shell("ls packages/web")), "WEB-RULE") == [0, 1]
+
+
+def test_it_can_be_switched_off_and_removed(host):
+    host.install()
+    host.env["WHITHER_DISABLE"] = "1"
+    disabled = host.run(host.shell("ls packages/web"))
+    del host.env["WHITHER_DISABLE"]
+    host.whither("uninstall", host.name)
+    for sent in (disabled, host.run(host.shell("ls packages/web"))):
+        assert counts(sent, "WEB-RULE") == counts(sent, NOCD) == [0, 0]

@@ -89,11 +89,6 @@ impl Default for Instructions {
 pub(crate) struct ConfigError(String);
 
 impl Config {
-    /// The configuration of the project at `root`.
-    pub fn load(root: &Path) -> Result<Self, ConfigError> {
-        Self::user()?.under_project(root)
-    }
-
     /// The user's own configuration, which says how a project's root is found.
     pub fn user() -> Result<Self, ConfigError> {
         match user_file() {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::discovery::{Extras, Finder, SourceId};
 use super::news::News;
-use super::{Entry, Ledger, Named, Omission, Project, State, render};
+use super::{Ledger, Named, Omission, Project, State, render};
 use crate::answer::Touch;
 use crate::path::file_name;
 use crate::{Answer, ContextFile, Via};
@@ -22,8 +22,6 @@ pub struct Delivery {
     pub files: Vec<ContextFile>,
     /// The files that were left out.
     pub named: Vec<Named>,
-    /// The ledger's entries for both, for a host that keeps them in its own history.
-    pub(crate) entries: Vec<Entry>,
 }
 
 /// How much text a host carries at once, beside the configured budget.
@@ -184,7 +182,8 @@ impl<'a> Packer<'a> {
 
     fn enqueue(&mut self, id: SourceId, text: String, offset: usize) {
         let file = self.news.finder.source(id).file.clone();
-        let why = self.news.record(id, State::Sending(offset)).why;
+        self.news.record(id, State::Sending(offset));
+        let why = self.news.why().into();
         self.queue.push(Parcel { id, file, text, offset, why });
     }
 
@@ -250,7 +249,7 @@ impl<'a> Packer<'a> {
             let end = if self.queue.is_empty() { parcel.fitting_end(limit, room) } else { parcel.offset };
             let last = end == parcel.text.len();
             self.news.blame(&parcel.why);
-            let entry = self.news.record(parcel.id, if last { State::Sent } else { State::Sending(end) });
+            self.news.record(parcel.id, if last { State::Sent } else { State::Sending(end) });
             if end > parcel.offset {
                 let block =
                     render::block(&parcel.file, &parcel.text[parcel.offset..end], parcel.offset == 0, last);
@@ -260,7 +259,6 @@ impl<'a> Packer<'a> {
                 }
                 self.delivery.text += &block;
                 self.delivery.files.push(parcel.file.clone());
-                self.delivery.entries.push(entry);
             }
             if !last {
                 self.queue.push(parcel);
@@ -293,7 +291,7 @@ impl<'a> Packer<'a> {
             // One that is only counted is still owed its name, unless a direct touch will bring its text.
             if add(render::mention(&named)) || (why == Omission::Deferred && touch.swept && count_fits) {
                 self.blame(touch);
-                self.delivery.entries.push(self.news.record(id, State::Named(why)));
+                self.news.record(id, State::Named(why));
             }
             self.delivery.named.push(named);
         }

@@ -174,7 +174,7 @@ impl Ledger {
     }
 
     /// Adds an entry, or replaces the one for the same real file.
-    pub(crate) fn record(&mut self, entry: Entry) {
+    pub(super) fn record(&mut self, entry: Entry) {
         if self.entry(&entry.real) != Some(&entry) {
             let index = self.put_entry(entry);
             self.unsaved_entries.insert(index);

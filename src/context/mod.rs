@@ -41,7 +41,7 @@ pub(crate) use delivery::{Limit, Order};
 pub use discovery::{Discovery, Named, Omission};
 pub(crate) use journal::state_dir;
 pub use ledger::Ledger;
-pub(crate) use ledger::{Entry, State};
+pub(crate) use ledger::State;
 pub use project::Project;
 pub(crate) use render::quotable;
 pub(crate) use source::is_prose;

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::discovery::{Extras, Finder, SourceId};
-use super::{Discovery, Entry, Ledger, Named, Omission, Project, State};
+use super::ledger::Entry;
+use super::{Discovery, Ledger, Named, Omission, Project, State};
 use crate::path::parent;
 
 /// A reason is for a listing, and a command can be long.
@@ -65,6 +66,10 @@ impl<'a> News<'a> {
         Self { finder: Finder::new(project, extras), ledger, why: String::new(), held: None }
     }
 
+    pub fn why(&self) -> &str {
+        &self.why
+    }
+
     /// Sets the reason that entries are given from now on.
     pub fn blame(&mut self, why: &str) {
         self.why = why.chars().take(MAX_WHY_CHARS).collect();
@@ -97,7 +102,7 @@ impl<'a> News<'a> {
         }
     }
 
-    pub fn record(&mut self, id: SourceId, state: State) -> Entry {
+    pub fn record(&mut self, id: SourceId, state: State) {
         let source = self.finder.source(id);
         let entry = Entry {
             path: source.file.path.clone(),
@@ -112,8 +117,7 @@ impl<'a> News<'a> {
         if let Some(held) = self.held.as_mut().filter(|_| is_held(state)) {
             held.insert(twin_key(&entry.relative, &entry.digest));
         }
-        self.ledger.record(entry.clone());
-        entry
+        self.ledger.record(entry);
     }
 
     /// The file's state in the ledger, unless it has changed since. Its stamp usually spares reading it.

@@ -3,6 +3,7 @@
 use super::{Named, Omission};
 use crate::ContextFile;
 
+/// Hosts look for `<TAG path="` in their histories, which outlive a release.
 const TAG: &str = "directory_instructions";
 /// Our wrapper, and those that hosts put around it.
 const GUARDED_TAGS: [&str; 3] = [TAG, "system-reminder", "EXTRA_INFO"];

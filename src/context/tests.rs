@@ -166,17 +166,6 @@ fn a_hosts_own_files_are_confined_like_any_other() {
 }
 
 #[test]
-fn entries_from_a_history_stand_in_for_the_ledger() {
-    let mut fixture = Fixture::new(["a", "b"]);
-    let history = serde_json::to_string(&fixture.fulfil(&[read("a")], Limit::None).entries).unwrap();
-    fixture.ledger = Ledger::default();
-    for entry in serde_json::from_str::<Vec<Entry>>(&history).unwrap() {
-        fixture.ledger.record(entry);
-    }
-    assert_eq!(fixture.sent(&[read("a"), read("b")]), ("b".into(), 0));
-}
-
-#[test]
 fn only_committed_changes_last_and_each_subagent_has_its_own() {
     let state = tempfile::tempdir().unwrap();
     let open = |agent| Ledger::open_in(state.path(), "c", agent);

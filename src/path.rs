@@ -163,6 +163,20 @@ pub(crate) fn parent(path: &str) -> &str {
     &path[..path.rfind('/').unwrap_or(0).max(1).min(path.len())]
 }
 
+/// A normalized path, then each directory above it.
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (path.len() > 1).then(|| parent(path)))
+}
+
+/// What `dirname` prints for any path.
+pub(crate) fn dirname(path: &str) -> &str {
+    let dir = path.trim_end_matches('/').rsplit_once('/').map(|(dir, _)| dir.trim_end_matches('/'));
+    match dir {
+        None | Some("") if path.starts_with('/') => "/",
+        dir => dir.unwrap_or("."),
+    }
+}
+
 /// The last name in a path.
 pub(crate) fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()

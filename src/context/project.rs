@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 use crate::config::Config;
-use crate::path::{Dialect, below, parent};
+use crate::path::{Dialect, ancestors, below};
 
 /// The directory tree whose instruction files may be loaded.
 ///
@@ -51,13 +51,13 @@ impl Project {
                 let marked = |dir: &&str| {
                     markers.iter().any(|name| fs::symlink_metadata(dialect.native(dir).join(name)).is_ok())
                 };
-                let real_root = upwards(&real_start).find(marked).unwrap_or(&real_start);
+                let real_root = ancestors(&real_start).find(marked).unwrap_or(&real_start);
                 // Spell the root as the start does, if the start's own path passes through it.
                 let is_root = |dir: &&str| match below(&real_start, dir) {
                     Some(_) => *dir == real_root,
                     None => real(&dialect, &dialect.native(dir)).is_some_and(|dir| dir == real_root),
                 };
-                (real_root.into(), upwards(&start).find(is_root).unwrap_or(real_root).into())
+                (real_root.into(), ancestors(&start).find(is_root).unwrap_or(real_root).into())
             }
         };
         let config = user.under_project(&dialect.native(&root))?;
@@ -91,9 +91,4 @@ fn real(dialect: &Dialect, path: &Path) -> Option<String> {
         Some(share) => dialect.absolute(&format!("//{share}")),
         None => dialect.absolute(real),
     }
-}
-
-/// A directory, then each one above it.
-fn upwards(dir: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(dir), |dir| (*dir != "/").then(|| parent(dir)))
 }

@@ -1,0 +1,106 @@
+//! `set`, `shopt` and `shift`. An option that is not listed here loses the shell.
+
+use super::NOT_MODELLED;
+use crate::analysis::expand::Arg;
+use crate::analysis::simple::Invocation;
+use crate::analysis::state::{Options, State};
+use crate::analysis::{Flavor, Interpreter, Odds, Paths};
+
+const UNKNOWN_OPTION: &str = "this shell option is not modelled";
+
+impl Options {
+    /// Sets the option that `letter` stands for, or with `o`, that `name` does. False if it is not modelled.
+    pub(in crate::analysis) fn set(&mut self, shell: Flavor, letter: char, name: Option<&str>, on: bool) -> bool {
+        let option = match (letter, name) {
+            ('e', _) | ('o', Some("errexit")) => &mut self.errexit,
+            ('u', _) | ('o', Some("nounset")) => &mut self.nounset,
+            ('a', _) | ('o', Some("allexport")) => &mut self.allexport,
+            ('C', _) | ('o', Some("noclobber")) => &mut self.noclobber,
+            ('x' | 'v', _) | ('o', Some("xtrace" | "verbose")) => {
+                self.traces |= on;
+                return true;
+            }
+            ('o', Some("pipefail")) if shell != Flavor::Sh => &mut self.pipefail,
+            ('o', Some("noglob")) => &mut self.noglob,
+            _ if shell != Flavor::Bash => return false,
+            ('f', _) => &mut self.noglob,
+            ('P', _) | ('o', Some("physical")) => &mut self.physical,
+            ('E' | 'T' | 'h' | 'b', _) | ('o', Some("errtrace" | "functrace" | "hashall" | "notify")) => return true,
+            ('H' | 'm', _) | ('o', Some("histexpand" | "history" | "monitor" | "posix")) => return !on,
+            _ => return false,
+        };
+        *option = on;
+        true
+    }
+}
+
+impl Interpreter<'_> {
+    pub(super) fn set_builtin(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
+        let mut args = call.args();
+        if matches!(call.known_args().as_deref(), Some([] | ["-o" | "+o"])) {
+            self.trace.observe(state.idle_cd);
+            return self.harmless(state, out);
+        }
+        while let Some(first) = args.first() {
+            let Some(flags) = first.known().filter(|text| !matches!(*text, "-" | "+")) else {
+                return self.unmodelled(state, UNKNOWN_OPTION, out);
+            };
+            if flags == "--" || !flags.starts_with(['-', '+']) {
+                state.arguments = Arg::values(&args[usize::from(flags == "--")..]);
+                break;
+            }
+            args = &args[1..];
+            for letter in flags[1..].chars() {
+                let name = (letter == 'o').then(|| args.split_off_first()).flatten().and_then(Arg::known);
+                if !state.options.set(self.scope.shell, letter, name, flags.starts_with('-')) {
+                    return self.unmodelled(state, UNKNOWN_OPTION, out);
+                }
+            }
+        }
+        self.conclude(Odds::Succeeds, state, out);
+    }
+
+    pub(super) fn shopt(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
+        let args = call.known_args();
+        let (on, names) = match args.as_deref() {
+            Some([flag @ ("-s" | "-u"), names @ ..]) if !names.is_empty() => (*flag == "-s", names),
+            Some(args) if args.iter().all(|arg| !arg.starts_with('-') || matches!(*arg, "-q" | "-p")) => {
+                self.print(&mut state, None);
+                return self.conclude(Odds::Unsure, state, out);
+            }
+            _ => return self.unmodelled(state, UNKNOWN_OPTION, out),
+        };
+        for name in names {
+            match *name {
+                "lastpipe" => state.options.lastpipe = on,
+                "nullglob" => state.options.nullglob = on,
+                "dotglob" => state.options.dotglob = on,
+                "globstar" => state.options.globstar = on,
+                "inherit_errexit" => state.options.inherit_errexit = on,
+                // Extended patterns are unknown whether or not they are on.
+                "extglob" | "checkwinsize" | "histappend" => {}
+                _ => return self.unmodelled(state, UNKNOWN_OPTION, out),
+            }
+        }
+        self.conclude(Odds::Succeeds, state, out);
+    }
+
+    pub(super) fn shift(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
+        let count = match call.known_args().as_deref() {
+            Some([]) => Some(1),
+            Some([count]) => count.parse::<usize>().ok(),
+            _ => None,
+        };
+        let Some(count) = count.filter(|_| self.scope.shell != Flavor::Sh) else { return self.unmodelled(state, NOT_MODELLED, out) };
+        let odds = match state.arguments.clone() {
+            None => Odds::Unsure,
+            Some(arguments) if count > arguments.len() => Odds::Fails,
+            Some(arguments) => {
+                self.spend(arguments.len() / 8);
+                state.arguments = Some(arguments[count..].into());
+                Odds::Succeeds
+            }
+        };
+        self.conclude(odds, state, out);
+    }
+}

@@ -1,0 +1,158 @@
+//! `test`, `[` and `[[ ]]`.
+
+use crate::analysis::disk::Entry;
+use crate::analysis::expand::HOLE;
+use crate::analysis::simple::Invocation;
+use crate::analysis::state::{State, Status};
+use crate::analysis::variables::Value;
+use crate::analysis::{Flavor, Interpreter, Odds, Paths};
+use crate::syntax::{Condition, is_name};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::analysis) enum Truth {
+    Sure(bool),
+    /// So by the disk as it stands, which an earlier program may have changed.
+    Likely(bool),
+    Unknown,
+}
+
+impl From<Option<bool>> for Truth {
+    fn from(value: Option<bool>) -> Self {
+        value.map_or(Self::Unknown, Self::Sure)
+    }
+}
+
+impl Truth {
+    fn negated_if(self, negate: bool) -> Self {
+        match self {
+            Self::Sure(value) => Self::Sure(value != negate),
+            Self::Likely(value) => Self::Likely(value != negate),
+            Self::Unknown => Self::Unknown,
+        }
+    }
+
+    /// `self || other` where `decisive` is true, and `self && other` where it is false.
+    fn combine(self, other: Self, decisive: bool) -> Self {
+        let strongest_first = [Self::Sure(decisive), Self::Likely(decisive), Self::Unknown, Self::Likely(!decisive)];
+        strongest_first.into_iter().find(|truth| *truth == self || *truth == other).unwrap_or(self)
+    }
+}
+
+impl Interpreter<'_> {
+    pub(in crate::analysis) fn decide(&mut self, truth: Truth, state: State, out: &mut Paths) {
+        match truth {
+            _ if !state.is_running() => out.push(state),
+            Truth::Sure(value) if !state.lost => out.push(state.with(Status::of(value))),
+            Truth::Likely(value) => out.extend([state.clone().with(Status::of(value)), state.unexpected().with(Status::of(!value))]),
+            _ => self.conclude(Odds::Unsure, state, out),
+        }
+    }
+
+    pub(in crate::analysis) fn test(&mut self, name: &str, call: Invocation, state: State, out: &mut Paths) {
+        let args = call.known_args();
+        let args = args.as_deref().and_then(|args| if name == "[" { args.strip_suffix(&["]"]) } else { Some(args) });
+        let truth = args.map_or(Truth::Unknown, |args| self.test_args(args, &state));
+        self.decide(truth, state, out);
+    }
+
+    fn test_args(&mut self, args: &[&str], state: &State) -> Truth {
+        match *args {
+            [] => Truth::Sure(false),
+            [text] => Truth::Sure(!text.is_empty()),
+            [left, operator @ ("=" | "==" | "!="), right] if operator != "==" || self.scope.shell != Flavor::Sh => {
+                Truth::Sure((left == right) == (operator != "!="))
+            }
+            [left, operator @ ("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge"), right] => compare(left.parse().ok(), operator, right.parse().ok()),
+            [_, "-a" | "-o" | "<" | ">" | "-nt" | "-ot" | "-ef" | "==", _] => Truth::Unknown,
+            ["!", ref rest @ ..] if rest.len() <= 3 => self.test_args(rest, state).negated_if(true),
+            [operator, operand] => self.unary(operator, operand, state),
+            [first, a, joint @ ("-a" | "-o"), second, b] if first.starts_with('-') && second.starts_with('-') => {
+                match (self.unary(first, a, state), self.unary(second, b, state)) {
+                    (Truth::Unknown, _) | (_, Truth::Unknown) => Truth::Unknown,
+                    (left, right) => left.combine(right, joint == "-o"),
+                }
+            }
+            _ => Truth::Unknown,
+        }
+    }
+
+    pub(in crate::analysis) fn condition(&mut self, condition: &Condition, state: &mut State) -> Truth {
+        match condition {
+            Condition::Any(terms) | Condition::All(terms) => {
+                let decisive = matches!(condition, Condition::Any(_));
+                let mut truth = Truth::Sure(!decisive);
+                for term in terms {
+                    let next = match truth {
+                        Truth::Sure(value) if value == decisive => break,
+                        Truth::Sure(_) => self.condition(term, state),
+                        _ => self.perhaps(state, |this, state| this.condition(term, state)),
+                    };
+                    truth = truth.combine(next, decisive);
+                }
+                truth
+            }
+            Condition::Not(term) => self.condition(term, state).negated_if(true),
+            Condition::Unary(operator, word) => match self.string(word, state) {
+                Some(operand) => self.unary(operator, &operand, state),
+                None => Truth::Unknown,
+            },
+            Condition::Binary(left, operator, right) => {
+                let left = self.sketch(left, state);
+                let known = Some(left.as_str()).filter(|text| !text.contains(HOLE));
+                match operator.as_str() {
+                    "=" | "==" | "!=" => Truth::from(self.matches(right, known, state)).negated_if(operator == "!="),
+                    "=~" => self.matches_regex(right, known, state).into(),
+                    "<" | ">" | "-nt" | "-ot" | "-ef" => {
+                        self.sketch(right, state);
+                        Truth::Unknown
+                    }
+                    _ => {
+                        let right = self.sketch(right, state);
+                        compare(self.evaluate(&left, state).0, operator, self.evaluate(&right, state).0)
+                    }
+                }
+            }
+        }
+    }
+
+    fn unary(&mut self, operator: &str, operand: &str, state: &State) -> Truth {
+        match operator {
+            "-n" | "-z" => return Truth::Sure(operand.is_empty() == (operator == "-z")),
+            "-v" if is_name(operand) => {
+                return match self.get(state, operand) {
+                    Value::Text(_) => Truth::Sure(true),
+                    Value::Unset => Truth::Sure(false),
+                    _ => Truth::Unknown,
+                };
+            }
+            "-e" | "-d" | "-f" | "-L" | "-h" | "-r" | "-w" | "-x" | "-s" => {}
+            _ => return Truth::Unknown,
+        }
+        let found = self.look(state, operand, !matches!(operator, "-L" | "-h"));
+        let value = match (&found.entry, operator) {
+            (Entry::Unknown, _) => return Truth::Unknown,
+            (Entry::Missing, _) if !found.firm => return Truth::Likely(false),
+            (Entry::Missing, _) => return Truth::Sure(false),
+            _ if !found.firm => return Truth::Unknown,
+            (_, "-e") => true,
+            (entry, "-d") => *entry == Entry::Dir,
+            (entry, "-f") => *entry == Entry::File,
+            (entry, "-L" | "-h") => matches!(entry, Entry::Link(_)),
+            _ => return Truth::Unknown,
+        };
+        // An unknown program removes no directory, but may remove a file.
+        if value && state.disk.unsettled && found.entry != Entry::Dir { Truth::Likely(true) } else { Truth::Sure(value) }
+    }
+}
+
+fn compare(left: Option<i64>, operator: &str, right: Option<i64>) -> Truth {
+    let value = left.zip(right).map(|(left, right)| match operator {
+        "-eq" => left == right,
+        "-ne" => left != right,
+        "-lt" => left < right,
+        "-le" => left <= right,
+        "-gt" => left > right,
+        _ => left >= right,
+    });
+    value.into()
+}

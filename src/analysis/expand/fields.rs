@@ -1,0 +1,157 @@
+//! From words to arguments: braces, substitutions, splitting, then globs.
+
+use super::patterns::Piece;
+use super::{Arg, Certainty, Chunk, HOLE, Quoting, Tildes, braces};
+use crate::analysis::state::{Flow, State};
+use crate::analysis::variables::Value;
+use crate::analysis::{Interpreter, bulk};
+use crate::syntax::{Part, Word};
+use crate::{Span, limits};
+
+/// An argument before globbing.
+#[derive(Default)]
+struct Field {
+    pieces: Vec<Piece>,
+    /// Set once it has a hole.
+    doubt: Option<Certainty>,
+}
+
+impl Interpreter<'_> {
+    /// A simple command's words. Those after `export` and its kin are assignments where they look so.
+    pub(in crate::analysis) fn command_fields<'w>(&mut self, words: &'w [Word], state: &mut State) -> Vec<Arg<'w>> {
+        if !words.first().is_some_and(Word::is_declaration) {
+            return self.fields(words, state);
+        }
+        let mut args = Vec::with_capacity(words.len());
+        for word in words {
+            let Some(assignment) = word.assignment().filter(|assignment| !assignment.element) else {
+                self.word(word, state, &mut args);
+                continue;
+            };
+            let value = self.assigned_value(&assignment, state);
+            let operator = if assignment.append { "+=" } else { "=" };
+            let text = [&assignment.name, operator, value.text().map_or("\0", |text| text)].concat();
+            let certainty = if value.text().is_some() { Certainty::Exact } else { Certainty::Single };
+            let array = matches!(value, Value::Array(_) | Value::Unknown).then_some(value);
+            args.push(Arg { certainty, array, ..Arg::exact(text, word.span) });
+        }
+        args
+    }
+
+    pub(in crate::analysis) fn fields<'w>(&mut self, words: &'w [Word], state: &mut State) -> Vec<Arg<'w>> {
+        let mut args = Vec::with_capacity(words.len());
+        for word in words {
+            self.word(word, state, &mut args);
+        }
+        args
+    }
+
+    /// In zsh, a glob with no match stops the shell, unless it is a program's.
+    pub(in crate::analysis) fn refuse_unmatched(&mut self, args: &[Arg], state: &mut State) {
+        let unmatched = args.iter().filter(|arg| arg.is_pattern && self.is_zsh());
+        match unmatched.map(|arg| arg.known().is_some()).max() {
+            Some(true) => self.leave(state, Flow::Exit),
+            Some(false) => self.may_leave(state, Flow::Exit, true),
+            None => {}
+        }
+    }
+
+    fn word<'w>(&mut self, word: &'w Word, state: &mut State, args: &mut Vec<Arg<'w>>) {
+        let is_special = |byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~');
+        match &word.parts[..] {
+            // `=name` is the path of a program, and an error where there is none.
+            [Part::Bare(text), rest @ ..] if self.is_zsh() && text.starts_with('=') && (text.len() > 1 || !rest.is_empty()) => {
+                self.chunks(rest, Tildes::AtStart, state);
+                let doomed = if text.starts_with("==") { Arg::exact(text, word.span) } else { Arg::unknown(Certainty::Single, word.span) };
+                return args.push(Arg { is_pattern: true, ..doomed });
+            }
+            [Part::Bare(text)] if text != "[" && text.bytes().any(is_special) => {}
+            [Part::Bare(text) | Part::Quoted(text)] => {
+                self.spend(1 + bulk(text));
+                return args.push(Arg::exact(text, word.span));
+            }
+            _ => {}
+        }
+        let (first, side_effects) = (args.len(), self.side_effects);
+        match braces::expand(&word.parts) {
+            braces::Expansion::Unchanged => self.split(&word.parts, word, state, args),
+            braces::Expansion::Words(words) => words.iter().for_each(|parts| self.split(parts, word, state, args)),
+            braces::Expansion::Unknown => {
+                self.spend(limits::FIELDS);
+                self.chunks(&word.parts, Tildes::AtStart, state);
+                args.push(Arg::unknown(Certainty::Several, word.span));
+            }
+        }
+        args[first..].iter_mut().for_each(|arg| arg.is_inert = side_effects == self.side_effects);
+    }
+
+    fn split(&mut self, parts: &[Part], word: &Word, state: &mut State, args: &mut Vec<Arg>) {
+        // In Bash, a word that looks like an assignment has its tildes expanded as one does.
+        let has_tilde = matches!(parts.first(), Some(Part::Bare(text)) if text.contains("=~") || text.contains(":~"));
+        let chunks = match (has_tilde && !self.is_zsh()).then(|| word.assignment()).flatten() {
+            Some(assignment) => {
+                let value = self.assigned_value(&assignment, state);
+                let is_plain = !assignment.append && parts.len() == 1 && word.bare().is_some_and(|text| !text.contains(['*', '?', '[', '{']));
+                let value = Chunk::of(value.text().map(|text| &**text).filter(|_| is_plain), if is_plain { Quoting::Quoted } else { Quoting::Loose });
+                vec![Chunk::Text(format!("{}=", assignment.name).into(), Quoting::Quoted), value]
+            }
+            None => self.chunks(parts, Tildes::AtStart, state),
+        };
+        let is_loose = |chunk: &Chunk| matches!(chunk, Chunk::Text(_, Quoting::Loose));
+        let separators = if chunks.iter().any(is_loose) { state.variables.value("IFS") } else { Value::Unset };
+        let separators = match &separators {
+            Value::Unset => Some(" \t\n"),
+            other => other.text().map(|text| &**text),
+        };
+        let mut field: Option<Field> = None;
+        for chunk in chunks {
+            match chunk {
+                Chunk::Break => self.finish(field.take(), word.span, state, args),
+                Chunk::Hole(quoting) => field.get_or_insert_default().add_hole(quoting),
+                Chunk::Text(text, Quoting::Loose) => {
+                    // Only blanks are modelled as separators: others make empty fields.
+                    let splits_on_blanks = |set: &&str| set.chars().all(|letter| " \t\n".contains(letter) || !text.contains(letter));
+                    let Some(separators) = separators.filter(|set| set.len() < 16).filter(splits_on_blanks) else {
+                        field.get_or_insert_default().add_hole(Quoting::Loose);
+                        continue;
+                    };
+                    for (index, piece) in text.split(|letter| separators.contains(letter)).enumerate() {
+                        if index > 0 {
+                            self.finish(field.take(), word.span, state, args);
+                        }
+                        if !piece.is_empty() {
+                            field.get_or_insert_default().pieces.push(Piece { text: piece.to_owned(), quoted: false });
+                        }
+                    }
+                }
+                Chunk::Text(text, quoting) => {
+                    let piece = Piece { text: text.into_owned(), quoted: quoting == Quoting::Quoted };
+                    field.get_or_insert_default().pieces.push(piece);
+                }
+            }
+        }
+        self.finish(field, word.span, state, args);
+    }
+
+    fn finish(&mut self, field: Option<Field>, span: Span, state: &mut State, args: &mut Vec<Arg>) {
+        let Some(Field { mut pieces, doubt }) = field.filter(|_| self.spend(2)) else { return };
+        let is_glob = !state.options.noglob && Piece::is_glob(&pieces);
+        if is_glob && doubt.is_none() {
+            return self.glob(&pieces, span, state, args);
+        }
+        let text = match &mut pieces[..] {
+            [only] => std::mem::take(&mut only.text),
+            pieces => Piece::concat(pieces),
+        };
+        let certainty = if is_glob { Certainty::Several } else { doubt.unwrap_or_default() };
+        args.push(Arg { certainty, is_pattern: is_glob, ..Arg::exact(text, span) });
+    }
+}
+
+impl Field {
+    fn add_hole(&mut self, quoting: Quoting) {
+        self.pieces.push(Piece { text: HOLE.into(), quoted: true });
+        let is_several = quoting != Quoting::Quoted || self.doubt == Some(Certainty::Several);
+        self.doubt = Some(if is_several { Certainty::Several } else { Certainty::Single });
+    }
+}

@@ -1,0 +1,111 @@
+//! Pathname expansion, on the disk as the command has left it.
+
+use glob::MatchOptions;
+
+use super::patterns::{Piece, compile};
+use super::{Arg, Certainty};
+use crate::analysis::Interpreter;
+use crate::analysis::disk::Entry;
+use crate::analysis::state::State;
+use crate::analysis::variables::Value;
+use crate::{Span, limits};
+
+impl Interpreter<'_> {
+    pub(super) fn glob(&mut self, pieces: &[Piece], span: Span, state: &State, args: &mut Vec<Arg>) {
+        let unmatched = |certainty| Arg { certainty, is_pattern: true, ..Arg::exact(Piece::concat(pieces), span) };
+        if self.machine.disk.is_none() {
+            return args.push(unmatched(Certainty::Guess));
+        }
+        let mut firm = true;
+        let Some(mut paths) = self.walk_glob(pieces, state, &mut firm) else {
+            return args.push(unmatched(Certainty::Several));
+        };
+        let certainty = if firm { Certainty::Exact } else { Certainty::Guess };
+        if paths.is_empty() && !(firm && state.options.nullglob) {
+            args.push(unmatched(certainty));
+        }
+        paths.sort();
+        let (swept, unordered) = (paths.len() > 1, !paths.is_sorted_by_key(|path| dictionary_order(path)));
+        self.spend(4 * paths.len());
+        args.extend(paths.into_iter().map(|path| Arg { certainty, swept, unordered, ..Arg::exact(path, span) }));
+    }
+
+    /// The matches, if they can be told. It clears `firm` if a program may have changed them.
+    fn walk_glob(&mut self, pieces: &[Piece], state: &State, firm: &mut bool) -> Option<Vec<String>> {
+        let is_recursive = (state.options.globstar || self.is_zsh()) && pieces.iter().any(|piece| !piece.quoted && piece.text.contains("**"));
+        if is_recursive || state.variables.value("GLOBIGNORE") != Value::Unset {
+            return None;
+        }
+        let names = split_names(pieces);
+        let (mut paths, mut globbed) = (vec![String::new()], false);
+        for (index, name) in names.iter().enumerate() {
+            let slash = if index + 1 < names.len() { "/" } else { "" };
+            if Piece::is_glob(name) {
+                globbed = true;
+                let mut matches = Vec::new();
+                for dir in &paths {
+                    matches.extend(self.matching_names(dir, name, state, firm)?.iter().map(|name| [dir, name, slash].concat()));
+                }
+                paths = matches;
+            } else {
+                let name = Piece::concat(name);
+                // Bash tidies doubled slashes after a glob, and reads a backslash from a variable as an escape.
+                if name.contains('\\') || (globbed && name.is_empty() && !slash.is_empty()) {
+                    return None;
+                }
+                paths.iter_mut().for_each(|path| path.extend([&name, slash]));
+            }
+            if paths.len() > limits::FIELDS {
+                return None;
+            }
+        }
+        let mut existing = Vec::new();
+        for path in paths {
+            let found = self.look(state, &path, false);
+            *firm &= found.firm;
+            match found.entry {
+                Entry::Unknown => return None,
+                Entry::Missing => {}
+                _ => existing.push(path),
+            }
+        }
+        Some(existing)
+    }
+
+    fn matching_names(&mut self, dir: &str, name: &[Piece], state: &State, firm: &mut bool) -> Option<Vec<String>> {
+        let pattern = compile(name)?;
+        let found = self.find(state, if dir.is_empty() { "." } else { dir });
+        *firm &= found.firm;
+        match found.entry {
+            Entry::Unknown => return None,
+            Entry::Dir => *firm &= !state.disk.may_differ(&found.path),
+            _ => return Some(Vec::new()),
+        }
+        let room = limits::GLOB_ENTRIES.checked_sub(self.glob_entries)?;
+        let names = state.disk.list(self.machine.disk?, &found.path, room);
+        self.glob_entries += names.as_ref().map_or(room, Vec::len) + 8;
+        let shows_hidden = state.options.dotglob || pattern.as_str().starts_with('.');
+        let mut names = names?;
+        names.retain(|name| (shows_hidden || !name.starts_with('.')) && pattern.matches_with(name, MatchOptions::new()));
+        Some(names)
+    }
+}
+
+/// The pieces of each name between slashes.
+fn split_names(pieces: &[Piece]) -> Vec<Vec<Piece>> {
+    let mut names = vec![Vec::new()];
+    for piece in pieces {
+        for (index, text) in piece.text.split('/').enumerate() {
+            if index > 0 {
+                names.push(Vec::new());
+            }
+            names.last_mut().into_iter().for_each(|name| name.push(Piece { text: text.to_owned(), quoted: piece.quoted }));
+        }
+    }
+    names
+}
+
+/// A key that sorts as locales other than C do: by letters and digits, whatever their case.
+pub(in crate::analysis) fn dictionary_order(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

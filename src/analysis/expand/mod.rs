@@ -1,0 +1,254 @@
+//! Word expansion. What cannot be known stays as a hole in the result.
+
+mod arg;
+mod arithmetic;
+mod braces;
+mod fields;
+mod globs;
+mod parameters;
+mod patterns;
+
+use std::borrow::Cow;
+
+pub(super) use arg::{Arg, Certainty};
+pub(super) use globs::dictionary_order;
+pub(super) use parameters::is_volatile;
+
+use super::state::{Flow, State, Status};
+use super::variables::{Text, Value};
+use super::{Flavor, Interpreter, Sink, bulk};
+use crate::limits;
+use crate::syntax::{Assignment, Block, Part, Word};
+
+/// Stands for text that is not known. No real word can hold it.
+pub(super) const HOLE: char = '\0';
+
+/// A piece of a word, after substitution and before splitting.
+enum Chunk<'w> {
+    Text(Cow<'w, str>, Quoting),
+    Hole(Quoting),
+    /// The gap between two elements of `"$@"`.
+    Break,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quoting {
+    Quoted,
+    /// Written without quotes: it can be a glob.
+    Bare,
+    /// The result of an unquoted expansion: it is split, and can be a glob.
+    Loose,
+}
+
+/// Where a tilde is special, besides the start of a word.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tildes {
+    AtStart,
+    /// After each `:` too.
+    InValue,
+}
+
+impl Interpreter<'_> {
+    /// A word that is neither split nor globbed, if all of it is known.
+    pub(super) fn string(&mut self, word: &Word, state: &mut State) -> Option<String> {
+        Some(self.sketch(word, state)).filter(|text| !text.contains(HOLE))
+    }
+
+    /// A word that is neither split nor globbed, with a [`HOLE`] for each part that is not known.
+    pub(super) fn sketch(&mut self, word: &Word, state: &mut State) -> String {
+        let chunks = self.chunks(&word.parts, Tildes::AtStart, state);
+        concat(&chunks)
+    }
+
+    pub(super) fn assigned_value(&mut self, assignment: &Assignment, state: &mut State) -> Value {
+        if let [Part::Array(words)] = &assignment.value.parts[..] {
+            let items = self.fields(words, state);
+            self.refuse_unmatched(&items, state);
+            let is_keyed = words.iter().any(|word| matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('[')));
+            let texts = items.iter().map(|item| item.known().filter(|_| !item.unordered && !is_keyed).map(Text::from));
+            return texts.collect::<Option<_>>().map_or(Value::Unknown, Value::Array);
+        }
+        let text = concat(&self.chunks(&assignment.value.parts, Tildes::InValue, state));
+        if assignment.element {
+            self.forget_assigned(&text[..text.rfind("]=").unwrap_or(text.len())], state);
+        }
+        Value::of(Some(text).filter(|text| !text.contains(HOLE)))
+    }
+
+    fn chunks<'w>(&mut self, parts: &'w [Part], tildes: Tildes, state: &mut State) -> Vec<Chunk<'w>> {
+        let mut chunks = Vec::with_capacity(parts.len());
+        let mut bytes = 0;
+        for (index, part) in parts.iter().enumerate() {
+            let first = chunks.len();
+            match part {
+                _ if !state.is_running() => break,
+                Part::Bare(text) if text.contains('~') => {
+                    self.tildes(text, tildes, (index == 0, index + 1 == parts.len()), state, &mut chunks);
+                }
+                _ => self.part(part, state, &mut chunks),
+            }
+            let added: usize = chunks[first..].iter().map(|chunk| if let Chunk::Text(text, _) = chunk { text.len() } else { 0 }).sum();
+            bytes += added;
+            if !self.spend(1 + added / 64 + (chunks.len() - first) / 4) || bytes > limits::VALUE_BYTES {
+                chunks = vec![Chunk::Hole(Quoting::Loose)];
+            }
+        }
+        chunks
+    }
+
+    fn part<'w>(&mut self, part: &'w Part, state: &mut State, chunks: &mut Vec<Chunk<'w>>) {
+        match part {
+            Part::Bare(text) => chunks.push(Chunk::Text(text.into(), Quoting::Bare)),
+            Part::Quoted(text) => chunks.push(Chunk::Text(text.into(), Quoting::Quoted)),
+            Part::Parameter { parameter, quoted } => {
+                self.within(|_| {}, |this| this.parameter(parameter, *quoted, state, chunks));
+            }
+            Part::Substitution { body, quoted } => {
+                let output = self.substitute(body, state);
+                let quoting = if *quoted { Quoting::Quoted } else { Quoting::Loose };
+                // zsh splits the output, and does not glob it.
+                let output = output.filter(|text| *quoted || !self.is_zsh() || !text.contains(['*', '?', '[']));
+                chunks.push(Chunk::of(output.as_deref().map(|text| text.trim_end_matches('\n')), quoting));
+            }
+            Part::Process(body) => {
+                let output = state.output.clone();
+                self.side_effects += 1;
+                self.within(|scope| scope.stdout = Sink::Elsewhere, |this| this.concurrently(state, |this, job| this.block(body, job)));
+                state.output = output.filter(|_| self.scope.stdout != Sink::Substitution);
+                chunks.extend([Chunk::Text("/dev/fd/".into(), Quoting::Quoted), Chunk::Hole(Quoting::Quoted)]);
+            }
+            Part::Arithmetic(expression) => {
+                let value = self.within(|_| {}, |this| this.arithmetic(expression, state));
+                chunks.push(Chunk::of(value.map(|value| value.to_string()).as_deref(), Quoting::Quoted));
+            }
+            Part::Array(words) => {
+                self.fields(words, state);
+                chunks.push(Chunk::Hole(Quoting::Quoted));
+            }
+            Part::Opaque => chunks.push(Chunk::Hole(Quoting::Quoted)),
+            Part::Invalid => {
+                const WHY: &str = "an expansion is not valid, or is not modelled";
+                self.trace.run_unseen(self.scope.span, WHY);
+                self.lose(state, WHY);
+                chunks.push(Chunk::Hole(Quoting::Loose));
+            }
+        }
+    }
+
+    /// Expands the tildes in unquoted text, which may start and end its word.
+    fn tildes<'w>(&mut self, text: &'w str, tildes: Tildes, (starts, ends): (bool, bool), state: &mut State, chunks: &mut Vec<Chunk<'w>>) {
+        let mut pieces = text.split_inclusive(|letter| letter == ':' && tildes == Tildes::InValue).enumerate().peekable();
+        while let Some((index, piece)) = pieces.next() {
+            let end = piece.find(['/', ':']).or((ends && pieces.peek().is_none()).then_some(piece.len()));
+            let Some(end) = end.filter(|_| piece.starts_with('~') && (starts || index > 0)) else {
+                chunks.push(Chunk::Text(piece.into(), Quoting::Bare));
+                continue;
+            };
+            let dir = match &piece[1..end] {
+                "" => self.get(state, "HOME"),
+                "+" if self.scope.shell != Flavor::Sh => self.get(state, "PWD"),
+                "-" if self.scope.shell != Flavor::Sh => self.get(state, "OLDPWD"),
+                _ if self.is_zsh() => {
+                    self.may_leave(state, Flow::Exit, true);
+                    Value::Unknown
+                }
+                _ => Value::Unknown,
+            };
+            chunks.push(Chunk::of(dir.text().map(|dir| &**dir), Quoting::Quoted));
+            chunks.push(Chunk::Text(piece[end..].into(), Quoting::Bare));
+        }
+    }
+
+    /// Follows `$(...)`, and returns its output if that is the same on every path.
+    fn substitute(&mut self, body: &Block, state: &mut State) -> Option<Text> {
+        let keeps_errexit = state.options.inherit_errexit || self.scope.shell != Flavor::Bash;
+        let ends = self.within(
+            |scope| (scope.stdout, scope.inevitable) = (Sink::Substitution, false),
+            |this| {
+                this.subshell(state, |this, mut inner| {
+                    inner.options.errexit &= keeps_errexit;
+                    inner.output = Some("".into());
+                    this.block(body, inner)
+                })
+            },
+        );
+        self.substitution_ends.clear();
+        for end in &ends {
+            match self.substitution_ends.iter_mut().find(|(status, _)| *status == end.status) {
+                Some((_, expected)) => *expected |= end.expected,
+                None => self.substitution_ends.push((end.status, end.expected)),
+            }
+        }
+        state.status = if let [(status, _)] = self.substitution_ends[..] { status } else { Status::Any };
+        let (first, others) = ends.split_first()?;
+        let before = std::mem::replace(&mut state.disk, first.disk.clone());
+        for end in others {
+            self.spend(end.disk.size() / 4 + end.output.as_deref().map_or(0, bulk));
+            state.disk.join(&end.disk);
+        }
+        if !state.disk.shares_edits(&before) {
+            self.check_cwd(state);
+        }
+        first.output.clone().filter(|_| others.iter().all(|end| end.output == first.output))
+    }
+
+    /// Follows an expansion that may or may not happen.
+    pub(super) fn perhaps<T>(&mut self, state: &mut State, expand: impl FnOnce(&mut Self, &mut State) -> T) -> T {
+        let mut other = state.clone();
+        let result = expand(self, &mut other);
+        if !other.is_running() {
+            self.fork("an expansion here can fail");
+            self.abandoned.push(other);
+        } else if !other.is_like(state) {
+            if other.status != state.status {
+                (state.status, other.status) = (Status::Any, Status::Any);
+                self.substitution_ends.push((Status::SUCCESS, state.expected));
+            }
+            if other.cwd != state.cwd {
+                other.lost = true;
+            }
+            self.join(state, &other);
+            if other.lost {
+                state.lose();
+            }
+        }
+        result
+    }
+
+    /// Notes that an expansion can fail, and that the shell then leaves by `flow`.
+    pub(super) fn may_leave(&mut self, state: &State, flow: Flow, is_likely: bool) {
+        let mut failed = state.clone();
+        failed.expected &= is_likely;
+        if is_likely {
+            self.fork("an expansion here can fail, which stops the command");
+        }
+        self.leave(&mut failed, flow);
+        self.abandoned.push(failed);
+    }
+
+    /// Fails an expansion.
+    fn leave(&mut self, state: &mut State, flow: Flow) {
+        self.side_effects += 1;
+        state.status = Status::Failure;
+        state.flow = if self.scope.shell == Flavor::Bash && !state.options.errexit { flow } else { Flow::Exit };
+        // With errexit, whether Bash goes on at the next line depends on the kind of error.
+        if state.flow != flow && self.scope.shell == Flavor::Bash {
+            self.abandoned.push(state.clone().leaving(flow));
+        }
+    }
+}
+
+impl Chunk<'_> {
+    fn of(text: Option<&str>, quoting: Quoting) -> Self {
+        text.map_or(Self::Hole(quoting), |text| Self::Text(text.to_owned().into(), quoting))
+    }
+}
+
+fn concat(chunks: &[Chunk]) -> String {
+    let texts = chunks.iter().map(|chunk| match chunk {
+        Chunk::Text(text, _) => text,
+        Chunk::Hole(_) => "\0",
+        Chunk::Break => " ",
+    });
+    texts.collect()
+}

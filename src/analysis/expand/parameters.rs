@@ -1,0 +1,253 @@
+//! `$name` and the `${...}` forms.
+
+use glob::Pattern;
+
+use super::{Chunk, Quoting, Tildes};
+use crate::analysis::state::{Flow, State, Status};
+use crate::analysis::variables::{Text, Value};
+use crate::analysis::{Flavor, Interpreter};
+use crate::syntax::{Operation, Parameter, Word, is_name};
+
+/// What a parameter stands for, before its operation.
+enum Subject {
+    One(Value),
+    /// `$@` or `${name[@]}`, with its elements if their number is known.
+    Each(Option<Vec<Option<Text>>>),
+}
+
+impl Interpreter<'_> {
+    pub(super) fn parameter<'w>(&mut self, parameter: &'w Parameter, quoted: bool, state: &mut State, chunks: &mut Vec<Chunk<'w>>) {
+        let is_joined = parameter.name == "*" || parameter.index.as_ref().and_then(Word::bare) == Some("*");
+        let texts = match (self.subject(parameter, state), &parameter.operation) {
+            (Subject::One(value), Operation::Fallback { .. }) => return self.fallback(parameter, value, quoted, state, chunks),
+            (Subject::One(value), operation) => {
+                let text = self.checked(value, state);
+                Some(vec![self.operate(text, operation, state)])
+            }
+            (Subject::Each(items), Operation::Length) => Some(vec![items.map(|items| items.len().to_string().into())]),
+            (Subject::Each(Some(items)), Operation::Value) if quoted && is_joined => {
+                let is_default = state.variables.value("IFS").text().is_some_and(|set| set.starts_with(' '));
+                Some(vec![items.into_iter().collect::<Option<Vec<_>>>().filter(|_| is_default).map(|items| items.join(" ").into())])
+            }
+            (Subject::Each(items), Operation::Value) => items,
+            (Subject::Each(_), operation) => {
+                self.skip_operands(operation, state);
+                None
+            }
+        };
+        let texts = texts.filter(|_| !matches!(parameter.operation, Operation::Indirect(_)) || parameter.index.is_none());
+        let Some(texts) = texts else { return chunks.push(Chunk::Hole(Quoting::Loose)) };
+        for (index, text) in texts.iter().enumerate() {
+            if index > 0 {
+                chunks.push(Chunk::Break);
+            }
+            self.push_value(text.as_deref(), quoted, chunks);
+        }
+    }
+
+    fn push_value(&self, text: Option<&str>, quoted: bool, chunks: &mut Vec<Chunk>) {
+        // zsh neither splits nor globs a variable, but drops an empty one.
+        let is_kept_whole = quoted || (self.is_zsh() && text.is_some_and(|text| !text.is_empty()));
+        chunks.push(Chunk::of(text, if is_kept_whole { Quoting::Quoted } else { Quoting::Loose }));
+    }
+
+    fn subject(&mut self, parameter: &Parameter, state: &mut State) -> Subject {
+        if matches!(parameter.name.as_str(), "@" | "*") {
+            return Subject::Each(state.arguments.as_deref().map(<[_]>::to_vec));
+        }
+        let value = self.get(state, &parameter.name);
+        let items = match &value {
+            Value::Array(items) => Some(items.to_vec()),
+            Value::Text(text) => Some(vec![text.clone()]),
+            Value::Unset => Some(Vec::new()),
+            Value::Hidden | Value::Unknown => None,
+        };
+        self.spend(items.as_ref().map_or(0, Vec::len) / 8);
+        let position = match &parameter.index {
+            Some(index) if matches!(index.bare(), Some("@" | "*")) => {
+                return Subject::Each(items.map(|items| items.into_iter().map(Some).collect()));
+            }
+            // The subscript of an associative array is any text.
+            Some(index) if items.is_none() => {
+                let text = self.sketch(index, state);
+                self.forget_assigned(&text, state);
+                None
+            }
+            Some(index) => self.arithmetic(index, state),
+            None if matches!(value, Value::Array(_)) => Some(0),
+            None => return Subject::One(value),
+        };
+        let element = items.zip(position).filter(|_| !self.is_zsh()).and_then(|(items, position)| {
+            let position = if position < 0 { position + items.len() as i64 } else { position };
+            Some(items.get(usize::try_from(position).ok()?).cloned().map_or(Value::Unset, Value::Text))
+        });
+        match element {
+            None if self.is_zsh() => Subject::Each(None),
+            element => Subject::One(element.unwrap_or_default()),
+        }
+    }
+
+    /// The value of a variable or a special parameter.
+    pub(in crate::analysis) fn get(&mut self, state: &State, name: &str) -> Value {
+        match name {
+            "PWD" => state.pwd.clone(),
+            "OLDPWD" => {
+                self.trace.observe(state.idle_cd);
+                state.oldpwd.clone()
+            }
+            "?" | "_" | "PIPESTATUS" | "status" | "pipestatus" if !name.contains('s') || self.is_zsh() => {
+                self.trace.observe(state.last_cd);
+                Value::of(if let ("?", Status::Code(code)) = (name, state.status) { Some(code.to_string()) } else { None })
+            }
+            "LINENO" => {
+                self.trace.cds.iter_mut().take(crate::limits::FIELDS).for_each(|cd| cd.observed = true);
+                Value::Hidden
+            }
+            "#" => Value::of(state.arguments.as_ref().map(|arguments| arguments.len().to_string())),
+            "$" | "BASHPID" | "PPID" => {
+                self.knows_own_pid = true;
+                Value::Hidden
+            }
+            "-" | "0" => Value::Hidden,
+            "!" => Value::Unknown,
+            _ if is_volatile(name) => Value::Hidden,
+            _ => match name.parse::<usize>() {
+                Ok(position) => match state.arguments.as_ref().filter(|_| position > 0) {
+                    Some(arguments) => arguments.get(position - 1).cloned().map_or(Value::Unset, Value::of),
+                    None => Value::Unknown,
+                },
+                Err(_) => state.variables.value(name),
+            },
+        }
+    }
+
+    /// A value's text. Under `set -u`, one that is unset ends the shell.
+    fn checked(&mut self, value: Value, state: &mut State) -> Option<Text> {
+        match value {
+            Value::Unset if state.options.nounset => self.leave(state, Flow::Exit),
+            Value::Unknown if state.options.nounset => self.may_leave(state, Flow::Exit, true),
+            Value::Unset => return Some("".into()),
+            Value::Text(text) => return Some(text),
+            _ => {}
+        }
+        None
+    }
+
+    fn fallback<'w>(&mut self, parameter: &'w Parameter, value: Value, quoted: bool, state: &mut State, chunks: &mut Vec<Chunk<'w>>) {
+        let Operation::Fallback { kind, or_empty, word } = &parameter.operation else { return };
+        let is_absent = match &value {
+            Value::Unset => Some(true),
+            Value::Text(text) => Some(*or_empty && text.is_empty()),
+            Value::Hidden if !or_empty => Some(false),
+            _ => None,
+        };
+        let use_word = |this: &mut Self, state: &mut State, chunks: &mut Vec<Chunk<'w>>| match kind {
+            b'?' => {
+                this.sketch(word, state);
+                this.leave(state, Flow::Exit);
+            }
+            b'=' if parameter.index.is_some() || !is_name(&parameter.name) => this.lose(state, "this assignment is not modelled"),
+            b'=' => {
+                let text = this.string(word, state);
+                this.side_effects += 1;
+                this.push_value(text.as_deref(), quoted, chunks);
+                this.set(state, &parameter.name, Value::of(text));
+            }
+            _ => {
+                let splits = this.scope.shell != Flavor::Zsh;
+                this.push_value(Some(""), quoted, chunks);
+                chunks.extend(this.chunks(&word.parts, Tildes::AtStart, state).into_iter().map(|chunk| match chunk {
+                    Chunk::Text(text, Quoting::Bare) if splits => Chunk::Text(text, Quoting::Loose),
+                    other => other,
+                }));
+            }
+        };
+        match is_absent.map(|is_absent| is_absent != (*kind == b'+')) {
+            Some(true) => use_word(self, state, chunks),
+            Some(false) if *kind == b'+' => self.push_value(Some(""), quoted, chunks),
+            Some(false) => self.push_value(value.text().map(|text| &**text), quoted, chunks),
+            None => {
+                self.perhaps(state, |this, state| use_word(this, state, &mut Vec::new()));
+                self.push_value(None, quoted, chunks);
+            }
+        }
+    }
+
+    fn operate(&mut self, text: Option<Text>, operation: &Operation, state: &mut State) -> Option<Text> {
+        // Whether other text counts as bytes or as characters depends on the locale.
+        let ascii = text.as_deref().filter(|text| text.is_ascii());
+        match operation {
+            Operation::Value => text,
+            Operation::Length => Some(ascii?.len().to_string().into()),
+            Operation::Trim { suffix, longest, pattern } => {
+                let (pattern, text) = self.pattern(pattern, state).zip(text)?;
+                self.spend(text.len() * text.len() * pattern.as_str().len() / 256).then(|| trim(&text, &pattern, *suffix, *longest).into())
+            }
+            Operation::Replace { all, pattern, with } => {
+                let (pattern, with) = (self.pattern(pattern, state), self.string(with, state));
+                let is_literal = |pattern: &&str| !pattern.is_empty() && !pattern.contains(['*', '?', '[']) && !pattern.starts_with(['#', '%']);
+                let (pattern, with) = (pattern.as_ref().map(Pattern::as_str).filter(is_literal)?, with.filter(|with| !with.contains(['&', '\\']))?);
+                let text = text.filter(|text| self.spend(text.len() * (1 + with.len()) / 64))?;
+                Some(text.replacen(pattern, &with, if *all { usize::MAX } else { 1 }).into())
+            }
+            Operation::Slice { offset, length } => {
+                let (offset, length) = (self.arithmetic(offset, state), length.as_ref().map(|length| self.arithmetic(length, state)));
+                let (text, size) = ascii.map(|text| (text, text.len() as i64))?;
+                let start = offset.map(|offset| if offset < 0 { size + offset } else { offset.min(size) })?;
+                let end = length.unwrap_or(Some(size)).map(|length| if length < 0 { size + length } else { start.saturating_add(length).min(size) })?;
+                if end < start {
+                    self.may_leave(state, Flow::AbandonLine, true);
+                }
+                text.get(usize::try_from(start).ok()?..usize::try_from(end).ok()?).map(Text::from)
+            }
+            Operation::Recase { upper, all } => {
+                let (head, tail) = ascii.map(|text| text.split_at(if *all { text.len() } else { text.len().min(1) }))?;
+                Some((if *upper { head.to_ascii_uppercase() } else { head.to_ascii_lowercase() } + tail).into())
+            }
+            Operation::Indirect(rest) if rest.parts.is_empty() && text.as_deref().is_some_and(is_name) => {
+                self.get(state, &text?).text().cloned().or_else(|| {
+                    self.skip_operands(operation, state);
+                    None
+                })
+            }
+            _ => {
+                self.skip_operands(operation, state);
+                None
+            }
+        }
+    }
+
+    /// Follows an operation whose value is not modelled, for what else it may do.
+    fn skip_operands(&mut self, operation: &Operation, state: &mut State) {
+        for word in operation.operands().into_iter().flatten() {
+            let text = self.perhaps(state, |this, state| this.sketch(word, state));
+            match operation {
+                Operation::Slice { .. } => self.forget_assigned(&text, state),
+                Operation::Indirect(_) if text.contains('=') => state.forget_variables(),
+                _ => {}
+            }
+        }
+        if matches!(operation, Operation::Indirect(_) | Operation::Fallback { kind: b'?' | b'=', .. }) {
+            self.trace.observe(state.idle_cd);
+            self.trace.observe(state.last_cd);
+            self.may_leave(state, Flow::AbandonLine, true);
+            self.may_leave(state, Flow::Exit, true);
+        }
+    }
+}
+
+/// Whether the shell itself keeps changing the variable.
+pub(in crate::analysis) fn is_volatile(name: &str) -> bool {
+    let names = ["_", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "FUNCNAME", "DIRSTACK", "PIPESTATUS", "HISTCMD", "GROUPS"];
+    names.contains(&name) || name.starts_with("EPOCH") || (name.starts_with("BASH") && name != "BASH_ENV")
+}
+
+fn trim<'t>(text: &'t str, pattern: &Pattern, suffix: bool, longest: bool) -> &'t str {
+    let mut cuts = (0..=text.len()).filter(|cut| text.is_char_boundary(*cut));
+    let fits = |cut: &usize| pattern.matches(if suffix { &text[*cut..] } else { &text[..*cut] });
+    match if suffix == longest { cuts.find(fits) } else { cuts.rfind(fits) } {
+        Some(cut) if suffix => &text[..cut],
+        Some(cut) => &text[cut..],
+        None => text,
+    }
+}

@@ -1,0 +1,223 @@
+//! Programs that run another: `env`, `timeout`, `sudo`, `xargs` and their like.
+
+use std::rc::Rc;
+
+use super::well_known_name;
+use crate::analysis::expand::{Arg, Certainty, HOLE};
+use crate::analysis::paths::forget_directory;
+use crate::analysis::redirects::Stdin;
+use crate::analysis::simple::Invocation;
+use crate::analysis::state::{Dir, State, Status};
+use crate::analysis::variables::{Value, Variable};
+use crate::analysis::{Entry, Interpreter, Odds, Paths};
+use crate::syntax::{Word, is_name};
+use crate::{Span, Via};
+
+/// How a wrapper reads its arguments. Lists are separated by spaces.
+#[derive(Default)]
+struct Syntax {
+    switches: &'static str,
+    /// Flags that take a value.
+    valued: &'static str,
+    /// Those whose value is the directory to run in.
+    chdir: &'static str,
+    /// How many operands come before the command.
+    operands: usize,
+    /// It takes `NAME=VALUE` before the command.
+    assigns: bool,
+    /// It can fail, or stop the command, by itself.
+    interferes: bool,
+}
+
+fn syntax(name: &str) -> Option<Syntax> {
+    let plain = |switches, valued| Syntax { switches, valued, ..Syntax::default() };
+    let interfering = |switches, valued, operands| Syntax { operands, interferes: true, ..plain(switches, valued) };
+    Some(match name {
+        "env" => Syntax { chdir: "-C --chdir", assigns: true, ..plain("- -i --ignore-environment -v", "-u --unset") },
+        "sudo" | "doas" => Syntax { chdir: "-D --chdir", assigns: true, ..interfering("-E -H -n -S -A -k -P --preserve-env", "-u -g -p --user --group", 0) },
+        "timeout" | "gtimeout" => interfering("-v --verbose --foreground --preserve-status", "-k -s --kill-after --signal", 1),
+        "flock" => interfering("-x -s -n -o --nonblock", "-w --timeout", 1),
+        "taskset" => interfering("-c", "", 1),
+        "nice" => plain("", "-n --adjustment"),
+        "ionice" => plain("-t", "-c -n"),
+        "stdbuf" => plain("", "-i -o -e --input --output --error"),
+        "time" => plain("-p -v -l -q", "-f --format"),
+        "nohup" | "chronic" | "unbuffer" | "caffeinate" => plain("-i", ""),
+        "setsid" => plain("-w -f --wait --fork", ""),
+        "xargs" => plain("-0 -r -t -x --null --no-run-if-empty", "-I -n -P -L -d -s -a -E --max-args --max-procs --delimiter"),
+        _ => return None,
+    })
+}
+
+/// What a wrapper's arguments say.
+struct Wrapping<'c> {
+    /// The index of the wrapped command's name.
+    start: usize,
+    /// Each flag and its value. A `NAME=VALUE` has the flag `=`.
+    flags: Vec<(&'c str, Option<Arg<'c>>)>,
+}
+
+/// `None` where a flag is not in the table, so that the command's place cannot be told.
+fn unwrap<'c>(syntax: &Syntax, argv: &'c [Arg<'c>]) -> Option<Wrapping<'c>> {
+    let lists = |list: &str, flag: &str| list.split(' ').any(|listed| listed == flag);
+    let (mut flags, mut rest) = (Vec::new(), &argv[1..]);
+    while let Some(arg) = rest.first().filter(|arg| arg.text.starts_with('-')) {
+        rest = &rest[1..];
+        let text = &*arg.text;
+        if text == "--" {
+            break;
+        }
+        if lists(syntax.switches, text) {
+            flags.push((text, None));
+            continue;
+        }
+        let (flag, attached) = match text.split_once('=').filter(|_| text.starts_with("--")) {
+            Some((flag, value)) => (flag, Some(value)),
+            None if text.starts_with("--") || text.len() == 2 => (text, None),
+            None => text.split_at_checked(2).map(|(flag, value)| (flag, Some(value)))?,
+        };
+        let value = match attached {
+            _ if !lists(syntax.valued, flag) && !lists(syntax.chdir, flag) => return None,
+            Some(value) => Arg { text: value.into(), ..arg.clone() },
+            None => rest.split_off_first()?.clone(),
+        };
+        flags.push((flag, Some(Some(value).filter(Arg::is_single)?)));
+    }
+    let is_assignment = |arg: &&Arg| syntax.assigns && arg.text.split(HOLE).next().is_some_and(|head| head.contains('='));
+    while let Some(assignment) = rest.first().filter(is_assignment) {
+        flags.push(("=", Some(assignment.clone())));
+        rest = &rest[1..];
+    }
+    let fits = rest.iter().take(syntax.operands).all(Arg::is_single) && rest.get(syntax.operands).is_none_or(|name| !name.text.starts_with('-'));
+    fits.then_some(Wrapping { start: argv.len() - rest.len() + syntax.operands, flags })
+}
+
+/// The program that a command which never runs would run, as far as its text says.
+pub(crate) fn program_of(words: &[Word]) -> Option<String> {
+    let arg = |word: &Word| match (word.literal(), word.assignment()) {
+        (Some(text), _) => Arg::exact(text, word.span),
+        (None, Some(assignment)) => Arg::exact(assignment.name + "=", word.span),
+        (None, None) => Arg::unknown(Certainty::Single, word.span),
+    };
+    let argv: Vec<_> = words.iter().map(arg).collect();
+    let mut rest = &argv[..];
+    loop {
+        let name = rest.first()?.known()?;
+        let is_prefix = matches!(name, "command" | "builtin" | "exec");
+        let syntax = if is_prefix { Some(Syntax::default()) } else { syntax(well_known_name(name)) };
+        match syntax.and_then(|syntax| unwrap(&syntax, rest)).filter(|wrapping| wrapping.start < rest.len()) {
+            Some(wrapping) => rest = &rest[wrapping.start..],
+            None => return Some(name.to_owned()),
+        }
+    }
+}
+
+impl Interpreter<'_> {
+    /// Follows the command inside a wrapper. False if `call` is none, or wraps nothing.
+    pub(super) fn wrapper(&mut self, name: &str, call: Invocation, state: &State, out: &mut Paths) -> bool {
+        let Some(syntax) = syntax(name) else { return false };
+        let Some(wrapping) = unwrap(&syntax, call.argv) else {
+            let is_query = call.args().iter().all(|arg| arg.text.starts_with('-') && arg.known().is_some_and(|text| !text.contains(' ')));
+            if !is_query {
+                self.trace.run_unseen(self.scope.span, "a flag of this wrapper is not modelled, and could run the program elsewhere");
+            }
+            return false;
+        };
+        let Some(inner) = call.from(wrapping.start) else { return false };
+        self.side_effects += 1;
+        let mut state = state.clone();
+        if matches!(name, "xargs" | "setsid") {
+            let argv = if name == "xargs" { with_input(inner.argv, &wrapping, self.scope.span) } else { inner.argv.to_vec() };
+            let inner = Invocation { argv: &argv, stdin: Stdin::Unknown, ..inner };
+            self.concurrently(&mut state, |this, job| this.externals(inner, job));
+            self.conclude(Odds::CanFail, state, out);
+            return true;
+        }
+        let first = out.len();
+        self.apart(state.clone(), out, |this, mut child| {
+            let mut ends = Paths::new();
+            if matches!(name, "sudo" | "doas") {
+                clear_environment(&mut child);
+            }
+            for (flag, value) in &wrapping.flags {
+                match value {
+                    Some(dir) if syntax.chdir.split(' ').any(|chdir| chdir == *flag) => {
+                        let odds = this.displace(dir, &mut child);
+                        if odds != Odds::Succeeds {
+                            ends.push(child.clone().with(Status::Failure));
+                        }
+                        if odds == Odds::Fails {
+                            this.trace.run(this.scope.span, call.name(), state.dir());
+                            return ends;
+                        }
+                    }
+                    Some(value) if *flag == "=" || (name == "env" && matches!(*flag, "-u" | "--unset")) => pass(value, &mut child),
+                    None if name == "env" && *flag != "-v" => clear_environment(&mut child),
+                    _ => {}
+                }
+            }
+            this.external(inner, child, &mut ends);
+            ends
+        });
+        if syntax.interferes && out[first..].iter().all(|end| end.status.is_success() || !end.disk.shares_edits(&state.disk)) {
+            out[first..].iter().for_each(|end| state.disk.join(&end.disk));
+            state.output = None;
+            out.push(state.unexpected().with(Status::Failure));
+        }
+        true
+    }
+
+    /// Moves a child process to `dir`.
+    fn displace(&mut self, dir: &Arg, child: &mut State) -> Odds {
+        self.scope.displaced = true;
+        let Some(logical) = dir.known().and_then(|text| self.place(child, child.dir().cloned().as_deref(), text)) else {
+            self.trace.doubt(self.scope.span, "the directory that this runs in is not known until it does");
+            forget_directory(child);
+            return Odds::Unsure;
+        };
+        let found = self.find(child, &dir.text);
+        let odds = match found.is_dir() {
+            _ if self.machine.disk.is_none() => Odds::Succeeds,
+            Some(true) => Odds::Succeeds,
+            Some(false) => return Odds::Fails,
+            None => Odds::Unsure,
+        };
+        self.trace.enter(&logical, Via::Flag);
+        let physical = match self.machine.disk {
+            Some(_) => (found.entry != Entry::Unknown).then(|| found.path.into()),
+            None => Some(logical.as_str().into()),
+        };
+        // A shell there trusts PWD only if that still names its directory.
+        if physical.as_ref() != child.physical_dir() {
+            child.cwd = Some(Dir { logical: logical.into(), physical });
+            child.pwd = Value::Unset;
+        }
+        odds
+    }
+}
+
+fn clear_environment(child: &mut State) {
+    (child.variables, child.pwd, child.oldpwd) = (Rc::default(), Value::Unset, Value::Unknown);
+}
+
+/// Sets `NAME=VALUE` for a child process, or unsets `NAME`.
+fn pass(setting: &Arg, child: &mut State) {
+    let (name, value) = match setting.text.split_once('=') {
+        Some((name, text)) => (name, Value::of(setting.known().map(|_| text))),
+        None => (&*setting.text, Value::Unset),
+    };
+    if is_name(name) && !matches!(name, "PWD" | "OLDPWD") && setting.is_single() {
+        *child.variables_mut().entry(name) = Variable { value, exported: true, ..Variable::default() };
+    } else {
+        child.forget_variables();
+    }
+}
+
+/// The command that `xargs` runs, with holes for what it reads.
+fn with_input<'c>(argv: &[Arg<'c>], wrapping: &Wrapping, span: Span) -> Vec<Arg<'c>> {
+    match wrapping.flags.iter().find(|(flag, _)| *flag == "-I").and_then(|(_, value)| value.as_ref()) {
+        Some(placeholder) if placeholder.known().is_some() => argv.iter().map(|arg| arg.with_holes(&placeholder.text)).collect(),
+        Some(_) => vec![argv[0].clone(), Arg::unknown(Certainty::Several, span)],
+        None => argv.iter().cloned().chain([Arg::unknown(Certainty::Several, span)]).collect(),
+    }
+}

@@ -1,0 +1,205 @@
+//! Lists, `&&` and `||`, pipelines, background jobs and subshells.
+
+use std::rc::Rc;
+
+use super::state::{Flow, State, Status};
+use super::{Interpreter, Paths, Sink};
+use crate::syntax::{Command, Kind, Operator, Pipeline, Statement};
+
+impl Interpreter<'_> {
+    /// Follows a block. An empty one succeeds.
+    pub(super) fn block(&mut self, block: &[Statement], state: State) -> Paths {
+        self.statements(block, state, false)
+    }
+
+    /// Follows a whole script, which goes on at its next line after an expansion fails.
+    pub(super) fn script(&mut self, block: &[Statement], state: State) -> Paths {
+        let mut ends = self.statements(block, state, true);
+        ends.iter_mut().for_each(resume);
+        ends
+    }
+
+    fn statements(&mut self, block: &[Statement], state: State, is_script: bool) -> Paths {
+        let mut paths = vec![if block.is_empty() { state.with(Status::SUCCESS) } else { state }];
+        for (index, statement) in block.iter().enumerate() {
+            if index > 0 && !self.status_matters {
+                paths.iter_mut().filter(|state| state.is_running()).for_each(|state| state.status = Status::Any);
+                self.settle(&mut paths);
+            }
+            paths = match statement.is_background() {
+                true => self.background(&statement.pipelines, paths),
+                false => self.and_or(&statement.pipelines, 0..statement.pipelines.len(), paths),
+            };
+            if is_script && statement.pipelines.last().is_some_and(|last| last.next.ends_line) {
+                paths.iter_mut().for_each(resume);
+            }
+        }
+        paths
+    }
+
+    /// Follows the pipelines of a statement that are in `range`.
+    fn and_or(&mut self, pipelines: &[Pipeline], range: std::ops::Range<usize>, mut paths: Paths) -> Paths {
+        let last_or = pipelines.iter().rposition(|pipeline| pipeline.next.kind == Operator::Or);
+        for index in range {
+            let (pipeline, alone) = (&pipelines[index], paths.len() == 1);
+            let mut next = Paths::with_capacity(paths.len() + 1);
+            for state in paths {
+                if !is_reached(pipelines, index, &state) {
+                    next.push(state);
+                    continue;
+                }
+                let errexit_ignored = index + 1 < pipelines.len() || (pipeline.negated && state.options.errexit);
+                self.within(
+                    |scope| {
+                        scope.errexit_ignored |= errexit_ignored;
+                        scope.guarded |= pipeline.negated || last_or.is_some_and(|or| index <= or);
+                        scope.inevitable &= alone;
+                    },
+                    |this| this.pipeline(pipeline, state, &mut next),
+                );
+            }
+            self.settle(&mut next);
+            paths = next;
+        }
+        paths
+    }
+
+    fn background(&mut self, pipelines: &[Pipeline], paths: Paths) -> Paths {
+        // zsh sends only the last pipeline to the background.
+        let first = if self.is_zsh() { pipelines.len() - 1 } else { 0 };
+        let mut paths = self.and_or(pipelines, 0..first, paths);
+        for state in paths.iter_mut().filter(|state| is_reached(pipelines, first, state)) {
+            self.concurrently(state, |this, job| this.and_or(pipelines, first..pipelines.len(), vec![job]));
+            state.status = Status::SUCCESS;
+        }
+        paths
+    }
+
+    /// Follows a job that runs beside the shell, any number of times, and may not have finished.
+    pub(super) fn concurrently(&mut self, state: &mut State, job: impl FnOnce(&mut Self, State) -> Paths) {
+        for end in self.within(|scope| scope.inevitable = false, |this| this.subshell(state, job)) {
+            self.spend(end.disk.size());
+            state.disk.join_running(&end.disk);
+        }
+        self.print(state, None);
+        self.check_cwd(state);
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, state: State, out: &mut Paths) {
+        let first = out.len();
+        let is_checked = match &pipeline.stages[..] {
+            [command] => {
+                self.command(command, state, out);
+                matches!(command.kind, Kind::Simple(_) | Kind::Subshell(_) | Kind::Test(_) | Kind::Arithmetic(_))
+            }
+            stages => {
+                self.stages(stages, state, out);
+                true
+            }
+        };
+        for state in out[first..].iter_mut().filter(|state| state.is_running()) {
+            if pipeline.negated {
+                state.status = Status::of(!state.status.is_success());
+            } else if is_checked {
+                self.errexit(state);
+            }
+        }
+    }
+
+    pub(super) fn errexit(&self, state: &mut State) {
+        if state.options.errexit && !self.scope.errexit_ignored && !state.status.is_success() {
+            state.flow = Flow::Exit;
+        }
+    }
+
+    fn stages(&mut self, stages: &[Command], start: State, out: &mut Paths) {
+        let Some((last, others)) = stages.split_last() else { return };
+        let (status, options, disk) = (start.status, start.options, start.disk.clone());
+        // Between stages, a state's status says whether `pipefail` has seen a failure.
+        let mut paths = vec![start.with(Status::SUCCESS)];
+        for stage in others {
+            for state in std::mem::take(&mut paths) {
+                let so_far = state.status;
+                let first = paths.len();
+                self.within(
+                    |scope| scope.stdout = Sink::Elsewhere,
+                    |this| this.apart(state.with(status), &mut paths, |this, state| this.commands(stage, state)),
+                );
+                for state in &mut paths[first..] {
+                    state.status = if options.pipefail && !state.status.is_success() { Status::Failure } else { so_far };
+                }
+            }
+            self.settle(&mut paths);
+        }
+        let stays = options.lastpipe || self.is_zsh();
+        for mut state in paths {
+            let (so_far, first) = (state.status, out.len());
+            // The stages run at once, which matters where the last one can cd.
+            if (stays || !matches!(last.kind, Kind::Simple(_))) && !state.disk.shares_edits(&disk) {
+                self.spend(disk.size());
+                state.disk.join(&disk);
+            }
+            match stays {
+                true => self.command(last, state.with(status), out),
+                false => self.apart(state.with(status), out, |this, state| this.commands(last, state)),
+            }
+            for index in first..out.len() {
+                if !(options.pipefail && out[index].is_running() && out[index].status.is_success()) {
+                    continue;
+                }
+                // Any earlier stage can be killed by writing to a pipe that has closed.
+                out.push(out[index].clone().unexpected().with(Status::Failure));
+                out[index].status = so_far;
+            }
+        }
+    }
+
+    pub(super) fn commands(&mut self, command: &Command, state: State) -> Paths {
+        let mut out = Paths::with_capacity(2);
+        self.command(command, state, &mut out);
+        out
+    }
+
+    /// Follows `body` in another process, from which only its status, output and files come back.
+    pub(super) fn apart(&mut self, state: State, out: &mut Paths, body: impl FnOnce(&mut Self, State) -> Paths) {
+        for end in self.subshell(&state, body) {
+            let mut after = State { expected: end.expected, status: end.status, output: end.output, disk: end.disk, ..state.clone() };
+            if !after.disk.shares_edits(&state.disk) {
+                self.check_cwd(&mut after);
+            }
+            out.push(after);
+        }
+    }
+
+    /// The states in which a copy of the shell ends after `body`.
+    pub(super) fn subshell(&mut self, state: &State, body: impl FnOnce(&mut Self, State) -> Paths) -> Paths {
+        let mut copy = state.clone();
+        if copy.definitions.exit_trap.is_some() {
+            self.spend(copy.definitions.functions.len());
+            Rc::make_mut(&mut copy.definitions).exit_trap = None;
+        }
+        let mut ends = self.within(|scope| scope.loops = 0, |this| body(this, copy));
+        if ends.iter().any(|end| end.lost || end.definitions.exit_trap.is_some() || end.status == Status::Any) {
+            ends = ends.into_iter().flat_map(|end| self.exit_trap(end)).collect();
+            // Code that is not modelled may have left the shell with any status.
+            for index in 0..ends.len() {
+                if ends[index].lost || ends[index].status == Status::Any {
+                    ends[index].status = Status::SUCCESS;
+                    ends.push(ends[index].clone().with(Status::Failure));
+                }
+            }
+        }
+        ends
+    }
+}
+
+fn resume(state: &mut State) {
+    if state.flow == Flow::AbandonLine {
+        state.flow = Flow::Onward;
+    }
+}
+
+fn is_reached(pipelines: &[Pipeline], index: usize, state: &State) -> bool {
+    let before = index.checked_sub(1).map(|before| pipelines[before].next.kind);
+    state.is_running() && before.is_none_or(|operator| (operator == Operator::And) == state.status.is_success())
+}

@@ -1,0 +1,145 @@
+//! A simple command: its words, its assignments, and the function, builtin or program that it names.
+
+use std::rc::Rc;
+
+use super::expand::Arg;
+use super::redirects::Stdin;
+use super::state::{Flow, State, Status};
+use super::variables::{Text, Value, Variable};
+use super::{Interpreter, Paths};
+use crate::syntax::{Assignment, Command, Simple};
+
+/// A command after expansion.
+#[derive(Clone, Copy)]
+pub(super) struct Invocation<'c> {
+    /// The name, then the arguments. It is never empty.
+    pub argv: &'c [Arg<'c>],
+    pub stdin: Stdin<'c>,
+    /// Its words are not the command's own text.
+    pub pinned: bool,
+    /// The count of side effects before its words were expanded.
+    pub side_effects: usize,
+}
+
+impl<'c> Invocation<'c> {
+    pub fn name(&self) -> Option<&'c str> {
+        self.argv[0].known()
+    }
+
+    pub fn args(&self) -> &'c [Arg<'c>] {
+        &self.argv[1..]
+    }
+
+    /// The arguments, if every one is known.
+    pub fn known_args(&self) -> Option<Vec<&'c str>> {
+        self.args().iter().map(Arg::known).collect()
+    }
+
+    /// The command that starts at `argv[start]`, if there is one.
+    pub fn from(self, start: usize) -> Option<Self> {
+        self.argv.get(start..).filter(|argv| !argv.is_empty()).map(|argv| Self { argv, ..self })
+    }
+}
+
+impl Interpreter<'_> {
+    pub(super) fn simple(&mut self, command: &Command, simple: &Simple, mut state: State, out: &mut Paths) {
+        let side_effects = self.side_effects;
+        self.side_effects += simple.assignments.len();
+        self.substitution_ends.clear();
+        let argv = self.command_fields(&simple.words, &mut state);
+        if argv.is_empty() {
+            self.trace.run(command.span, None, state.dir());
+            return self.assign_only(command, &simple.assignments, state, out);
+        }
+        let hidden = self.assign_for_command(&simple.assignments, &mut state);
+        if !state.is_running() {
+            return out.push(state);
+        }
+        let first = out.len();
+        self.redirected(&command.redirects, state, out, |this, state, stdin, out| {
+            this.invoke(Invocation { argv: &argv, stdin, pinned: command.pinned, side_effects }, true, state, out);
+        });
+        for state in out[first..].iter_mut().filter(|state| !state.lost) {
+            for (name, variable) in hidden.iter().rev() {
+                state.variables_mut().restore(Rc::clone(name), variable.clone());
+            }
+        }
+    }
+
+    fn assign_only(&mut self, command: &Command, assignments: &[Assignment], mut state: State, out: &mut Paths) {
+        for assignment in assignments {
+            let value = self.assigned_value(assignment, &mut state);
+            self.assign(&mut state, assignment, value);
+        }
+        if !state.is_running() {
+            return out.push(state);
+        }
+        state.last_cd = None;
+        self.redirected(&command.redirects, state, out, |this, mut state, _, out| {
+            // As in `$(< file)`.
+            if assignments.is_empty() && !command.redirects.is_empty() {
+                this.print(&mut state, None);
+            }
+            match &this.substitution_ends[..] {
+                [] => out.push(state.with(Status::SUCCESS)),
+                ends => out.extend(ends.iter().map(|&(status, expected)| State { status, expected, ..state.clone() })),
+            }
+        });
+    }
+
+    /// Exports the assignments before a command's name, and returns what they hide.
+    fn assign_for_command(&mut self, assignments: &[Assignment], state: &mut State) -> Vec<(Text, Option<Variable>)> {
+        let mut hidden = Vec::new();
+        for assignment in assignments {
+            let value = self.assigned_value(assignment, state);
+            let name = assignment.name.as_str();
+            hidden.push((name.into(), state.variables.get(name).cloned()));
+            if matches!(name, "PWD" | "OLDPWD") {
+                self.lose(state, "PWD or OLDPWD is set for one command");
+            }
+            self.assign(state, assignment, if matches!(value, Value::Array(_)) { Value::Hidden } else { value });
+            state.variables_mut().entry(name).exported = true;
+        }
+        hidden
+    }
+
+    pub(super) fn invoke(&mut self, call: Invocation, functions_too: bool, mut state: State, out: &mut Paths) {
+        let span = self.scope.span;
+        let Some(name) = call.name().filter(|_| !state.lost) else {
+            if state.lost || call.argv[0].is_surely_a_path() {
+                return self.external(call, state, out);
+            }
+            self.trace.run(span, None, state.dir());
+            return self.unmodelled(state, "the command's name is not known, and it could be cd", out);
+        };
+        if let Some(function) = state.definitions.functions.get(name).filter(|_| functions_too).cloned() {
+            self.trace.run(span, Some(name), state.dir());
+            self.refuse_unmatched(call.argv, &mut state);
+            return self.call(&function.0, call.args(), state, out);
+        }
+        self.builtin_or_external(name, call, state, out);
+    }
+
+    fn call(&mut self, body: &Command, args: &[Arg], mut state: State, out: &mut Paths) {
+        if !state.is_running() {
+            return out.push(state);
+        }
+        let arguments = std::mem::replace(&mut state.arguments, Arg::values(args));
+        let frame = state.variables.shadowed.len();
+        self.side_effects += 1;
+        let ends = self.within(
+            |scope| (scope.frame, scope.can_return, scope.loops) = (Some(frame), true, 0),
+            |this| this.commands(body, state),
+        );
+        for mut end in ends {
+            if end.flow == Flow::Return {
+                end.flow = Flow::Onward;
+            }
+            if end.variables.shadowed.len() > frame {
+                end.variables_mut().unshadow(frame);
+            }
+            end.arguments = arguments.clone().filter(|_| !end.lost);
+            out.push(end);
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The shell's state along one path through a command. A subshell is a copy of it.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::disk::Overlay;
+use super::trace::CdId;
+use super::variables::{Text, Value, Variables};
+use crate::Span;
+use crate::syntax::Command;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct State {
+    /// Every program on the way here succeeded.
+    pub expected: bool,
+    /// The last cd to fail, while the shell is where that failure left it.
+    pub failed_cd: Option<CdId>,
+    pub status: Status,
+    pub flow: Flow,
+    /// Code that is not modelled has run in this shell. Any name may now mean anything.
+    pub lost: bool,
+    pub options: Options,
+    /// The cd that set `$?` and `$_`, until another command does.
+    pub last_cd: Option<CdId>,
+    /// The cd that set OLDPWD without moving.
+    pub idle_cd: Option<CdId>,
+    pub cwd: Option<Dir>,
+    pub pwd: Value,
+    pub oldpwd: Value,
+    pub stack: Stack,
+    pub variables: Rc<Variables>,
+    /// The positional parameters, if their number is known.
+    pub arguments: Option<Rc<[Option<Text>]>>,
+    pub definitions: Rc<Definitions>,
+    pub disk: Overlay,
+    /// What the enclosing substitution has captured so far, if that is known.
+    pub output: Option<Text>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Dir {
+    /// As `pwd` prints it.
+    pub logical: Text,
+    /// With links resolved, if they can be.
+    pub physical: Option<Text>,
+}
+
+impl Dir {
+    /// A directory that is reached through no link.
+    pub fn physical(path: &str) -> Self {
+        let path = Text::from(path);
+        Self { logical: Rc::clone(&path), physical: Some(path) }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Status {
+    Code(u8),
+    /// Some status other than 0.
+    Failure,
+    /// Never the result of a command: only where the last one's no longer matters, or is not known.
+    #[default]
+    Any,
+}
+
+impl Status {
+    pub const SUCCESS: Self = Self::Code(0);
+
+    pub fn of(success: bool) -> Self {
+        Self::Code(u8::from(!success))
+    }
+
+    pub fn is_success(self) -> bool {
+        self == Self::SUCCESS
+    }
+}
+
+/// What the shell is on its way out of.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Flow {
+    #[default]
+    Onward,
+    Break(usize),
+    Continue(usize),
+    Return,
+    /// An expansion failed, so the rest of the line is dropped.
+    AbandonLine,
+    Exit,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Options {
+    pub errexit: bool,
+    pub inherit_errexit: bool,
+    pub pipefail: bool,
+    pub lastpipe: bool,
+    pub nounset: bool,
+    pub physical: bool,
+    pub allexport: bool,
+    pub noclobber: bool,
+    pub noglob: bool,
+    pub nullglob: bool,
+    pub dotglob: bool,
+    pub globstar: bool,
+    /// Commands are echoed, so taking one out changes the output.
+    pub traces: bool,
+}
+
+/// The directory stack, without the working directory at its top.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Stack {
+    /// Nearest first.
+    pub entries: Vec<Option<Text>>,
+    /// Unknown entries may lie below these.
+    pub bottomless: bool,
+}
+
+impl Stack {
+    pub const UNKNOWN: Self = Self { entries: Vec::new(), bottomless: true };
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Definitions {
+    pub functions: BTreeMap<String, Function>,
+    /// The EXIT trap, if it is known, and the command that set it.
+    pub exit_trap: Option<(Option<Text>, Span)>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Function(pub Rc<Command>);
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Function {}
+
+impl State {
+    pub fn dir(&self) -> Option<&Text> {
+        self.cwd.as_ref().map(|dir| &dir.logical)
+    }
+
+    pub fn physical_dir(&self) -> Option<&Text> {
+        self.cwd.as_ref()?.physical.as_ref()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.flow == Flow::Onward
+    }
+
+    pub fn with(mut self, status: Status) -> Self {
+        self.status = status;
+        self
+    }
+
+    /// This path, as one that only a failing program or a surprise leads to.
+    pub fn unexpected(mut self) -> Self {
+        self.expected = false;
+        self
+    }
+
+    pub fn leaving(mut self, flow: Flow) -> Self {
+        self.flow = flow;
+        self
+    }
+
+    pub fn variables_mut(&mut self) -> &mut Variables {
+        Rc::make_mut(&mut self.variables)
+    }
+
+    pub fn forget_variables(&mut self) {
+        self.variables_mut().forget_all();
+        (self.pwd, self.oldpwd) = (Value::Unknown, Value::Unknown);
+    }
+
+    /// Keeps nothing but the disk, as after code that may have done anything.
+    pub fn lose(&mut self) {
+        let mut disk = std::mem::take(&mut self.disk);
+        disk.unsettle();
+        *self = Self { expected: self.expected, status: self.status, flow: self.flow, lost: true, disk, ..Self::default() };
+        self.stack = Stack::UNKNOWN;
+        self.forget_variables();
+    }
+
+    /// About what it costs to copy or compare the state in full.
+    pub fn weight(&self) -> usize {
+        self.variables.size() + self.disk.size() + self.stack.entries.len() + self.definitions.functions.len()
+    }
+
+    /// Whether the two have the same future, however they were reached.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.is_near(other)
+            && (self.last_cd, self.idle_cd, self.options) == (other.last_cd, other.idle_cd, other.options)
+            && (&self.oldpwd, &self.pwd, &self.stack) == (&other.oldpwd, &other.pwd, &other.stack)
+            && (&self.output, &self.arguments, &self.disk) == (&other.output, &other.arguments, &other.disk)
+            && (&self.variables, &self.definitions) == (&other.variables, &other.definitions)
+    }
+
+    /// Whether the two can be joined without losing the directory or the way on.
+    pub fn is_near(&self, other: &Self) -> bool {
+        (self.status, self.flow, self.lost) == (other.status, other.flow, other.lost) && self.cwd == other.cwd
+    }
+
+    /// Takes in how a like state was reached.
+    pub fn absorb(&mut self, other: &Self) {
+        self.expected |= other.expected;
+        self.failed_cd = self.failed_cd.or(other.failed_cd);
+    }
+
+    /// Keeps only what also holds in a near state.
+    pub fn join(&mut self, other: &Self) {
+        self.absorb(other);
+        self.disk.join(&other.disk);
+        self.pwd.join(&other.pwd);
+        self.oldpwd.join(&other.oldpwd);
+        (self.last_cd, self.idle_cd) = (None, None);
+        if self.stack != other.stack {
+            self.stack = Stack::UNKNOWN;
+        }
+        self.arguments.take_if(|ours| Some(&*ours) != other.arguments.as_ref());
+        self.output.take_if(|ours| Some(&*ours) != other.output.as_ref());
+        let describable = self.variables == other.variables || self.variables_mut().join(&other.variables);
+        if !describable || self.options != other.options || self.definitions != other.definitions {
+            self.lose();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The paths that a program reads and writes, each resolved in the directory that it runs in.
+
+use std::rc::Rc;
+
+use super::disk::Entry;
+use super::expand::{Arg, HOLE};
+use super::simple::Invocation;
+use super::state::State;
+use super::trace::DirFlag;
+use super::variables::Text;
+use super::{Interpreter, Sink};
+use crate::answer::Touch;
+use crate::path::{join, parent};
+use crate::programs::{Base, Move, PathUse, Usage};
+use crate::{Span, Via, limits};
+
+impl Interpreter<'_> {
+    /// Records the file that a word names, such as a redirection's.
+    pub(super) fn touch_word(&mut self, state: &State, word: &Arg, via: Via) {
+        let usage = PathUse::new(word.guess(), None, via, Base::Moved(0));
+        self.touch(state, state.dir().map(|dir| &**dir), &usage, Some(word));
+    }
+
+    /// Records all that a program touches, and returns its directory before and after each move.
+    pub(super) fn touch_all(&mut self, call: Invocation, usage: &Usage, state: &State) -> Vec<Option<Text>> {
+        let mut dirs = vec![state.dir().cloned()];
+        for step in &usage.moves {
+            let from = dirs.last().cloned().flatten();
+            let to = step.dir.and_then(|dir| self.place(state, from.as_deref(), dir)).map(Text::from);
+            if let Some(dir) = &to {
+                self.trace.enter(dir, Via::Flag);
+            }
+            self.note_flag(call, step, from, to.as_deref());
+            dirs.push(to);
+        }
+        let last = dirs.last().cloned().flatten();
+        for path in &usage.paths {
+            let base = match path.base {
+                Base::Moved(moves) => dirs.get(moves).cloned().flatten(),
+                // With no disk to say otherwise, the shell is taken to be at the top.
+                Base::Checkout if self.machine.disk.is_none() => last.clone(),
+                Base::Checkout => last.as_deref().and_then(|dir| self.checkout_of(state, dir)?).map(Text::from),
+            };
+            self.touch(state, base.as_deref(), path, path.arg.and_then(|index| call.argv.get(index)));
+        }
+        if let (Some(dir), Some(manifests)) = (&last, self.machine.manifests) {
+            let dialect = self.machine.dialect;
+            for member in &usage.members {
+                let members = if self.spend(limits::STEPS / 64) { member.locate(&dialect.native(dir), manifests) } else { Vec::new() };
+                for dir in members.iter().filter_map(|dir| dialect.absolute(dir.to_str()?)) {
+                    self.trace.enter(&dir, Via::Flag);
+                }
+            }
+        }
+        if let Some(dir) = last.filter(|_| usage.mutates_checkout || usage.destroys_cwd) {
+            self.trace.changes.insert((self.scope.span, dir.to_string()));
+        }
+        self.note_hazard(call, usage, state);
+        dirs
+    }
+
+    /// `path` as a program in `base` finds it. Links stay in it, unless `..` would then mislead.
+    pub(super) fn place(&mut self, state: &State, base: Option<&str>, path: &str) -> Option<String> {
+        let dialect = self.machine.dialect;
+        if path.len() + base.map_or(0, str::len) > limits::PATH_BYTES {
+            return None;
+        }
+        let Some(base) = base else { return dialect.absolute(path) };
+        let spelled = dialect.resolve(base, path);
+        self.spend(1 + spelled.len() / 32);
+        if self.machine.disk.is_some() && path.contains("..") {
+            let real = self.look(state, &join(base, &dialect.import(path)), false);
+            if real.entry != Entry::Unknown && real.path != self.look(state, &spelled, false).path {
+                return Some(real.path);
+            }
+        }
+        Some(spelled)
+    }
+
+    fn touch(&mut self, state: &State, base: Option<&str>, usage: &PathUse, word: Option<&Arg>) {
+        let Some(text) = usage.path.or(word.map(|word| &*word.text).filter(|text| !text.starts_with('-'))) else { return };
+        // Of a pattern, or a path that is known in part, the directory that leads it still counts.
+        let vague = text.find(|letter| letter == HOLE || (word.is_some_and(|word| word.is_pattern) && "*?[".contains(letter)));
+        let text = match vague {
+            Some(vague) => &text[..text[..vague].rfind('/').map_or(0, |slash| slash + 1)],
+            None => text,
+        };
+        if text.is_empty() || text.starts_with("/dev/") || text.contains('\n') {
+            return;
+        }
+        let Some(path) = self.place(state, base, text) else { return };
+        let found = self.find(state, &path);
+        if usage.if_exists && !found.exists() {
+            return;
+        }
+        let is_dir = match found.entry {
+            Entry::Missing | Entry::Unknown => usage.is_dir || text.ends_with('/') || matches!(text.rsplit('/').next(), Some("." | "..")),
+            entry => entry == Entry::Dir,
+        };
+        if usage.via == Via::Write {
+            self.trace.changes.insert((self.scope.span, path.clone()));
+        }
+        let dir = if is_dir { path.clone() } else { parent(&path).to_owned() };
+        let shown = usage.prints_whole && !is_dir && self.scope.inevitable && self.scope.stdout == Sink::Host && !self.stdout_moved;
+        self.trace.touch(Touch { path, dir, via: usage.via, swept: word.is_some_and(|word| word.swept), shown });
+    }
+
+    fn note_flag(&mut self, call: Invocation, step: &Move, from: Option<Text>, to: Option<&str>) {
+        let Some(words @ [first, .., last] | words @ [first @ last]) = call.argv.get(step.args.clone()) else { return };
+        let span = Span(first.span.0, last.span.1);
+        let is_idle = |from: &Text| step.needless_in_place && to.is_some_and(|to| self.machine.dialect.same(from, to));
+        let idle_in = from.filter(is_idle).filter(|_| words.iter().all(|word| word.known().is_some()));
+        // A word that also gave other arguments, or that did something as it expanded, must stay.
+        let stands_alone = call.argv.iter().filter(|word| span.contains(word.span)).count() == words.len();
+        let removable = step.removable && stands_alone && !call.pinned && words.iter().all(|word| word.is_inert);
+        let command = self.scope.span;
+        let flag = self.trace.flags.entry(span).or_insert(DirFlag { command, idle_in: idle_in.clone(), removable });
+        flag.removable &= removable;
+        if idle_in.is_none() {
+            flag.idle_in = None;
+        }
+    }
+
+    fn note_hazard(&mut self, call: Invocation, usage: &Usage, state: &State) {
+        let is_relative = |path: &str| !path.starts_with(HOLE) && self.machine.dialect.absolute(path).is_none();
+        let removes_here = |path: &PathUse| {
+            let word = path.arg.and_then(|index| call.argv.get(index)).map(|word| &*word.text);
+            path.removes && path.path.or(word).is_some_and(is_relative)
+        };
+        let stays_relative = usage.moves.iter().all(|step| step.dir.is_some_and(is_relative));
+        if stays_relative && (usage.destroys_cwd || usage.paths.iter().any(removes_here)) {
+            let hazard = self.trace.hazards.entry(self.scope.span).or_default();
+            hazard.after.insert((state.failed_cd, state.dir().map(Rc::clone)));
+        }
+    }
+}

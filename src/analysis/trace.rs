@@ -1,0 +1,172 @@
+//! What following a command showed: the evidence that the answer and the rules are made from.
+//!
+//! Paths here are in the shell's form.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use crate::answer::Touch;
+use crate::{Span, Via, limits};
+
+type Text = Rc<str>;
+
+/// An index into `Trace::cds`.
+pub(crate) type CdId = u32;
+
+#[derive(Debug, Default)]
+pub(crate) struct Trace {
+    /// Where each simple command runs, by its span and program.
+    pub runs: BTreeMap<(Span, Option<Text>), Run>,
+    /// Where the shell can end, and whether it does so when every program succeeds.
+    pub ends: Vec<(Option<Text>, bool)>,
+    pub touches: Vec<Touch>,
+    /// Where a directory was lost, and why.
+    pub doubts: BTreeMap<Span, &'static str>,
+    /// Where the command can go two ways although every program succeeds.
+    pub forks: BTreeMap<Span, &'static str>,
+    /// Code that is not modelled may call the command's functions from anywhere.
+    pub functions_escape: bool,
+    /// A limit was reached, so none of the evidence is complete.
+    pub exhausted: bool,
+    pub cds: Vec<Cd>,
+    /// Directory flags, by the span of the flag and its value.
+    pub flags: BTreeMap<Span, DirFlag>,
+    /// The commands that destroy something in the directory they run in.
+    pub hazards: BTreeMap<Span, Hazard>,
+    /// Each path that is written, or checkout that is changed, and the command that does it.
+    pub changes: BTreeSet<(Span, String)>,
+    cd_ids: BTreeMap<Span, CdId>,
+    touch_ids: BTreeMap<String, Vec<usize>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Run {
+    pub dirs: Vec<Text>,
+    /// It can also run in a directory that is not known.
+    pub open: bool,
+    /// That directory is not the one that the shell is in as the command starts.
+    pub elsewhere: bool,
+}
+
+/// Every run of one `cd` or `pushd`.
+#[derive(Debug, Default)]
+pub(crate) struct Cd {
+    pub span: Span,
+    /// The word that names the target, where the command's own text has one.
+    pub operand: Option<Span>,
+    pub attempts: Vec<Attempt>,
+    /// It stands in a string or a file, and its span is that of the command that ran it.
+    pub pinned: bool,
+    /// It is `pushd`, which changes the stack even where it does not move.
+    pub pushes: bool,
+    /// A test or an `||` expects it to fail.
+    pub guarded: bool,
+    /// It does more than move: it prints, assigns, writes a file or runs a program.
+    pub has_side_effects: bool,
+    /// The OLDPWD, `$?` or `$_` that it set may be read.
+    pub observed: bool,
+    pub under_errexit: bool,
+    /// Another command can run after it succeeds.
+    pub followed: bool,
+    /// The shell can end just after it succeeds.
+    pub ends_shell: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Attempt {
+    pub from: Option<Text>,
+    pub target: Option<Text>,
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Stays,
+    Moves(Option<Text>),
+    Fails(Failure),
+    /// The target is missing, unless an earlier program made it.
+    MissingSoFar,
+    Unsure,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Failure {
+    Missing,
+    NotADirectory,
+    Forbidden,
+    TooManyArguments,
+}
+
+/// Every run of one flag such as `git -C DIR`.
+#[derive(Debug)]
+pub(crate) struct DirFlag {
+    pub command: Span,
+    /// The directory, if on every path the flag needlessly names the one that the program runs in.
+    pub idle_in: Option<Text>,
+    pub removable: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Hazard {
+    /// For each way it is reached: the cd whose failure it follows, and where it then runs.
+    pub after: BTreeSet<(Option<CdId>, Option<Text>)>,
+}
+
+impl Trace {
+    pub(super) fn run(&mut self, span: Span, program: Option<&str>, dir: Option<&Text>) -> &mut Run {
+        let run = self.runs.entry((span, program.map(Text::from))).or_default();
+        match dir {
+            Some(dir) if run.dirs.contains(dir) => {}
+            Some(dir) if run.dirs.len() < limits::DIRS => run.dirs.push(Rc::clone(dir)),
+            _ => run.open = true,
+        }
+        run
+    }
+
+    /// Notes that the command at `span` runs code that cannot be seen, in directories of its own.
+    pub(super) fn run_unseen(&mut self, span: Span, why: &'static str) {
+        self.run(span, None, None).elsewhere = true;
+        self.doubt(span, why);
+    }
+
+    pub(super) fn doubt(&mut self, span: Span, why: &'static str) {
+        self.doubts.entry(span).or_insert(why);
+    }
+
+    pub(super) fn enter(&mut self, dir: &str, via: Via) {
+        if !self.touch_ids.get(dir).is_some_and(|ids| ids.iter().any(|id| self.touches[*id].via == via)) {
+            self.touch(Touch { path: dir.to_owned(), dir: dir.to_owned(), via, swept: false, shown: false });
+        }
+    }
+
+    pub(super) fn touch(&mut self, touch: Touch) {
+        let ids = self.touch_ids.entry(touch.path.clone()).or_default();
+        match ids.iter().find(|id| self.touches[**id].via == touch.via && self.touches[**id].dir == touch.dir) {
+            Some(id) => {
+                self.touches[*id].swept &= touch.swept;
+                self.touches[*id].shown |= touch.shown;
+            }
+            None => {
+                ids.push(self.touches.len());
+                self.touches.push(touch);
+            }
+        }
+    }
+
+    pub(super) fn cd_at(&mut self, span: Span) -> CdId {
+        *self.cd_ids.entry(span).or_insert_with(|| {
+            self.cds.push(Cd { span, ..Cd::default() });
+            self.cds.len() as CdId - 1
+        })
+    }
+
+    pub(super) fn cd(&mut self, id: CdId) -> &mut Cd {
+        &mut self.cds[id as usize]
+    }
+
+    pub(super) fn observe(&mut self, id: Option<CdId>) {
+        if let Some(id) = id {
+            self.cd(id).observed = true;
+        }
+    }
+}

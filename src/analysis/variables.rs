@@ -1,0 +1,136 @@
+//! The shell's variables.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub(super) type Text = Rc<str>;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) enum Value {
+    /// Nothing is known, not even whether it is set.
+    #[default]
+    Unknown,
+    /// Set, to something that is not known.
+    Hidden,
+    Unset,
+    Text(Text),
+    Array(Rc<[Text]>),
+}
+
+impl Value {
+    pub fn of(text: Option<impl Into<Text>>) -> Self {
+        text.map_or(Self::Hidden, |text| Self::Text(text.into()))
+    }
+
+    pub fn text(&self) -> Option<&Text> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Keeps only what also holds of `other`.
+    pub fn join(&mut self, other: &Self) {
+        let is_set = |value: &Self| matches!(value, Self::Hidden | Self::Text(_));
+        if self != other {
+            *self = if is_set(self) && is_set(other) { Self::Hidden } else { Self::Unknown };
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Variable {
+    pub value: Value,
+    /// Certainly exported. Any other may be too, if the shell inherited it.
+    pub exported: bool,
+    pub readonly: bool,
+    /// It has an attribute, such as `-i` or `-A`, that changes what is assigned to it.
+    pub converts: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Variables {
+    named: BTreeMap<Text, Variable>,
+    /// A variable of unknown name was set, so even CDPATH and IFS have lost their defaults.
+    pub forgotten: bool,
+    /// What the locals of the running functions hide, innermost last.
+    pub shadowed: Vec<(Text, Option<Variable>)>,
+}
+
+impl Variables {
+    pub fn size(&self) -> usize {
+        self.named.len() + self.shadowed.len()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Variable> {
+        self.named.get(name)
+    }
+
+    pub fn value(&self, name: &str) -> Value {
+        match (self.get(name), name) {
+            (Some(variable), _) => variable.value.clone(),
+            _ if self.forgotten => Value::Unknown,
+            (_, "CDPATH" | "GLOBIGNORE") => Value::Unset,
+            (_, "IFS") => Value::Text(" \t\n".into()),
+            (_, "PATH" | "SHELL" | "UID" | "EUID" | "PPID" | "SHLVL" | "OSTYPE" | "OPTIND") => Value::Hidden,
+            _ => Value::Unknown,
+        }
+    }
+
+    pub fn entry(&mut self, name: &str) -> &mut Variable {
+        let value = self.value(name);
+        self.named.entry(name.into()).or_insert(Variable { value, ..Variable::default() })
+    }
+
+    /// Puts back what `get` gave earlier.
+    pub fn restore(&mut self, name: Text, variable: Option<Variable>) {
+        match variable {
+            Some(variable) => self.named.insert(name, variable),
+            None => self.named.remove(&name),
+        };
+    }
+
+    /// Drops the locals beyond the first `kept`.
+    pub fn unshadow(&mut self, kept: usize) {
+        for (name, variable) in self.shadowed.split_off(kept.min(self.shadowed.len())).into_iter().rev() {
+            self.restore(name, variable);
+        }
+    }
+
+    pub fn forget_all(&mut self) {
+        self.forgotten = true;
+        for variable in self.named.values_mut().filter(|variable| !variable.readonly) {
+            variable.value = Value::Unknown;
+        }
+    }
+
+    /// What a child process is certain to inherit.
+    pub fn exported(&self) -> Self {
+        let passed = self.named.iter().filter(|(name, variable)| variable.exported && &***name != "IFS");
+        let named = passed.map(|(name, variable)| {
+            let value = if matches!(variable.value, Value::Array(_)) { Value::Unknown } else { variable.value.clone() };
+            (Rc::clone(name), Variable { value, exported: true, ..Variable::default() })
+        });
+        Self { named: named.collect(), forgotten: self.forgotten, shadowed: Vec::new() }
+    }
+
+    /// Keeps only what also holds in `other`. False if what is left cannot be described.
+    pub fn join(&mut self, other: &Self) -> bool {
+        let mut describable = self.shadowed == other.shadowed;
+        for name in other.named.keys() {
+            self.entry(name);
+        }
+        for (name, ours) in &mut self.named {
+            let theirs = other.get(name).cloned().unwrap_or_default();
+            describable &= ours.readonly == theirs.readonly;
+            ours.value.join(&other.value(name));
+            if ours.exported != theirs.exported && &**name == "CDPATH" {
+                describable = false;
+            }
+            ours.exported &= theirs.exported;
+            ours.converts |= theirs.converts;
+        }
+        self.forgotten |= other.forgotten;
+        describable
+    }
+}

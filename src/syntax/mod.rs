@@ -1,0 +1,34 @@
+//! From text to a small tree of our own. Nothing outside this module sees tree-sitter.
+//!
+//! tree-sitter-bash nests compound commands well, but misreads words, heredocs and redirections,
+//! often with no error. So `scan` reads those from the source, `mask` hides them from the parser,
+//! and `lower` regroups the parser's tree, checking that it accounts for every token.
+
+mod lower;
+mod mask;
+mod scan;
+mod tree;
+mod walk;
+
+pub(crate) use scan::is_name;
+pub(crate) use tree::*;
+pub(crate) use walk::{Place, walk};
+
+use crate::{Shell, Span, limits};
+
+/// Why the text could not be vouched for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Doubt {
+    pub span: Span,
+    pub why: &'static str,
+}
+
+/// Parses a script. With a `pin`, the text is not part of the command, and every span is the pin.
+pub(crate) fn parse(source: &str, shell: Shell, pin: Option<Span>) -> Result<Script, Doubt> {
+    let doubt = |why| Err(Doubt { span: pin.unwrap_or(Span(0, source.len())), why });
+    match shell {
+        Shell::Powershell | Shell::Cmd => doubt("PowerShell and cmd commands are not analyzed"),
+        _ if source.len() > limits::COMMAND_BYTES => doubt("the command is too long to analyze"),
+        Shell::Bash | Shell::Zsh => scan::Scanner::new(source, shell == Shell::Zsh, pin).script(),
+    }
+}

@@ -1,0 +1,242 @@
+//! What starts with `$` or a backtick.
+
+use std::rc::Rc;
+
+use super::words::{Within, push_text};
+use super::{INVALID, Scan, Scanner, ZSH_ONLY, is_name, is_name_byte};
+use crate::syntax::tree::*;
+
+const SPECIAL_NAMES: &[u8] = b"@*#?-$!";
+
+impl Scanner<'_> {
+    pub(super) fn dollar(&mut self, quoted: bool, parts: &mut Vec<Part>) -> Scan<()> {
+        self.at += 1;
+        let part = match self.rest().as_bytes() {
+            [b'[', ..] | [b'\\', b'\n', ..] => return self.doubt(INVALID),
+            [b'=' | b'~' | b'^' | b'+' | b'#', next, ..] if self.zsh && is_name_byte(*next) => {
+                return self.doubt(ZSH_ONLY);
+            }
+            [b'\'', ..] if !quoted => {
+                self.at += 1;
+                self.ansi_c()?
+            }
+            [b'"', ..] if !quoted && !self.zsh => return self.double_quotes(parts),
+            [b'(', ..] if self.at_arithmetic() => Part::Arithmetic(Rc::new(self.arithmetic()?)),
+            [b'(', ..] => {
+                self.at += 1;
+                Part::Substitution { body: self.substitution_body()?, quoted }
+            }
+            [b'{', ..] => {
+                self.at += 1;
+                self.nested(|this| this.braced(quoted))?
+            }
+            [first, ..] if is_name_byte(*first) || SPECIAL_NAMES.contains(first) => self.unbraced(quoted)?,
+            _ => {
+                push_text(parts, "$", quoted);
+                return Ok(());
+            }
+        };
+        parts.push(part);
+        Ok(())
+    }
+
+    fn unbraced(&mut self, quoted: bool) -> Scan<Part> {
+        let start = self.at;
+        let name = self.name();
+        if !self.zsh && !is_name(&name) {
+            self.at = start + 1;
+        }
+        let operation = match self.rest().as_bytes() {
+            [b'\\', b'\n', next, ..] if is_name_byte(*next) || *next == b'\\' => return self.doubt(INVALID),
+            // A subscript, or a modifier as in `$dir:h`.
+            [b'[', ..] | [b':', b'a'..=b'z' | b'A'..=b'Z' | b'&', ..] if self.zsh => {
+                Operation::Other(Word::default())
+            }
+            _ => Operation::Value,
+        };
+        let name = self.source[start..self.at].to_owned();
+        Ok(Part::Parameter { parameter: Rc::new(Parameter { name, index: None, operation }), quoted })
+    }
+
+    /// A variable's name, a number or a special parameter. It is empty if none comes next.
+    fn name(&mut self) -> String {
+        match self.peek() {
+            Some(b'0'..=b'9') => self.take_until(|byte| !byte.is_ascii_digit()).to_owned(),
+            Some(special) if SPECIAL_NAMES.contains(&special) => {
+                self.at += 1;
+                char::from(special).into()
+            }
+            _ => self.take_until(|byte| !is_name_byte(byte)).to_owned(),
+        }
+    }
+
+    /// Reads from after `${` to after `}`.
+    fn braced(&mut self, quoted: bool) -> Scan<Part> {
+        let sigil = match self.rest().as_bytes() {
+            [sigil @ (b'#' | b'!'), next, ..] if is_name_byte(*next) || matches!(next, b'@' | b'*') => {
+                Some(*sigil)
+            }
+            _ => None,
+        };
+        self.at += usize::from(sigil.is_some());
+        let name = self.name();
+        let mut index = None;
+        if is_name(&name) && self.eat("[") {
+            index = Some(self.operand_until(b']', false)?);
+            self.expect("]")?;
+        }
+        let operation = match sigil {
+            _ if name.is_empty() => None,
+            Some(b'#') => Some(Operation::Length),
+            Some(_) if self.zsh => None,
+            Some(_) => Some(Operation::Indirect(self.operand_until(b'}', quoted)?)),
+            None => self.operation(quoted)?,
+        };
+        match operation.filter(|_| self.eat("}")) {
+            Some(operation) => {
+                Ok(Part::Parameter { parameter: Rc::new(Parameter { name, index, operation }), quoted })
+            }
+            None => {
+                self.operand_until(b'}', quoted)?;
+                self.expect("}").map(|()| Part::Invalid)
+            }
+        }
+    }
+
+    fn operation(&mut self, quoted: bool) -> Scan<Option<Operation>> {
+        let operation = match *self.rest().as_bytes() {
+            [b'}', ..] => Operation::Value,
+            [b':', kind @ (b'-' | b'=' | b'+' | b'?'), ..] | [kind @ (b'-' | b'=' | b'+' | b'?'), ..] => {
+                let or_empty = self.eat(":");
+                self.at += 1;
+                Operation::Fallback { kind, or_empty, word: self.operand_until(b'}', quoted)? }
+            }
+            [side @ (b'#' | b'%'), next, ..] => {
+                self.at += 1 + usize::from(next == side);
+                Operation::Trim {
+                    suffix: side == b'%',
+                    longest: next == side,
+                    pattern: self.operand_until(b'}', false)?,
+                }
+            }
+            [b'/', b'#' | b'%', ..] | [b'/', b'/', b'/', ..] => {
+                Operation::Other(self.operand_until(b'}', false)?)
+            }
+            [b'/', next, ..] => {
+                self.at += 1 + usize::from(next == b'/');
+                let pattern = self.operand_until(b'/', false)?;
+                self.eat("/");
+                Operation::Replace { all: next == b'/', pattern, with: self.operand_until(b'}', false)? }
+            }
+            _ if self.zsh => return Ok(None),
+            [b':', next, ..] if next != b'}' => {
+                self.at += 1;
+                let offset = self.operand_until(b':', true)?;
+                let length = if self.eat(":") { Some(self.operand_until(b'}', true)?) } else { None };
+                Operation::Slice { offset, length }
+            }
+            [case @ (b'^' | b','), b'}', ..] | [case @ (b'^' | b','), b'^' | b',', b'}', ..] => {
+                let all = self.take_until(|byte| byte != case).len() == 2;
+                Operation::Recase { upper: case == b'^', all }
+            }
+            [b'^' | b',' | b'@', ..] => Operation::Other(self.operand_until(b'}', false)?),
+            _ => return Ok(None),
+        };
+        Ok(Some(operation))
+    }
+
+    fn operand_until(&mut self, until: u8, quoted: bool) -> Scan<Word> {
+        self.word_within(Within::Braces { until, quoted })
+    }
+
+    /// Reads from after the opening parenthesis to after the closing one.
+    pub(super) fn substitution_body(&mut self) -> Scan<Rc<Block>> {
+        let waiting = std::mem::take(&mut self.heredocs);
+        let outer = self.substitution.replace(!waiting.is_empty() || self.substitution == Some(true));
+        let body = self.nested(Self::block)?;
+        if !std::mem::replace(&mut self.heredocs, waiting).is_empty() {
+            return self.doubt(INVALID);
+        }
+        self.substitution = outer;
+        self.expect(")").map(|()| Rc::new(body))
+    }
+
+    pub(super) fn backticks(&mut self, in_double_quotes: bool, quoted: bool) -> Scan<Part> {
+        self.at += 1;
+        let start = self.at;
+        let mut text = String::new();
+        loop {
+            text.push_str(self.take_until(|byte| byte == b'`' || byte == b'\\'));
+            match *self.rest().as_bytes() {
+                [b'`', ..] => break,
+                [_, escaped, ..] if b"$`\\".contains(&escaped) || (escaped == b'"' && in_double_quotes) => {
+                    text.push(escaped.into());
+                    self.at += 2;
+                }
+                [_, ..] => {
+                    text.push('\\');
+                    self.at += 1;
+                }
+                [] => return self.doubt("a backtick is never closed"),
+            }
+        }
+        let (source, span) = (&self.source[..self.at], self.span_from(start));
+        self.at += 1;
+        let body = if text == source[start..] {
+            self.aside(source, start, self.pin, Scanner::block)
+        } else {
+            self.aside(&text, 0, Some(span), Scanner::block)
+        };
+        // Bash parses the inside only when it runs, so a mistake there is no syntax error.
+        Ok(body.map_or(Part::Invalid, |body| Part::Substitution { body: Rc::new(body), quoted }))
+    }
+
+    pub(super) fn at_arithmetic(&self) -> bool {
+        self.arithmetic_end().is_some()
+    }
+
+    /// Where the `))` stands, if `((` comes next and is not two subshells.
+    fn arithmetic_end(&self) -> Option<usize> {
+        let inside = self.rest().strip_prefix("((")?;
+        let (mut open, mut quote, mut escaped) = (0_usize, None, false);
+        for (index, byte) in inside.bytes().enumerate() {
+            match (byte, quote) {
+                _ if escaped => escaped = false,
+                (b'\\', None | Some(b'"')) => escaped = true,
+                (_, Some(closing)) => quote = quote.filter(|_| byte != closing),
+                (b'"' | b'\'', _) => quote = Some(byte),
+                (b'(', _) => open += 1,
+                (b')', _) if open > 0 => open -= 1,
+                (b')', _) => return inside[index..].starts_with("))").then_some(self.at + 2 + index),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    pub(super) fn arithmetic(&mut self) -> Scan<Word> {
+        let Some(end) = self.arithmetic_end() else { return self.doubt(INVALID) };
+        let start = std::mem::replace(&mut self.at, end + 2) + 2;
+        self.expression(start, end)
+    }
+
+    /// Reads the `((start; test; step))` of a `for`.
+    pub(super) fn arithmetic_triple(&mut self) -> Scan<Box<[Word; 3]>> {
+        let Some(end) = self.arithmetic_end() else { return self.doubt(INVALID) };
+        let start = std::mem::replace(&mut self.at, end + 2) + 2;
+        let mut semicolons = self.source[start..end].match_indices(';').map(|(index, _)| start + index);
+        let (Some(first), Some(second), None) = (semicolons.next(), semicolons.next(), semicolons.next())
+        else {
+            return self.doubt(INVALID);
+        };
+        Ok(Box::new([
+            self.expression(start, first)?,
+            self.expression(first + 1, second)?,
+            self.expression(second + 1, end)?,
+        ]))
+    }
+
+    fn expression(&mut self, start: usize, end: usize) -> Scan<Word> {
+        self.aside(&self.source[..end], start, self.pin, |inner| inner.word_within(Within::Arithmetic))
+    }
+}

@@ -20,7 +20,11 @@ impl Interpreter<'_> {
             Kind::Simple(simple) => self.simple(command, simple, state, out),
             kind => self.within(
                 |scope| scope.inevitable &= matches!(kind, Kind::Group(_) | Kind::Subshell(_)),
-                |this| this.redirected(&command.redirects, state, out, |this, state, _, out| this.compound(kind, state, out)),
+                |this| {
+                    this.redirected(&command.redirects, state, out, |this, state, _, out| {
+                        this.compound(kind, state, out)
+                    })
+                },
             ),
         }
         out.extend(self.abandoned.drain(abandoned..));
@@ -44,13 +48,18 @@ impl Interpreter<'_> {
                 let value = self.arithmetic_command(expression, &mut state);
                 self.decide(value.map(|value| value != 0).into(), state, out);
             }
-            Kind::Function { name, .. } if self.is_zsh() && ["chpwd", "zshexit", "TRAP"].iter().any(|hook| name.starts_with(hook)) => {
+            Kind::Function { name, .. }
+                if self.is_zsh()
+                    && ["chpwd", "zshexit", "TRAP"].iter().any(|hook| name.starts_with(hook)) =>
+            {
                 self.unmodelled(state, "zsh calls this function by itself", out);
             }
             Kind::Function { name, body } => {
                 if !state.lost {
                     self.spend(state.definitions.functions.len() / 8);
-                    Rc::make_mut(&mut state.definitions).functions.insert(name.clone(), Function(Rc::clone(body)));
+                    Rc::make_mut(&mut state.definitions)
+                        .functions
+                        .insert(name.clone(), Function(Rc::clone(body)));
                 }
                 self.trace.functions_escape |= state.options.allexport || name == "command_not_found_handle";
                 out.push(state.with(Status::SUCCESS));
@@ -60,7 +69,10 @@ impl Interpreter<'_> {
 
     /// Follows the condition of an `if` or a loop.
     pub(super) fn tested(&mut self, condition: &Block, state: State) -> Paths {
-        self.within(|scope| (scope.errexit_ignored, scope.guarded) = (true, true), |this| this.block(condition, state))
+        self.within(
+            |scope| (scope.errexit_ignored, scope.guarded) = (true, true),
+            |this| this.block(condition, state),
+        )
     }
 
     fn branch(&mut self, branches: &[(Block, Block)], otherwise: &Block, state: State, out: &mut Paths) {
@@ -114,7 +126,11 @@ impl Interpreter<'_> {
             }
         }
         out.extend(falling);
-        out.extend(looking.into_iter().map(|(state, status)| if state.is_running() { state.with(status) } else { state }));
+        out.extend(
+            looking
+                .into_iter()
+                .map(|(state, status)| if state.is_running() { state.with(status) } else { state }),
+        );
     }
 
     fn matches_any(&mut self, patterns: &[Word], subject: Option<&str>, state: &mut State) -> Option<bool> {

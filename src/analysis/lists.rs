@@ -23,7 +23,10 @@ impl Interpreter<'_> {
         let mut paths = vec![if block.is_empty() { state.with(Status::SUCCESS) } else { state }];
         for (index, statement) in block.iter().enumerate() {
             if index > 0 && !self.status_matters {
-                paths.iter_mut().filter(|state| state.is_running()).for_each(|state| state.status = Status::Any);
+                paths
+                    .iter_mut()
+                    .filter(|state| state.is_running())
+                    .for_each(|state| state.status = Status::Any);
                 self.settle(&mut paths);
             }
             paths = match statement.is_background() {
@@ -48,7 +51,8 @@ impl Interpreter<'_> {
                     next.push(state);
                     continue;
                 }
-                let errexit_ignored = index + 1 < pipelines.len() || (pipeline.negated && state.options.errexit);
+                let errexit_ignored =
+                    index + 1 < pipelines.len() || (pipeline.negated && state.options.errexit);
                 self.within(
                     |scope| {
                         scope.errexit_ignored |= errexit_ignored;
@@ -90,7 +94,10 @@ impl Interpreter<'_> {
         let is_checked = match &pipeline.stages[..] {
             [command] => {
                 self.command(command, state, out);
-                matches!(command.kind, Kind::Simple(_) | Kind::Subshell(_) | Kind::Test(_) | Kind::Arithmetic(_))
+                matches!(
+                    command.kind,
+                    Kind::Simple(_) | Kind::Subshell(_) | Kind::Test(_) | Kind::Arithmetic(_)
+                )
             }
             stages => {
                 self.stages(stages, state, out);
@@ -123,10 +130,13 @@ impl Interpreter<'_> {
                 let first = paths.len();
                 self.within(
                     |scope| scope.stdout = Sink::Elsewhere,
-                    |this| this.apart(state.with(status), &mut paths, |this, state| this.commands(stage, state)),
+                    |this| {
+                        this.apart(state.with(status), &mut paths, |this, state| this.commands(stage, state))
+                    },
                 );
                 for state in &mut paths[first..] {
-                    state.status = if options.pipefail && !state.status.is_success() { Status::Failure } else { so_far };
+                    state.status =
+                        if options.pipefail && !state.status.is_success() { Status::Failure } else { so_far };
                 }
             }
             self.settle(&mut paths);
@@ -161,9 +171,20 @@ impl Interpreter<'_> {
     }
 
     /// Follows `body` in another process, from which only its status, output and files come back.
-    pub(super) fn apart(&mut self, state: State, out: &mut Paths, body: impl FnOnce(&mut Self, State) -> Paths) {
+    pub(super) fn apart(
+        &mut self,
+        state: State,
+        out: &mut Paths,
+        body: impl FnOnce(&mut Self, State) -> Paths,
+    ) {
         for end in self.subshell(&state, body) {
-            let mut after = State { expected: end.expected, status: end.status, output: end.output, disk: end.disk, ..state.clone() };
+            let mut after = State {
+                expected: end.expected,
+                status: end.status,
+                output: end.output,
+                disk: end.disk,
+                ..state.clone()
+            };
             if !after.disk.shares_edits(&state.disk) {
                 self.check_cwd(&mut after);
             }
@@ -179,7 +200,8 @@ impl Interpreter<'_> {
             Rc::make_mut(&mut copy.definitions).exit_trap = None;
         }
         let mut ends = self.within(|scope| scope.loops = 0, |this| body(this, copy));
-        if ends.iter().any(|end| end.lost || end.definitions.exit_trap.is_some() || end.status == Status::Any) {
+        if ends.iter().any(|end| end.lost || end.definitions.exit_trap.is_some() || end.status == Status::Any)
+        {
             ends = ends.into_iter().flat_map(|end| self.exit_trap(end)).collect();
             // Code that is not modelled may have left the shell with any status.
             for index in 0..ends.len() {
@@ -201,5 +223,6 @@ fn resume(state: &mut State) {
 
 fn is_reached(pipelines: &[Pipeline], index: usize, state: &State) -> bool {
     let before = index.checked_sub(1).map(|before| pipelines[before].next.kind);
-    state.is_running() && before.is_none_or(|operator| (operator == Operator::And) == state.status.is_success())
+    state.is_running()
+        && before.is_none_or(|operator| (operator == Operator::And) == state.status.is_success())
 }

@@ -9,7 +9,14 @@ use crate::limits;
 use crate::syntax::{Block, ForHead, Word};
 
 impl Interpreter<'_> {
-    pub(super) fn while_loop(&mut self, until: bool, condition: &Block, body: &Block, state: State, out: &mut Paths) {
+    pub(super) fn while_loop(
+        &mut self,
+        until: bool,
+        condition: &Block,
+        body: &Block,
+        state: State,
+        out: &mut Paths,
+    ) {
         self.repeat(state, out, |this, state, status, out| {
             let mut entering = Paths::new();
             for state in this.within(|scope| scope.loops += 1, |this| this.tested(condition, state)) {
@@ -33,7 +40,7 @@ impl Interpreter<'_> {
                 let items = Arg::parameters(&state, self.scope.span);
                 self.for_each(name, &items, body, state, out);
             }
-            ForHead::Select { words, .. } => {
+            ForHead::Select(words) => {
                 self.fields(words, &mut state);
                 self.lose(&mut state, "select is not modelled");
                 self.for_unknown("REPLY", body, state, out);
@@ -91,7 +98,11 @@ impl Interpreter<'_> {
         self.arithmetic_command(start, &mut state);
         let is_endless = test.literal().is_some_and(|text| text.trim().is_empty());
         self.repeat(state, out, |this, mut state, status, out| {
-            let goes_on = if is_endless { Some(true) } else { this.arithmetic_command(test, &mut state).map(|value| value != 0) };
+            let goes_on = if is_endless {
+                Some(true)
+            } else {
+                this.arithmetic_command(test, &mut state).map(|value| value != 0)
+            };
             if goes_on.is_none() {
                 this.fork("how often this loop runs cannot be known before it does");
             }
@@ -129,7 +140,12 @@ impl Interpreter<'_> {
     }
 
     /// Calls `turn` on each state that can reach the loop's head, with the loop's status so far.
-    fn repeat(&mut self, state: State, out: &mut Paths, turn: impl Fn(&mut Self, State, Status, &mut Paths) -> Paths) {
+    fn repeat(
+        &mut self,
+        state: State,
+        out: &mut Paths,
+        turn: impl Fn(&mut Self, State, Status, &mut Paths) -> Paths,
+    ) {
         let (mut seen, mut left) = (Paths::new(), Paths::new());
         let mut arriving = turn(self, state, Status::SUCCESS, &mut left);
         let mut turns = 0;
@@ -141,7 +157,8 @@ impl Interpreter<'_> {
                     forget_directory(&mut state);
                 }
                 let widen = turns > limits::TURNS || seen.len() > limits::PATHS;
-                if let Some(near) = widen.then(|| seen.iter().rposition(|old| old.is_near(&state))).flatten() {
+                if let Some(near) = widen.then(|| seen.iter().rposition(|old| old.is_near(&state))).flatten()
+                {
                     self.join(&mut state, &seen[near]);
                 }
                 match self.twin(&seen, &state, false) {

@@ -22,7 +22,7 @@ mod variables;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub(crate) use disk::{Disk, Entry, Overlay, RealDisk};
+pub(crate) use disk::{Entry, RealDisk};
 pub(crate) use external::program_of;
 pub(crate) use trace::{Attempt, Cd, Failure, Outcome, Trace};
 
@@ -30,7 +30,7 @@ use crate::path::{Dialect, join};
 use crate::programs::Manifests;
 use crate::syntax::{Doubt, Script};
 use crate::{Request, Shell, ShellModel, Span, Via, limits};
-use disk::Found;
+use disk::{Disk, Found, Overlay};
 use state::{Dir, Stack, State, Status};
 use variables::{Text, Value};
 
@@ -45,6 +45,13 @@ pub(crate) struct Machine<'a> {
     pub dir_flags: &'a BTreeMap<String, Vec<String>>,
 }
 
+impl Machine<'_> {
+    /// Where an absolute path leads before the command runs.
+    pub fn find(&self, path: &str) -> Found {
+        self.disk.map_or_else(Found::unknown, |disk| Overlay::default().find(disk, path, true))
+    }
+}
+
 /// The states in which a command can finish.
 type Paths = Vec<State>;
 
@@ -56,7 +63,6 @@ struct Interpreter<'a> {
     status_matters: bool,
     /// The command has asked for the shell's process id, so a `kill` may be aimed at it.
     knows_own_pid: bool,
-    steps: usize,
     depth: usize,
     glob_entries: usize,
     /// `exec` may have sent the shell's output elsewhere.
@@ -129,7 +135,6 @@ pub(crate) fn follow(script: &Script, request: &Request, cwd: &str, machine: Mac
         scope: Scope { inevitable: true, ..Scope::new(shell, Span(0, source.len()), Sink::Host) },
         status_matters: ["$?", "${?", "exit", "return"].iter().any(|reader| source.contains(reader)),
         knows_own_pid: false,
-        steps: 0,
         depth: 0,
         glob_entries: 0,
         stdout_moved: false,
@@ -150,7 +155,18 @@ impl Scope {
     /// The scope at the top of a new shell.
     fn new(shell: Flavor, span: Span, stdout: Sink) -> Self {
         let (errexit_ignored, guarded, inevitable, displaced, can_return) = Default::default();
-        Self { shell, span, errexit_ignored, guarded, inevitable, displaced, stdout, loops: 0, frame: None, can_return }
+        Self {
+            shell,
+            span,
+            errexit_ignored,
+            guarded,
+            inevitable,
+            displaced,
+            stdout,
+            loops: 0,
+            frame: None,
+            can_return,
+        }
     }
 }
 
@@ -158,9 +174,15 @@ impl Interpreter<'_> {
     fn start(&mut self, request: &Request, cwd: &str) -> State {
         let mut state = State { expected: true, ..State::default() };
         for (name, value) in &request.env {
-            let value = if matches!(name.as_str(), "HOME" | "OLDPWD") { self.machine.dialect.import(value) } else { value.into() };
+            let value = if matches!(name.as_str(), "HOME" | "OLDPWD") {
+                self.machine.dialect.import(value)
+            } else {
+                value.into()
+            };
             match name.as_str() {
-                "OLDPWD" if self.find(&state, &value).is_dir() == Some(true) => state.oldpwd = Value::of(Some(value)),
+                "OLDPWD" if self.find(&state, &value).is_dir() == Some(true) => {
+                    state.oldpwd = Value::of(Some(value))
+                }
                 "PWD" | "OLDPWD" | "IFS" => {}
                 _ => {
                     let variable = state.variables_mut().entry(name);
@@ -186,23 +208,27 @@ impl Interpreter<'_> {
             self.trace.cd(id).ends_shell = true;
         }
         // A host that keeps its shell never runs the EXIT trap, and one that does not always does.
-        self.trace.ends.push((state.dir().cloned(), state.expected));
+        self.trace.ends.push((state.printed_dir().cloned(), state.expected));
         if state.definitions.exit_trap.is_some() {
             for after in self.exit_trap(state) {
-                self.trace.ends.push((after.dir().cloned(), after.expected));
+                self.trace.ends.push((after.printed_dir().cloned(), after.expected));
             }
         }
     }
 
     /// Spends `steps` of the budget. False once it is used up, when the caller should give up.
     fn spend(&mut self, steps: usize) -> bool {
-        self.steps = self.steps.saturating_add(steps);
-        self.trace.exhausted |= self.steps > limits::STEPS;
+        self.trace.steps = self.trace.steps.saturating_add(steps);
+        self.trace.exhausted |= self.trace.steps > limits::STEPS;
         !self.trace.exhausted
     }
 
     /// Runs `inner` in a scope that `enter` has changed, unless that would nest too deeply.
-    fn within<T: Default>(&mut self, enter: impl FnOnce(&mut Scope), inner: impl FnOnce(&mut Self) -> T) -> T {
+    fn within<T: Default>(
+        &mut self,
+        enter: impl FnOnce(&mut Scope),
+        inner: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.scope;
         enter(&mut self.scope);
         self.depth += 1;
@@ -236,7 +262,9 @@ impl Interpreter<'_> {
     fn conclude(&mut self, odds: Odds, state: State, out: &mut Paths) {
         match odds {
             Odds::Succeeds => out.push(state.with(Status::SUCCESS)),
-            Odds::CanFail => out.extend([state.clone().with(Status::SUCCESS), state.unexpected().with(Status::Failure)]),
+            Odds::CanFail => {
+                out.extend([state.clone().with(Status::SUCCESS), state.unexpected().with(Status::Failure)])
+            }
             Odds::Unsure => {
                 self.fork("whether this succeeds cannot be known before it runs");
                 out.extend([state.clone().with(Status::SUCCESS), state.with(Status::Failure)]);
@@ -252,7 +280,11 @@ impl Interpreter<'_> {
     /// Writes to standard output. `None` is text that is not known.
     fn print(&mut self, state: &mut State, text: Option<&str>) {
         if self.scope.stdout == Sink::Substitution {
-            let both = state.output.as_deref().zip(text).filter(|(old, new)| old.len() + new.len() <= limits::VALUE_BYTES);
+            let both = state
+                .output
+                .as_deref()
+                .zip(text)
+                .filter(|(old, new)| old.len() + new.len() <= limits::VALUE_BYTES);
             state.output = both.map(|(old, new)| [old, new].concat().into());
             self.spend(state.output.as_deref().map_or(0, bulk));
         }
@@ -264,16 +296,23 @@ impl Interpreter<'_> {
     }
 
     fn look(&mut self, state: &State, path: &str, follow_link: bool) -> Found {
-        let Some(disk) = self.machine.disk.filter(|_| path.len() <= limits::PATH_BYTES) else { return Found::unknown() };
+        let Some(disk) = self.machine.disk.filter(|_| path.len() <= limits::PATH_BYTES) else {
+            return Found::unknown();
+        };
         if path.is_empty() {
             return Found { entry: Entry::Missing, path: String::new(), firm: true };
         }
         let path = self.machine.dialect.import(path);
-        let Some(base) = state.physical_dir().map(|dir| &**dir).or(path.starts_with('/').then_some("/")) else {
+        let Some(base) = state.physical_dir().map(|dir| &**dir).or(path.starts_with('/').then_some("/"))
+        else {
             return Found::unknown();
         };
         let path = join(base, &path);
-        if self.spend(2 + path.len() / 16) { state.disk.find(disk, &path, follow_link) } else { Found::unknown() }
+        if self.spend(2 + path.len() / 16) {
+            state.disk.find(disk, &path, follow_link)
+        } else {
+            Found::unknown()
+        }
     }
 
     fn is_zsh(&self) -> bool {

@@ -40,7 +40,8 @@ impl Interpreter<'_> {
         let weight = state.weight();
         let is_twin = |other: &State| {
             other.is_near(state) && {
-                let shared = std::rc::Rc::ptr_eq(&other.variables, &state.variables) && other.disk.shares_edits(&state.disk);
+                let shared = std::rc::Rc::ptr_eq(&other.variables, &state.variables)
+                    && other.disk.shares_edits(&state.disk);
                 cost += if shared { state.stack.entries.len() / 16 } else { weight / 4 };
                 near || other.is_like(state)
             }

@@ -45,7 +45,9 @@ impl Interpreter<'_> {
             }
             match odds {
                 Odds::Fails => return,
-                Odds::Unsure => self.fork("whether this redirection works cannot be known before it is tried"),
+                Odds::Unsure => {
+                    self.fork("whether this redirection works cannot be known before it is tried")
+                }
                 _ => {}
             }
         }
@@ -54,7 +56,13 @@ impl Interpreter<'_> {
         self.scope.stdout = outer;
     }
 
-    fn open(&mut self, redirect: &Redirect, state: &mut State, stdout: &mut Sink, stdin: &mut Option<String>) -> Odds {
+    fn open(
+        &mut self,
+        redirect: &Redirect,
+        state: &mut State,
+        stdout: &mut Sink,
+        stdin: &mut Option<String>,
+    ) -> Odds {
         let Some(word) = redirect.target.word() else { return Odds::Succeeds };
         let is_stdout = matches!(redirect.fd, Descriptor::Number(1) | Descriptor::Outputs);
         if let Descriptor::Named(name) = &redirect.fd {
@@ -79,10 +87,14 @@ impl Interpreter<'_> {
         let descriptor = match file.known() {
             Some("/dev/stdout") => Some("1"),
             Some("/dev/stderr") => Some("2"),
-            known => known.filter(|text| is_duplicate && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())),
+            known => known.filter(|text| {
+                is_duplicate && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
+            }),
         };
         // The file may be the substitution's own pipe, by another descriptor or an unknown name.
-        if *stdout == Sink::Substitution && (file.known().is_none() || (descriptor == Some("1") && !is_stdout)) {
+        if *stdout == Sink::Substitution
+            && (file.known().is_none() || (descriptor == Some("1") && !is_stdout))
+        {
             state.output = None;
         }
         if is_stdout && descriptor != Some("1") {
@@ -92,7 +104,12 @@ impl Interpreter<'_> {
             (Some("0" | "1" | "2"), _) => Odds::Succeeds,
             (Some("-"), _) if !is_stdout => Odds::Succeeds,
             (Some(_), _) => Odds::Unsure,
-            _ if file.known().is_some_and(|path| ["/dev/null", "/dev/stdin", "/dev/zero"].contains(&path)) => Odds::Succeeds,
+            _ if file
+                .known()
+                .is_some_and(|path| ["/dev/null", "/dev/stdin", "/dev/zero"].contains(&path)) =>
+            {
+                Odds::Succeeds
+            }
             (_, Target::Read(_)) => self.open_to_read(&file, state),
             _ => self.open_to_write(&file, state),
         }

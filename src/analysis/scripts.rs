@@ -25,7 +25,8 @@ impl Interpreter<'_> {
         if !self.spend(if self.scripts.contains_key(&key) { bulk(text) } else { 8 + 2 * text.len() }) {
             return Err("the command is too complex to follow");
         }
-        let script = self.scripts.entry(key).or_insert_with(|| syntax::parse(text, shell, Some(span)).map(Rc::new));
+        let script =
+            self.scripts.entry(key).or_insert_with(|| syntax::parse(text, shell, Some(span)).map(Rc::new));
         script.clone().map_err(|doubt| doubt.why)
     }
 
@@ -42,7 +43,12 @@ impl Interpreter<'_> {
 
     pub(super) fn eval(&mut self, call: Invocation, state: State, out: &mut Paths) {
         let args = call.known_args().filter(|args| args.first().is_none_or(|first| !first.starts_with('-')));
-        self.inline(args.map(|args| args.join(" ")).as_deref(), "the text given to eval is not known", state, out);
+        self.inline(
+            args.map(|args| args.join(" ")).as_deref(),
+            "the text given to eval is not known",
+            state,
+            out,
+        );
     }
 
     pub(super) fn source(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
@@ -64,8 +70,11 @@ impl Interpreter<'_> {
         if found.as_ref().is_some_and(|found| found.is_missing()) && self.scope.shell != Flavor::Sh {
             return out.push(state.with(Status::Failure));
         }
-        let readable = found.filter(|found| found.entry == Entry::File && state.disk.is_untouched(&found.path));
-        let text = readable.and_then(|found| self.machine.disk?.read(&found.path)).filter(|text| !text.contains('\0'));
+        let readable =
+            found.filter(|found| found.entry == Entry::File && state.disk.is_untouched(&found.path));
+        let text = readable
+            .and_then(|found| self.machine.disk?.read(&found.path))
+            .filter(|text| !text.contains('\0'));
         let Some(text) = text else { return self.unmodelled(state, UNSEEN, out) };
         let first = out.len();
         self.within(|scope| scope.can_return = true, |this| this.inline(Some(&text), UNSEEN, state, out));
@@ -92,17 +101,32 @@ impl Interpreter<'_> {
         let (status, mut ends) = (state.status, Paths::new());
         self.within(
             |scope| *scope = Scope::new(scope.shell, span, scope.stdout),
-            |this| this.inline(text.as_deref(), "the EXIT trap is not known", state.leaving(Flow::Onward), &mut ends),
+            |this| {
+                this.inline(
+                    text.as_deref(),
+                    "the EXIT trap is not known",
+                    state.leaving(Flow::Onward),
+                    &mut ends,
+                )
+            },
         );
         ends.into_iter().map(|end| if end.is_running() { end.with(status) } else { end }).collect()
     }
 
     /// Follows `bash -c`, or a shell that reads a heredoc. False for one that runs a file.
-    pub(super) fn child_shell(&mut self, shell: Flavor, call: Invocation, state: &State, out: &mut Paths) -> bool {
+    pub(super) fn child_shell(
+        &mut self,
+        shell: Flavor,
+        call: Invocation,
+        state: &State,
+        out: &mut Paths,
+    ) -> bool {
         let mut options = Options::default();
         let (mut is_inline, mut reads_stdin, mut modelled) = (false, false, true);
         let mut args = call.args();
-        while let Some((flag, rest)) = args.split_first().filter(|(first, _)| first.text.starts_with(['-', '+'])) {
+        while let Some((flag, rest)) =
+            args.split_first().filter(|(first, _)| first.text.starts_with(['-', '+']))
+        {
             args = rest;
             match &*flag.text {
                 "--" | "-" => break,
@@ -113,23 +137,33 @@ impl Interpreter<'_> {
                     for letter in flags[1..].chars() {
                         is_inline |= letter == 'c';
                         reads_stdin |= letter == 's';
-                        let name = (letter == 'o').then(|| args.split_off_first()).flatten().and_then(Arg::known);
-                        modelled &= "csl".contains(letter) || options.set(shell, letter, name, flags.starts_with('-'));
+                        let name =
+                            (letter == 'o').then(|| args.split_off_first()).flatten().and_then(Arg::known);
+                        modelled &= "csl".contains(letter)
+                            || options.set(shell, letter, name, flags.starts_with('-'));
                     }
                 }
             }
         }
         let (text, arguments) = match (args, call.stdin) {
-            ([text, rest @ ..], _) if is_inline => (text.known(), rest.get(1..).filter(|_| rest.iter().all(Arg::is_single)).or(rest.is_empty().then_some(rest))),
+            ([text, rest @ ..], _) if is_inline => (
+                text.known(),
+                rest.get(1..).filter(|_| rest.iter().all(Arg::is_single)).or(rest.is_empty().then_some(rest)),
+            ),
             ([_, ..], _) if !reads_stdin => return false,
             (rest, Stdin::Text(text)) => (Some(text).filter(|text| !text.contains(HOLE)), Some(rest)),
             (_, Stdin::Unknown) => (None, None),
         };
         let is_portable = |text: &&str| {
             let has_braces = text.contains('{') && text.contains(',');
-            shell != Flavor::Sh || !(has_braces || text.replace("$((", "").contains("((") || BASHISMS.split(' ').any(|bashism| text.contains(bashism)))
+            shell != Flavor::Sh
+                || !(has_braces
+                    || text.replace("$((", "").contains("((")
+                    || BASHISMS.split(' ').any(|bashism| text.contains(bashism)))
         };
-        let starts_clean = ["BASH_ENV", "ENV", "SHELLOPTS", "BASHOPTS", "ZDOTDIR"].iter().all(|name| state.variables.get(name).is_none())
+        let starts_clean = ["BASH_ENV", "ENV", "SHELLOPTS", "BASHOPTS", "ZDOTDIR"]
+            .iter()
+            .all(|name| state.variables.get(name).is_none())
             && !(self.trace.functions_escape && !state.definitions.functions.is_empty());
         let text = text.filter(is_portable).filter(|_| modelled && starts_clean);
         self.trace.observe(state.idle_cd);
@@ -138,10 +172,17 @@ impl Interpreter<'_> {
             (child.options, child.arguments) = (options, arguments.and_then(Arg::values));
             let mut ends = Paths::new();
             this.within(
-                |scope| *scope = Scope { guarded: scope.guarded, displaced: scope.displaced, ..Scope::new(shell, scope.span, scope.stdout) },
+                |scope| {
+                    *scope = Scope {
+                        guarded: scope.guarded,
+                        displaced: scope.displaced,
+                        ..Scope::new(shell, scope.span, scope.stdout)
+                    }
+                },
                 |this| {
                     this.inline(text, "the script given to this shell cannot be followed", child, &mut ends);
-                    ends = std::mem::take(&mut ends).into_iter().flat_map(|end| this.exit_trap(end)).collect();
+                    ends =
+                        std::mem::take(&mut ends).into_iter().flat_map(|end| this.exit_trap(end)).collect();
                 },
             );
             // With nothing to say otherwise, the shell is a program like any other.
@@ -164,10 +205,13 @@ impl Interpreter<'_> {
             let physical = parent.physical_dir().filter(|_| parent.pwd == Value::Unset);
             cwd = physical.map(|dir| Dir::physical(dir));
             if cwd.is_none() && parent.cwd.is_some() {
-                self.trace.doubt(self.scope.span, "PWD has been changed, so the child shell's path is not known");
+                self.trace
+                    .doubt(self.scope.span, "PWD has been changed, so the child shell's path is not known");
             }
         }
-        let is_dir = |this: &mut Self, dir: &Text| this.machine.disk.is_none() || this.find(&parent, dir).is_dir() == Some(true);
+        let is_dir = |this: &mut Self, dir: &Text| {
+            this.machine.disk.is_none() || this.find(&parent, dir).is_dir() == Some(true)
+        };
         let oldpwd = parent.oldpwd.text().filter(|dir| !self.is_zsh() && is_dir(self, dir)).cloned();
         State {
             expected: parent.expected,

@@ -57,7 +57,12 @@ impl Interpreter<'_> {
         }
         let first = out.len();
         self.redirected(&command.redirects, state, out, |this, state, stdin, out| {
-            this.invoke(Invocation { argv: &argv, stdin, pinned: command.pinned, side_effects }, true, state, out);
+            this.invoke(
+                Invocation { argv: &argv, stdin, pinned: command.pinned, side_effects },
+                true,
+                state,
+                out,
+            );
         });
         for state in out[first..].iter_mut().filter(|state| !state.lost) {
             for (name, variable) in hidden.iter().rev() {
@@ -66,7 +71,13 @@ impl Interpreter<'_> {
         }
     }
 
-    fn assign_only(&mut self, command: &Command, assignments: &[Assignment], mut state: State, out: &mut Paths) {
+    fn assign_only(
+        &mut self,
+        command: &Command,
+        assignments: &[Assignment],
+        mut state: State,
+        out: &mut Paths,
+    ) {
         for assignment in assignments {
             let value = self.assigned_value(assignment, &mut state);
             self.assign(&mut state, assignment, value);
@@ -82,13 +93,21 @@ impl Interpreter<'_> {
             }
             match &this.substitution_ends[..] {
                 [] => out.push(state.with(Status::SUCCESS)),
-                ends => out.extend(ends.iter().map(|&(status, expected)| State { status, expected, ..state.clone() })),
+                ends => out.extend(ends.iter().map(|&(status, expected)| State {
+                    status,
+                    expected,
+                    ..state.clone()
+                })),
             }
         });
     }
 
     /// Exports the assignments before a command's name, and returns what they hide.
-    fn assign_for_command(&mut self, assignments: &[Assignment], state: &mut State) -> Vec<(Text, Option<Variable>)> {
+    fn assign_for_command(
+        &mut self,
+        assignments: &[Assignment],
+        state: &mut State,
+    ) -> Vec<(Text, Option<Variable>)> {
         let mut hidden = Vec::new();
         for assignment in assignments {
             let value = self.assigned_value(assignment, state);
@@ -97,13 +116,23 @@ impl Interpreter<'_> {
             if matches!(name, "PWD" | "OLDPWD") {
                 self.lose(state, "PWD or OLDPWD is set for one command");
             }
-            self.assign(state, assignment, if matches!(value, Value::Array(_)) { Value::Hidden } else { value });
+            self.assign(
+                state,
+                assignment,
+                if matches!(value, Value::Array(_)) { Value::Hidden } else { value },
+            );
             state.variables_mut().entry(name).exported = true;
         }
         hidden
     }
 
-    pub(super) fn invoke(&mut self, call: Invocation, functions_too: bool, mut state: State, out: &mut Paths) {
+    pub(super) fn invoke(
+        &mut self,
+        call: Invocation,
+        functions_too: bool,
+        mut state: State,
+        out: &mut Paths,
+    ) {
         let span = self.scope.span;
         let Some(name) = call.name().filter(|_| !state.lost) else {
             if state.lost || call.argv[0].is_surely_a_path() {

@@ -146,6 +146,11 @@ impl State {
         self.cwd.as_ref()?.physical.as_ref()
     }
 
+    /// The directory as `pwd` prints it.
+    pub fn printed_dir(&self) -> Option<&Text> {
+        if self.options.physical { self.physical_dir() } else { self.dir() }
+    }
+
     pub fn is_running(&self) -> bool {
         self.flow == Flow::Onward
     }
@@ -179,7 +184,14 @@ impl State {
     pub fn lose(&mut self) {
         let mut disk = std::mem::take(&mut self.disk);
         disk.unsettle();
-        *self = Self { expected: self.expected, status: self.status, flow: self.flow, lost: true, disk, ..Self::default() };
+        *self = Self {
+            expected: self.expected,
+            status: self.status,
+            flow: self.flow,
+            lost: true,
+            disk,
+            ..Self::default()
+        };
         self.stack = Stack::UNKNOWN;
         self.forget_variables();
     }

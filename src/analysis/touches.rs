@@ -39,14 +39,20 @@ impl Interpreter<'_> {
                 Base::Moved(moves) => dirs.get(moves).cloned().flatten(),
                 // With no disk to say otherwise, the shell is taken to be at the top.
                 Base::Checkout if self.machine.disk.is_none() => last.clone(),
-                Base::Checkout => last.as_deref().and_then(|dir| self.checkout_of(state, dir)?).map(Text::from),
+                Base::Checkout => {
+                    last.as_deref().and_then(|dir| self.checkout_of(state, dir)?).map(Text::from)
+                }
             };
             self.touch(state, base.as_deref(), path, path.arg.and_then(|index| call.argv.get(index)));
         }
         if let (Some(dir), Some(manifests)) = (&last, self.machine.manifests) {
             let dialect = self.machine.dialect;
             for member in &usage.members {
-                let members = if self.spend(limits::STEPS / 64) { member.locate(&dialect.native(dir), manifests) } else { Vec::new() };
+                let members = if self.spend(limits::STEPS / 64) {
+                    member.locate(&dialect.native(dir), manifests)
+                } else {
+                    Vec::new()
+                };
                 for dir in members.iter().filter_map(|dir| dialect.absolute(dir.to_str()?)) {
                     self.trace.enter(&dir, Via::Flag);
                 }
@@ -78,9 +84,14 @@ impl Interpreter<'_> {
     }
 
     fn touch(&mut self, state: &State, base: Option<&str>, usage: &PathUse, word: Option<&Arg>) {
-        let Some(text) = usage.path.or(word.map(|word| &*word.text).filter(|text| !text.starts_with('-'))) else { return };
+        let Some(text) = usage.path.or(word.map(|word| &*word.text).filter(|text| !text.starts_with('-')))
+        else {
+            return;
+        };
         // Of a pattern, or a path that is known in part, the directory that leads it still counts.
-        let vague = text.find(|letter| letter == HOLE || (word.is_some_and(|word| word.is_pattern) && "*?[".contains(letter)));
+        let vague = text.find(|letter| {
+            letter == HOLE || (word.is_some_and(|word| word.is_pattern) && "*?[".contains(letter))
+        });
         let text = match vague {
             Some(vague) => &text[..text[..vague].rfind('/').map_or(0, |slash| slash + 1)],
             None => text,
@@ -90,31 +101,49 @@ impl Interpreter<'_> {
         }
         let Some(path) = self.place(state, base, text) else { return };
         let found = self.find(state, &path);
-        if usage.if_exists && !found.exists() {
+        if usage.if_exists && !found.exists() && !(self.machine.disk.is_none() && usage.is_likely()) {
             return;
         }
         let is_dir = match found.entry {
-            Entry::Missing | Entry::Unknown => usage.is_dir || text.ends_with('/') || matches!(text.rsplit('/').next(), Some("." | "..")),
+            Entry::Missing | Entry::Unknown => {
+                usage.is_dir || text.ends_with('/') || matches!(text.rsplit('/').next(), Some("." | ".."))
+            }
             entry => entry == Entry::Dir,
         };
         if usage.via == Via::Write {
             self.trace.changes.insert((self.scope.span, path.clone()));
         }
         let dir = if is_dir { path.clone() } else { parent(&path).to_owned() };
-        let shown = usage.prints_whole && !is_dir && self.scope.inevitable && self.scope.stdout == Sink::Host && !self.stdout_moved;
-        self.trace.touch(Touch { path, dir, via: usage.via, swept: word.is_some_and(|word| word.swept), shown });
+        let shown = usage.prints_whole
+            && !is_dir
+            && self.scope.inevitable
+            && self.scope.stdout == Sink::Host
+            && !self.stdout_moved;
+        self.trace.touch(Touch {
+            path,
+            dir,
+            via: usage.via,
+            swept: word.is_some_and(|word| word.swept),
+            shown,
+        });
     }
 
     fn note_flag(&mut self, call: Invocation, step: &Move, from: Option<Text>, to: Option<&str>) {
-        let Some(words @ [first, .., last] | words @ [first @ last]) = call.argv.get(step.args.clone()) else { return };
+        let Some(words @ [first, .., last] | words @ [first @ last]) = call.argv.get(step.args.clone())
+        else {
+            return;
+        };
         let span = Span(first.span.0, last.span.1);
-        let is_idle = |from: &Text| step.needless_in_place && to.is_some_and(|to| self.machine.dialect.same(from, to));
+        let is_idle =
+            |from: &Text| step.needless_in_place && to.is_some_and(|to| self.machine.dialect.same(from, to));
         let idle_in = from.filter(is_idle).filter(|_| words.iter().all(|word| word.known().is_some()));
         // A word that also gave other arguments, or that did something as it expanded, must stay.
         let stands_alone = call.argv.iter().filter(|word| span.contains(word.span)).count() == words.len();
-        let removable = step.removable && stands_alone && !call.pinned && words.iter().all(|word| word.is_inert);
+        let removable =
+            step.removable && stands_alone && !call.pinned && words.iter().all(|word| word.is_inert);
         let command = self.scope.span;
-        let flag = self.trace.flags.entry(span).or_insert(DirFlag { command, idle_in: idle_in.clone(), removable });
+        let flag =
+            self.trace.flags.entry(span).or_insert(DirFlag { command, idle_in: idle_in.clone(), removable });
         flag.removable &= removable;
         if idle_in.is_none() {
             flag.idle_in = None;
@@ -122,7 +151,8 @@ impl Interpreter<'_> {
     }
 
     fn note_hazard(&mut self, call: Invocation, usage: &Usage, state: &State) {
-        let is_relative = |path: &str| !path.starts_with(HOLE) && self.machine.dialect.absolute(path).is_none();
+        let is_relative =
+            |path: &str| !path.starts_with(HOLE) && self.machine.dialect.absolute(path).is_none();
         let removes_here = |path: &PathUse| {
             let word = path.arg.and_then(|index| call.argv.get(index)).map(|word| &*word.text);
             path.removes && path.path.or(word).is_some_and(is_relative)

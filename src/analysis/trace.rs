@@ -26,8 +26,12 @@ pub(crate) struct Trace {
     pub forks: BTreeMap<Span, &'static str>,
     /// Code that is not modelled may call the command's functions from anywhere.
     pub functions_escape: bool,
+    /// `$_` is read, so which argument of a command comes last matters.
+    pub reads_last_argument: bool,
     /// A limit was reached, so none of the evidence is complete.
     pub exhausted: bool,
+    /// The work that it took.
+    pub steps: usize,
     pub cds: Vec<Cd>,
     /// Directory flags, by the span of the flag and its value.
     pub flags: BTreeMap<Span, DirFlag>,
@@ -113,6 +117,14 @@ pub(crate) struct Hazard {
 }
 
 impl Trace {
+    /// The trace of a command that could not be parsed.
+    pub fn unfollowed(cwd: &str, span: Span, why: &'static str) -> Self {
+        let mut trace = Self { ends: vec![(None, true)], ..Self::default() };
+        trace.enter(cwd, Via::Cwd);
+        trace.doubt(span, why);
+        trace
+    }
+
     pub(super) fn run(&mut self, span: Span, program: Option<&str>, dir: Option<&Text>) -> &mut Run {
         let run = self.runs.entry((span, program.map(Text::from))).or_default();
         match dir {
@@ -141,7 +153,8 @@ impl Trace {
 
     pub(super) fn touch(&mut self, touch: Touch) {
         let ids = self.touch_ids.entry(touch.path.clone()).or_default();
-        match ids.iter().find(|id| self.touches[**id].via == touch.via && self.touches[**id].dir == touch.dir) {
+        match ids.iter().find(|id| self.touches[**id].via == touch.via && self.touches[**id].dir == touch.dir)
+        {
             Some(id) => {
                 self.touches[*id].swept &= touch.swept;
                 self.touches[*id].shown |= touch.shown;

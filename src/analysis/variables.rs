@@ -108,7 +108,11 @@ impl Variables {
     pub fn exported(&self) -> Self {
         let passed = self.named.iter().filter(|(name, variable)| variable.exported && &***name != "IFS");
         let named = passed.map(|(name, variable)| {
-            let value = if matches!(variable.value, Value::Array(_)) { Value::Unknown } else { variable.value.clone() };
+            let value = if matches!(variable.value, Value::Array(_)) {
+                Value::Unknown
+            } else {
+                variable.value.clone()
+            };
             (Rc::clone(name), Variable { value, exported: true, ..Variable::default() })
         });
         Self { named: named.collect(), forgotten: self.forgotten, shadowed: Vec::new() }

@@ -87,7 +87,7 @@ pub(crate) struct PathUse<'a> {
 }
 
 impl<'a> PathUse<'a> {
-    fn new(path: Option<&'a str>, arg: Option<usize>, via: Via, base: Base) -> Self {
+    pub fn new(path: Option<&'a str>, arg: Option<usize>, via: Via, base: Base) -> Self {
         Self { path, arg, via, base, if_exists: false, is_dir: false, removes: false, prints_whole: false }
     }
 

@@ -12,8 +12,10 @@ use crate::limits;
 use crate::syntax::{Assignment, is_name};
 
 /// Variables that are read-only, or that change how the shell itself works.
-const SPECIAL: [&str; 8] = ["UID", "EUID", "PPID", "SHELLOPTS", "POSIXLY_CORRECT", "FUNCNEST", "DIRSTACK", "TMOUT"];
-const SPECIAL_IN_ZSH: [&str; 9] = ["PWD", "OLDPWD", "cdpath", "status", "dirstack", "DIRSTACKSIZE", "argv", "options", "functions"];
+const SPECIAL: [&str; 8] =
+    ["UID", "EUID", "PPID", "SHELLOPTS", "POSIXLY_CORRECT", "FUNCNEST", "DIRSTACK", "TMOUT"];
+const SPECIAL_IN_ZSH: [&str; 9] =
+    ["PWD", "OLDPWD", "cdpath", "status", "dirstack", "DIRSTACKSIZE", "argv", "options", "functions"];
 
 impl Interpreter<'_> {
     pub(in crate::analysis) fn set(&mut self, state: &mut State, name: &str, value: Value) {
@@ -55,7 +57,9 @@ impl Interpreter<'_> {
                 self.spend(old.len() / 8);
                 Value::Array([old, new].concat().into())
             }
-            (Value::Text(old), Value::Text(new)) if append && old.len() + new.len() <= limits::VALUE_BYTES => {
+            (Value::Text(old), Value::Text(new))
+                if append && old.len() + new.len() <= limits::VALUE_BYTES =>
+            {
                 self.spend(old.len() / 64);
                 Value::Text([old, new].concat().into())
             }
@@ -71,7 +75,10 @@ impl Interpreter<'_> {
 
     /// Forgets the variable that an argument names, or all of them if the name is not known.
     pub(super) fn forget(&mut self, state: &mut State, name: &Arg, value: Value) {
-        match name.known().map(|text| text.split_once('[').map_or((text, value), |(name, _)| (name, Value::Unknown))) {
+        match name
+            .known()
+            .map(|text| text.split_once('[').map_or((text, value), |(name, _)| (name, Value::Unknown)))
+        {
             Some((name, value)) if is_name(name) => self.store(state, name, false, value),
             Some(_) => self.lose(state, NOT_MODELLED),
             None => self.forget_all(state),
@@ -85,46 +92,67 @@ impl Interpreter<'_> {
 
     /// `declare`, `typeset`, `local`, `export` and `readonly`.
     pub(super) fn declare(&mut self, builtin: &str, call: Invocation, mut state: State, out: &mut Paths) {
-        let (flags, operands) = call.args().split_at(call.args().iter().take_while(|arg| arg.text.starts_with(['-', '+'])).count());
-        let letters: String = flags.iter().filter(|flag| flag.text != "--").map(|flag| flag.text.strip_prefix('-').unwrap_or(&flag.text)).collect();
+        let (flags, operands) = call
+            .args()
+            .split_at(call.args().iter().take_while(|arg| arg.text.starts_with(['-', '+'])).count());
+        let letters: String = flags
+            .iter()
+            .filter(|flag| flag.text != "--")
+            .map(|flag| flag.text.strip_prefix('-').unwrap_or(&flag.text))
+            .collect();
         let has = |any: &str| letters.contains(|letter| any.contains(letter));
         if has("fF") || (has("p") && builtin != "export") || operands.is_empty() {
             self.trace.functions_escape |= has("f") && (has("x") || builtin == "export");
             self.trace.observe(state.idle_cd);
             return self.harmless(state, out);
         }
-        let frame = self.scope.frame.filter(|_| matches!(builtin, "local" | "declare" | "typeset") && !has("g"));
+        let frame =
+            self.scope.frame.filter(|_| matches!(builtin, "local" | "declare" | "typeset") && !has("g"));
         let modelled = if matches!(builtin, "export" | "readonly") { "" } else { "xraAilug" };
-        if !letters.chars().all(|letter| modelled.contains(letter)) || (has("g") && !state.variables.shadowed.is_empty()) {
+        if !letters.chars().all(|letter| modelled.contains(letter))
+            || (has("g") && !state.variables.shadowed.is_empty())
+        {
             return self.unmodelled(state, NOT_MODELLED, out);
         }
         if builtin == "local" && frame.is_none() && !self.is_zsh() {
             return self.conclude(Odds::Fails, state, out);
         }
         for operand in operands {
-            let (head, text) = operand.text.split_once('=').map_or((&*operand.text, None), |(head, text)| (head, Some(text)));
+            let (head, text) = operand
+                .text
+                .split_once('=')
+                .map_or((&*operand.text, None), |(head, text)| (head, Some(text)));
             let name = head.strip_suffix('+').unwrap_or(head);
             if builtin == "export" && (name.contains(HOLE) || operand.certainty == Certainty::Several) {
                 self.forget_all(&mut state);
                 continue;
             }
             let reparses = has("aA") && operand.array.is_none() && text.is_some();
-            if !is_name(name) || !operand.is_single() || reparses || (matches!(name, "PWD" | "OLDPWD") && builtin != "export") {
+            if !is_name(name)
+                || !operand.is_single()
+                || reparses
+                || (matches!(name, "PWD" | "OLDPWD") && builtin != "export")
+            {
                 return self.unmodelled(state, NOT_MODELLED, out);
             }
             self.spend(state.variables.size() / 8);
             if frame.is_some_and(|frame| !is_local(&state, name, frame)) {
                 let variables = state.variables_mut();
                 let hidden = variables.get(name).cloned();
-                let kept = hidden.as_ref().map_or((false, false), |hidden| (hidden.exported, hidden.readonly));
+                let kept =
+                    hidden.as_ref().map_or((false, false), |hidden| (hidden.exported, hidden.readonly));
                 // Without a value it is unset, unless it was also set for this call alone.
                 let value = if hidden.is_none() && !self.is_zsh() { Value::Unset } else { Value::Unknown };
                 variables.shadowed.push((name.into(), hidden));
-                *variables.entry(name) = Variable { value, exported: kept.0, readonly: kept.1, converts: false };
+                *variables.entry(name) =
+                    Variable { value, exported: kept.0, readonly: kept.1, converts: false };
             }
             state.variables_mut().entry(name).converts |= has("Ailu");
             if let Some(text) = text {
-                let value = operand.array.clone().unwrap_or_else(|| Value::of(Some(text).filter(|text| !text.contains(HOLE))));
+                let value = operand
+                    .array
+                    .clone()
+                    .unwrap_or_else(|| Value::of(Some(text).filter(|text| !text.contains(HOLE))));
                 self.store(&mut state, name, head.ends_with('+'), value);
             } else if self.is_zsh() {
                 self.print(&mut state, None);
@@ -148,13 +176,19 @@ impl Interpreter<'_> {
             if flag == "-f" {
                 self.spend(state.definitions.functions.len() / 8);
                 Rc::make_mut(&mut state.definitions).functions.remove(*name);
-            } else if !is_name(name) || matches!(*name, "PWD" | "OLDPWD") || (is_function && flag.is_empty()) {
+            } else if !is_name(name) || matches!(*name, "PWD" | "OLDPWD") || (is_function && flag.is_empty())
+            {
                 return self.unmodelled(state, NOT_MODELLED, out);
             } else {
                 // In a function, unsetting a caller's variable can uncover another.
-                let uncovers = self.scope.frame.is_some_and(|frame| !is_local(&state, name, frame) && state.variables.get(name).is_some());
+                let uncovers = self.scope.frame.is_some_and(|frame| {
+                    !is_local(&state, name, frame) && state.variables.get(name).is_some()
+                });
                 self.set(&mut state, name, Value::Unset);
-                *state.variables_mut().entry(name) = Variable { value: if uncovers { Value::Unknown } else { Value::Unset }, ..Variable::default() };
+                *state.variables_mut().entry(name) = Variable {
+                    value: if uncovers { Value::Unknown } else { Value::Unset },
+                    ..Variable::default()
+                };
             }
         }
         self.conclude(Odds::Succeeds, state, out);
@@ -176,7 +210,8 @@ impl Interpreter<'_> {
                 None => {}
                 Some(letter) if with_value.contains(letter) => {
                     let attached = Arg { text: rest.as_str().into(), ..flag.clone() };
-                    let value = if attached.text.is_empty() { args.split_off_first() } else { Some(&attached) };
+                    let value =
+                        if attached.text.is_empty() { args.split_off_first() } else { Some(&attached) };
                     match value.filter(|value| value.is_single()) {
                         Some(array) if letter == 'a' => self.forget(&mut state, array, Value::Unknown),
                         Some(_) => {}
@@ -193,7 +228,11 @@ impl Interpreter<'_> {
         for name in if builtin == "getopts" { ["OPTARG", "OPTIND"] } else { ["REPLY", "MAPFILE"] } {
             self.set(&mut state, name, Value::Unknown);
         }
-        self.conclude(if matches!(builtin, "read" | "getopts") { Odds::Unsure } else { Odds::CanFail }, state, out);
+        self.conclude(
+            if matches!(builtin, "read" | "getopts") { Odds::Unsure } else { Odds::CanFail },
+            state,
+            out,
+        );
     }
 
     pub(super) fn let_builtin(&mut self, call: Invocation, mut state: State, out: &mut Paths) {

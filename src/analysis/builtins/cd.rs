@@ -14,11 +14,16 @@ use crate::{Via, limits};
 
 /// Where a cd is asked to go.
 pub(super) enum Target {
-    Path { text: Text, searches_cdpath: bool },
+    Path {
+        text: Text,
+        searches_cdpath: bool,
+    },
     /// With the reason that it is not known.
     Unknown(&'static str),
-    /// The arguments are wrong, so it fails.
-    Refused(Option<Failure>),
+    /// Several operands, joined by spaces.
+    Several(Text),
+    /// It fails for another reason, such as a wrong flag.
+    Refused,
 }
 
 /// How a cd can go.
@@ -41,7 +46,9 @@ struct Arrival {
 impl Interpreter<'_> {
     pub(super) fn cd(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
         let (mut args, mut physical, mut refusal) = (call.args(), state.options.physical, None);
-        while let Some(flags) = args.first().and_then(Arg::known).filter(|text| text.starts_with('-') && text.len() > 1) {
+        while let Some(flags) =
+            args.first().and_then(Arg::known).filter(|text| text.starts_with('-') && text.len() > 1)
+        {
             args = &args[1..];
             if flags == "--" {
                 break;
@@ -49,7 +56,11 @@ impl Interpreter<'_> {
             physical = flags.rfind(['L', 'P']).map_or(physical, |last| flags[last..].starts_with('P'));
             if !flags[1..].chars().all(|letter| matches!(letter, 'L' | 'P')) {
                 let is_wrong = self.scope.shell == Flavor::Bash && !flags.contains(['e', '@']);
-                refusal = Some(if is_wrong { Target::Refused(None) } else { Target::Unknown("this flag of cd is not modelled") });
+                refusal = Some(if is_wrong {
+                    Target::Refused
+                } else {
+                    Target::Unknown("this flag of cd is not modelled")
+                });
             }
         }
         let goes_back = matches!(args, [only] if only.known() == Some("-"));
@@ -67,35 +78,48 @@ impl Interpreter<'_> {
     pub(super) fn target(&mut self, operands: &[Arg], state: &State) -> Target {
         let mut from_variable = |name, why| match self.get(state, name) {
             Value::Text(text) => Target::Path { text, searches_cdpath: false },
-            Value::Unset if !self.is_zsh() => Target::Refused(None),
+            Value::Unset if !self.is_zsh() => Target::Refused,
             _ => Target::Unknown(why),
         };
         let texts: Option<Vec<_>> = operands.iter().map(Arg::known).collect();
         match texts.as_deref() {
             Some([]) => from_variable("HOME", "HOME is not known"),
             Some(["-"]) => from_variable("OLDPWD", "the previous directory is not known"),
-            Some([text]) if self.is_zsh() && text.starts_with(['+', '-']) => Target::Unknown("zsh takes this for an entry of the stack"),
+            Some([text]) if self.is_zsh() && text.starts_with(['+', '-']) => {
+                Target::Unknown("zsh takes this for an entry of the stack")
+            }
             Some([text]) => Target::Path { text: (*text).into(), searches_cdpath: true },
             Some([old, new]) if self.is_zsh() => match state.dir() {
-                Some(dir) if dir.contains(old) => Target::Path { text: dir.replacen(old, new, 1).into(), searches_cdpath: true },
-                Some(_) => Target::Refused(None),
+                Some(dir) if dir.contains(old) => {
+                    Target::Path { text: dir.replacen(old, new, 1).into(), searches_cdpath: true }
+                }
+                Some(_) => Target::Refused,
                 None => Target::Unknown("the directory before this is not known"),
             },
-            Some(_) if self.scope.shell != Flavor::Sh => Target::Refused(Some(Failure::TooManyArguments)),
+            Some(texts) if self.scope.shell != Flavor::Sh => Target::Several(texts.join(" ").into()),
             _ => {
                 // It could be `-`.
                 self.trace.observe(state.idle_cd);
                 let is_glob = operands.iter().all(|operand| operand.guess().is_some());
-                Target::Unknown(if is_glob { "what this glob matches is not known until it runs" } else { "the target is not known until the command runs" })
+                Target::Unknown(if is_glob {
+                    "what this glob matches is not known until it runs"
+                } else {
+                    "the target is not known until the command runs"
+                })
             }
         }
     }
 
     pub(super) fn note_cd(&mut self, call: Invocation, operands: &[Arg], state: &State) -> CdId {
         let id = self.trace.cd_at(self.scope.span);
-        let has_side_effects = self.side_effects != call.side_effects || state.options.traces || state.pwd.text() != state.dir();
+        let has_side_effects =
+            self.side_effects != call.side_effects || state.options.traces || state.pwd.text() != state.dir();
         let cd = self.trace.cd(id);
-        cd.operand = operands.first().zip(operands.last()).map(|(first, last)| crate::Span(first.span.0, last.span.1)).filter(|_| !call.pinned);
+        cd.operand = operands
+            .first()
+            .zip(operands.last())
+            .map(|(first, last)| crate::Span(first.span.0, last.span.1))
+            .filter(|_| !call.pinned);
         cd.pinned |= call.pinned;
         cd.guarded |= self.scope.guarded;
         cd.under_errexit |= state.options.errexit;
@@ -104,30 +128,46 @@ impl Interpreter<'_> {
     }
 
     /// Moves the shell, and sets PWD and OLDPWD. Paths on which it fails have a status other than 0.
-    pub(super) fn go(&mut self, target: Target, physical: bool, id: Option<CdId>, state: State, out: &mut Paths) {
+    pub(super) fn go(
+        &mut self,
+        target: Target,
+        physical: bool,
+        id: Option<CdId>,
+        state: State,
+        out: &mut Paths,
+    ) {
         let (text, search) = match target {
             Target::Path { text, searches_cdpath } => {
                 let search = self.search(&text, searches_cdpath, physical, &state);
                 (Some(text), search)
             }
             Target::Unknown(why) => (None, self.lost_search(why)),
-            Target::Refused(failure) => (None, Search { failure, ..Search::default() }),
+            Target::Several(text) => {
+                (Some(text), Search { failure: Some(Failure::TooManyArguments), ..Search::default() })
+            }
+            Target::Refused => (None, Search::default()),
         };
         let outcome = self.outcome(&search, &state);
-        let is_absolute = text.as_deref().is_some_and(|text| self.machine.dialect.import(text).starts_with('/'));
+        let is_absolute =
+            text.as_deref().is_some_and(|text| self.machine.dialect.import(text).starts_with('/'));
         for arrival in search.arrivals {
             let mut moved = state.clone().with(Status::SUCCESS);
             if arrival.prints {
                 self.print(&mut moved, None);
                 id.into_iter().for_each(|id| self.trace.cd(id).has_side_effects = true);
             }
-            if let Some(path) = arrival.dir.as_ref().and_then(|dir| dir.physical.as_ref()).filter(|_| arrival.was_made) {
+            if let Some(path) =
+                arrival.dir.as_ref().and_then(|dir| dir.physical.as_ref()).filter(|_| arrival.was_made)
+            {
                 self.assume_dir(path, &mut moved);
             }
-            if let Some(dir) = &arrival.dir {
+            if let Some(dir) = arrival.dir.as_ref().filter(|_| outcome != Outcome::Stays) {
                 self.trace.enter(&dir.logical, Via::Cd);
             }
-            moved.oldpwd = std::mem::replace(&mut moved.pwd, Value::of(arrival.dir.as_ref().map(|dir| Rc::clone(&dir.logical))));
+            moved.oldpwd = std::mem::replace(
+                &mut moved.pwd,
+                Value::of(arrival.dir.as_ref().map(|dir| Rc::clone(&dir.logical))),
+            );
             moved.cwd = arrival.dir;
             (moved.last_cd, moved.idle_cd) = (id, id.filter(|_| outcome == Outcome::Stays));
             moved.failed_cd.take_if(|failed| is_absolute || self.trace.cd(*failed).guarded);
@@ -144,8 +184,7 @@ impl Interpreter<'_> {
         }
         if !search.is_sure {
             self.side_effects += 1;
-            let status = if self.scope.shell == Flavor::Sh || (search.failure.is_none() && id.is_none()) { Status::Failure } else { Status::Code(1) };
-            out.push(State { failed_cd: state.failed_cd.or(id), ..state.with(status) });
+            out.push(State { failed_cd: state.failed_cd.or(id), ..state.with(Status::Failure) });
         }
     }
 
@@ -160,7 +199,9 @@ impl Interpreter<'_> {
                 _ => Outcome::Moves(Some(Rc::clone(&dir.logical))),
             },
             ([Arrival { dir: None, .. }], _) => Outcome::Moves(None),
-            ([_, ..], Some(Failure::Missing)) if search.arrivals.iter().all(|arrival| arrival.was_made) => Outcome::MissingSoFar,
+            ([_, ..], Some(Failure::Missing)) if search.arrivals.iter().all(|arrival| arrival.was_made) => {
+                Outcome::MissingSoFar
+            }
             _ => Outcome::Unsure,
         }
     }
@@ -185,7 +226,12 @@ impl Interpreter<'_> {
         match if searches_cdpath && !is_anchored { state.variables.value("CDPATH") } else { Value::Unset } {
             Value::Unset => {}
             Value::Text(cdpath) if cdpath.is_empty() => {}
-            Value::Text(cdpath) if self.machine.disk.is_some() && !target.is_empty() && !dialect.is_windows() && cdpath.len() <= limits::PATH_BYTES => {
+            Value::Text(cdpath)
+                if self.machine.disk.is_some()
+                    && !target.is_empty()
+                    && !dialect.is_windows()
+                    && cdpath.len() <= limits::PATH_BYTES =>
+            {
                 // zsh tries the working directory first, unless the list says where to.
                 if self.is_zsh() && !cdpath.split(':').any(|entry| matches!(entry, "" | ".")) {
                     self.attempt(&target, physical, false, state, &mut search);
@@ -219,13 +265,20 @@ impl Interpreter<'_> {
         }
         if self.machine.disk.is_none() {
             search.is_sure = true;
-            return search.arrivals.push(Arrival { dir: Some(Dir::physical(&logical)), was_made: false, prints });
+            return search.arrivals.push(Arrival {
+                dir: Some(Dir::physical(&logical)),
+                was_made: false,
+                prints,
+            });
         }
         let (whole, climbs) = (join(base, path), path.split('/').any(|name| name == ".."));
         if !physical {
             // Whatever stands before a `..` must be a directory too.
-            let stops = whole.match_indices("/..").filter(|(at, _)| matches!(whole.as_bytes().get(at + 3), None | Some(b'/')));
-            let stops: Vec<_> = stops.map(|(at, _)| self.find(state, &normalize(&whole[..at.max(1)])).is_dir()).collect();
+            let stops = whole
+                .match_indices("/..")
+                .filter(|(at, _)| matches!(whole.as_bytes().get(at + 3), None | Some(b'/')));
+            let stops: Vec<_> =
+                stops.map(|(at, _)| self.find(state, &normalize(&whole[..at.max(1)])).is_dir()).collect();
             let mut found = self.find(state, &logical);
             if !stops.contains(&Some(false)) {
                 found.firm &= !stops.contains(&None) || found.entry != Entry::Dir;
@@ -247,7 +300,8 @@ impl Interpreter<'_> {
     }
 
     fn arrive(&mut self, found: Found, logical: Option<&str>, prints: bool, search: &mut Search) {
-        let is_forbidden = found.entry == Entry::Dir && self.machine.disk.is_some_and(|disk| !disk.can_enter(&found.path));
+        let is_forbidden =
+            found.entry == Entry::Dir && self.machine.disk.is_some_and(|disk| !disk.can_enter(&found.path));
         search.failure = match found.entry {
             _ if is_forbidden => Some(Failure::Forbidden),
             Entry::Missing => search.failure.or(Some(Failure::Missing)),

@@ -77,7 +77,10 @@ impl Interpreter<'_> {
             [action, signals @ ..] => (action, signals),
         };
         let clears = matches!(action.known(), Some("" | "-"));
-        let signals = signals.iter().map(|signal| signal.known().map(str::to_ascii_uppercase)).collect::<Option<Vec<_>>>();
+        let signals = signals
+            .iter()
+            .map(|signal| signal.known().map(str::to_ascii_uppercase))
+            .collect::<Option<Vec<_>>>();
         let Some(signals) = signals.filter(|signals| !signals.is_empty() && action.is_single()) else {
             return self.unmodelled(state, NOT_MODELLED, out);
         };
@@ -105,7 +108,9 @@ impl Interpreter<'_> {
     pub(super) fn wait(&mut self, call: Invocation, state: State, out: &mut Paths) {
         match call.args() {
             [] => self.conclude(Odds::Succeeds, state, out),
-            args if args.iter().any(|arg| arg.text.starts_with('-') && arg.text.contains('p')) => self.unmodelled(state, NOT_MODELLED, out),
+            args if args.iter().any(|arg| arg.text.starts_with('-') && arg.text.contains('p')) => {
+                self.unmodelled(state, NOT_MODELLED, out)
+            }
             _ => self.conclude(Odds::Unsure, state, out),
         }
     }

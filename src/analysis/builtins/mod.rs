@@ -24,16 +24,20 @@ enum Class {
 
 fn class(name: &str, shell: Flavor) -> Option<Class> {
     Some(match name {
-        "cd" | "pushd" | "popd" | "dirs" | "pwd" | "echo" | "printf" | ":" | "true" | "false" | "test" | "[" | "export"
-        | "declare" | "typeset" | "local" | "readonly" | "unset" | "read" | "mapfile" | "readarray" | "getopts" | "let"
-        | "set" | "shopt" | "shift" | "exit" | "return" | "break" | "continue" | "eval" | "source" | "." | "exec" | "trap"
-        | "wait" | "kill" | "command" | "builtin" | "alias" | "hash" | "jobs" => Class::Modelled,
-        "type" | "help" | "times" | "umask" | "ulimit" | "disown" | "unalias" | "history" | "caller" | "bg" | "fg" => Class::Harmless,
-        "enable" | "fc" | "bind" | "compgen" | "complete" | "compopt" | "logout" | "suspend" => Class::Unmodelled,
+        "cd" | "pushd" | "popd" | "dirs" | "pwd" | "echo" | "printf" | ":" | "true" | "false" | "test"
+        | "[" | "export" | "declare" | "typeset" | "local" | "readonly" | "unset" | "read" | "mapfile"
+        | "readarray" | "getopts" | "let" | "set" | "shopt" | "shift" | "exit" | "return" | "break"
+        | "continue" | "eval" | "source" | "." | "exec" | "trap" | "wait" | "kill" | "command"
+        | "builtin" | "alias" | "hash" | "jobs" => Class::Modelled,
+        "type" | "help" | "times" | "umask" | "ulimit" | "disown" | "unalias" | "history" | "caller"
+        | "bg" | "fg" => Class::Harmless,
+        "enable" | "fc" | "bind" | "compgen" | "complete" | "compopt" | "logout" | "suspend" => {
+            Class::Unmodelled
+        }
         "chdir" if shell != Flavor::Bash => Class::Unmodelled,
-        "setopt" | "unsetopt" | "emulate" | "autoload" | "zmodload" | "noglob" | "-" | "r" | "bye" | "print" | "pushln" | "getln"
-        | "integer" | "float" | "private" | "functions" | "unfunction" | "unhash" | "disable" | "vared" | "zparseopts" | "zstyle"
-        | "zformat" | "zregexparse" | "sched"
+        "setopt" | "unsetopt" | "emulate" | "autoload" | "zmodload" | "noglob" | "-" | "r" | "bye"
+        | "print" | "pushln" | "getln" | "integer" | "float" | "private" | "functions" | "unfunction"
+        | "unhash" | "disable" | "vared" | "zparseopts" | "zstyle" | "zformat" | "zregexparse" | "sched"
             if shell == Flavor::Zsh =>
         {
             Class::Unmodelled
@@ -43,12 +47,19 @@ fn class(name: &str, shell: Flavor) -> Option<Class> {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn builtin_or_external(&mut self, name: &str, call: Invocation, mut state: State, out: &mut Paths) {
+    pub(super) fn builtin_or_external(
+        &mut self,
+        name: &str,
+        call: Invocation,
+        mut state: State,
+        out: &mut Paths,
+    ) {
         let Some(class) = class(name, self.scope.shell) else { return self.external(call, state, out) };
         if let Some(inner) = self.prefixed(name, call) {
             return self.within(|_| {}, |this| this.run_prefixed(name, inner, state, out));
         }
-        self.trace.run(self.scope.span, Some(name), state.dir()).elsewhere |= self.scope.displaced && state.cwd.is_none();
+        self.trace.run(self.scope.span, Some(name), state.dir()).elsewhere |=
+            self.scope.displaced && state.cwd.is_none();
         self.refuse_unmatched(call.argv, &mut state);
         if !state.is_running() {
             return out.push(state);
@@ -57,7 +68,8 @@ impl Interpreter<'_> {
             state.last_cd = None;
         }
         // These act only on the shell that runs them, so in a substitution they leave no mark.
-        self.side_effects += usize::from(!matches!(name, "cd" | "pwd" | "echo" | "printf" | ":" | "true" | "test" | "["));
+        self.side_effects +=
+            usize::from(!matches!(name, "cd" | "pwd" | "echo" | "printf" | ":" | "true" | "test" | "["));
         match class {
             Class::Modelled => self.builtin(name, call, state, out),
             Class::Harmless => self.harmless(state, out),
@@ -66,7 +78,9 @@ impl Interpreter<'_> {
     }
 
     fn builtin(&mut self, name: &str, call: Invocation, state: State, out: &mut Paths) {
-        let is_query = |flags: &[&str]| call.args().iter().all(|arg| arg.known().is_some_and(|arg| flags.contains(&arg)));
+        let is_query = |flags: &[&str]| {
+            call.args().iter().all(|arg| arg.known().is_some_and(|arg| flags.contains(&arg)))
+        };
         match name {
             "cd" => self.cd(call, state, out),
             "pushd" => self.pushd(call, state, out),
@@ -93,7 +107,11 @@ impl Interpreter<'_> {
             "trap" => self.trap(call, state, out),
             "wait" => self.wait(call, state, out),
             "kill" => self.kill(call, state, out),
-            "command" if call.args().first().is_some_and(|flag| matches!(flag.known(), Some("-v" | "-V"))) => self.harmless(state, out),
+            "command"
+                if call.args().first().is_some_and(|flag| matches!(flag.known(), Some("-v" | "-V"))) =>
+            {
+                self.harmless(state, out)
+            }
             "alias" | "hash" | "jobs" if is_query(&["-l", "-p", "-r"]) => self.harmless(state, out),
             _ => self.unmodelled(state, NOT_MODELLED, out),
         }

@@ -10,7 +10,13 @@ const UNKNOWN_OPTION: &str = "this shell option is not modelled";
 
 impl Options {
     /// Sets the option that `letter` stands for, or with `o`, that `name` does. False if it is not modelled.
-    pub(in crate::analysis) fn set(&mut self, shell: Flavor, letter: char, name: Option<&str>, on: bool) -> bool {
+    pub(in crate::analysis) fn set(
+        &mut self,
+        shell: Flavor,
+        letter: char,
+        name: Option<&str>,
+        on: bool,
+    ) -> bool {
         let option = match (letter, name) {
             ('e', _) | ('o', Some("errexit")) => &mut self.errexit,
             ('u', _) | ('o', Some("nounset")) => &mut self.nounset,
@@ -25,7 +31,9 @@ impl Options {
             _ if shell != Flavor::Bash => return false,
             ('f', _) => &mut self.noglob,
             ('P', _) | ('o', Some("physical")) => &mut self.physical,
-            ('E' | 'T' | 'h' | 'b', _) | ('o', Some("errtrace" | "functrace" | "hashall" | "notify")) => return true,
+            ('E' | 'T' | 'h' | 'b', _) | ('o', Some("errtrace" | "functrace" | "hashall" | "notify")) => {
+                return true;
+            }
             ('H' | 'm', _) | ('o', Some("histexpand" | "history" | "monitor" | "posix")) => return !on,
             _ => return false,
         };
@@ -91,7 +99,9 @@ impl Interpreter<'_> {
             Some([count]) => count.parse::<usize>().ok(),
             _ => None,
         };
-        let Some(count) = count.filter(|_| self.scope.shell != Flavor::Sh) else { return self.unmodelled(state, NOT_MODELLED, out) };
+        let Some(count) = count.filter(|_| self.scope.shell != Flavor::Sh) else {
+            return self.unmodelled(state, NOT_MODELLED, out);
+        };
         let odds = match state.arguments.clone() {
             None => Odds::Unsure,
             Some(arguments) if count > arguments.len() => Odds::Fails,

@@ -14,7 +14,9 @@ const UNKNOWN_STACK: &str = "the directory stack is not known";
 impl Interpreter<'_> {
     pub(super) fn pushd(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
         self.print(&mut state, None);
-        let Some((stays, operands)) = self.stack_args(call) else { return self.unmodelled(state, NOT_MODELLED, out) };
+        let Some((stays, operands)) = self.stack_args(call) else {
+            return self.unmodelled(state, NOT_MODELLED, out);
+        };
         let (mut stack, here) = (state.stack.clone(), state.dir().cloned());
         let position = operands.first().and_then(Arg::known).filter(|text| is_position(text));
         match (operands, position) {
@@ -28,7 +30,9 @@ impl Interpreter<'_> {
             (_, Some(_)) if stays => self.unmodelled(state, NOT_MODELLED, out),
             (_, Some(_)) if stack.bottomless => self.go_to_entry(None, Stack::UNKNOWN, true, state, out),
             (_, Some(position)) => {
-                let Some(index) = index(position, &stack) else { return self.conclude(Odds::Fails, state, out) };
+                let Some(index) = index(position, &stack) else {
+                    return self.conclude(Odds::Fails, state, out);
+                };
                 stack.entries.insert(0, here);
                 stack.entries.rotate_left(index);
                 let target = stack.entries.remove(0);
@@ -81,7 +85,9 @@ impl Interpreter<'_> {
         match call.known_args().as_deref() {
             Some(["-c"]) => state.stack = Stack::default(),
             Some([] | ["-l" | "-p" | "-v"]) => {}
-            Some([position]) if is_position(position) && !self.is_zsh() => return self.conclude(Odds::Unsure, state, out),
+            Some([position]) if is_position(position) && !self.is_zsh() => {
+                return self.conclude(Odds::Unsure, state, out);
+            }
             _ => {
                 state.stack = Stack::UNKNOWN;
                 return self.conclude(Odds::Unsure, state, out);
@@ -95,20 +101,40 @@ impl Interpreter<'_> {
         let stays = call.args().first().and_then(Arg::known) == Some("-n") && !self.is_zsh();
         let is_flag = |text: &str| text.starts_with(['-', '+']) && text != "-" && !is_position(text);
         match &call.args()[usize::from(stays)..] {
-            [dashes, operand] if dashes.known() == Some("--") && !operand.text.starts_with(['-', '+']) => Some((stays, std::slice::from_ref(operand))),
+            [dashes, operand] if dashes.known() == Some("--") && !operand.text.starts_with(['-', '+']) => {
+                Some((stays, std::slice::from_ref(operand)))
+            }
             [operand] if stays && operand.known().is_none() => None,
-            operands @ ([] | [_]) if !operands.iter().any(|operand| is_flag(&operand.text)) => Some((stays, operands)),
+            operands @ ([] | [_]) if !operands.iter().any(|operand| is_flag(&operand.text)) => {
+                Some((stays, operands))
+            }
             _ => None,
         }
     }
 
-    fn go_to_entry(&mut self, entry: Option<Text>, stack: Stack, failure_shuffles: bool, state: State, out: &mut Paths) {
-        let target = entry.map_or(Target::Unknown(UNKNOWN_STACK), |text| Target::Path { text, searches_cdpath: true });
+    fn go_to_entry(
+        &mut self,
+        entry: Option<Text>,
+        stack: Stack,
+        failure_shuffles: bool,
+        state: State,
+        out: &mut Paths,
+    ) {
+        let target =
+            entry.map_or(Target::Unknown(UNKNOWN_STACK), |text| Target::Path { text, searches_cdpath: true });
         self.go_with_stack(target, None, stack, failure_shuffles || self.is_zsh(), state, out);
     }
 
     /// Moves the shell, which then has `stack`. A rotation changes the stack even if the move fails.
-    fn go_with_stack(&mut self, target: Target, id: Option<CdId>, stack: Stack, failure_shuffles: bool, state: State, out: &mut Paths) {
+    fn go_with_stack(
+        &mut self,
+        target: Target,
+        id: Option<CdId>,
+        stack: Stack,
+        failure_shuffles: bool,
+        state: State,
+        out: &mut Paths,
+    ) {
         let first = out.len();
         self.go(target, state.options.physical, id, state, out);
         for state in &mut out[first..] {
@@ -122,7 +148,8 @@ impl Interpreter<'_> {
 }
 
 fn is_position(text: &str) -> bool {
-    text.strip_prefix(['+', '-']).is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+    text.strip_prefix(['+', '-'])
+        .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// What `+N` or `-N` counts to, where the working directory is 0.

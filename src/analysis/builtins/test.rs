@@ -1,7 +1,7 @@
 //! `test`, `[` and `[[ ]]`.
 
 use crate::analysis::disk::Entry;
-use crate::analysis::expand::HOLE;
+use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::simple::Invocation;
 use crate::analysis::state::{State, Status};
 use crate::analysis::variables::Value;
@@ -33,7 +33,8 @@ impl Truth {
 
     /// `self || other` where `decisive` is true, and `self && other` where it is false.
     fn combine(self, other: Self, decisive: bool) -> Self {
-        let strongest_first = [Self::Sure(decisive), Self::Likely(decisive), Self::Unknown, Self::Likely(!decisive)];
+        let strongest_first =
+            [Self::Sure(decisive), Self::Likely(decisive), Self::Unknown, Self::Likely(!decisive)];
         strongest_first.into_iter().find(|truth| *truth == self || *truth == other).unwrap_or(self)
     }
 }
@@ -43,14 +44,16 @@ impl Interpreter<'_> {
         match truth {
             _ if !state.is_running() => out.push(state),
             Truth::Sure(value) if !state.lost => out.push(state.with(Status::of(value))),
-            Truth::Likely(value) => out.extend([state.clone().with(Status::of(value)), state.unexpected().with(Status::of(!value))]),
+            Truth::Likely(value) => out
+                .extend([state.clone().with(Status::of(value)), state.unexpected().with(Status::of(!value))]),
             _ => self.conclude(Odds::Unsure, state, out),
         }
     }
 
     pub(in crate::analysis) fn test(&mut self, name: &str, call: Invocation, state: State, out: &mut Paths) {
-        let args = call.known_args();
-        let args = args.as_deref().and_then(|args| if name == "[" { args.strip_suffix(&["]"]) } else { Some(args) });
+        let args = call.known_args().or_else(|| status_against_zero(call, &state));
+        let args =
+            args.as_deref().and_then(|args| if name == "[" { args.strip_suffix(&["]"]) } else { Some(args) });
         let truth = args.map_or(Truth::Unknown, |args| self.test_args(args, &state));
         self.decide(truth, state, out);
     }
@@ -59,14 +62,20 @@ impl Interpreter<'_> {
         match *args {
             [] => Truth::Sure(false),
             [text] => Truth::Sure(!text.is_empty()),
-            [left, operator @ ("=" | "==" | "!="), right] if operator != "==" || self.scope.shell != Flavor::Sh => {
+            [left, operator @ ("=" | "==" | "!="), right]
+                if operator != "==" || self.scope.shell != Flavor::Sh =>
+            {
                 Truth::Sure((left == right) == (operator != "!="))
             }
-            [left, operator @ ("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge"), right] => compare(left.parse().ok(), operator, right.parse().ok()),
+            [left, operator @ ("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge"), right] => {
+                compare(left.parse().ok(), operator, right.parse().ok())
+            }
             [_, "-a" | "-o" | "<" | ">" | "-nt" | "-ot" | "-ef" | "==", _] => Truth::Unknown,
             ["!", ref rest @ ..] if rest.len() <= 3 => self.test_args(rest, state).negated_if(true),
             [operator, operand] => self.unary(operator, operand, state),
-            [first, a, joint @ ("-a" | "-o"), second, b] if first.starts_with('-') && second.starts_with('-') => {
+            [first, a, joint @ ("-a" | "-o"), second, b]
+                if first.starts_with('-') && second.starts_with('-') =>
+            {
                 match (self.unary(first, a, state), self.unary(second, b, state)) {
                     (Truth::Unknown, _) | (_, Truth::Unknown) => Truth::Unknown,
                     (left, right) => left.combine(right, joint == "-o"),
@@ -97,10 +106,13 @@ impl Interpreter<'_> {
                 None => Truth::Unknown,
             },
             Condition::Binary(left, operator, right) => {
-                let left = self.sketch(left, state);
+                let failed = left.is_status() && state.status == Status::Failure && right.bare() == Some("0");
+                let left = Some(self.sketch(left, state)).filter(|_| !failed).unwrap_or("1".to_owned());
                 let known = Some(left.as_str()).filter(|text| !text.contains(HOLE));
                 match operator.as_str() {
-                    "=" | "==" | "!=" => Truth::from(self.matches(right, known, state)).negated_if(operator == "!="),
+                    "=" | "==" | "!=" => {
+                        Truth::from(self.matches(right, known, state)).negated_if(operator == "!=")
+                    }
                     "=~" => self.matches_regex(right, known, state).into(),
                     "<" | ">" | "-nt" | "-ot" | "-ef" => {
                         self.sketch(right, state);
@@ -141,7 +153,11 @@ impl Interpreter<'_> {
             _ => return Truth::Unknown,
         };
         // An unknown program removes no directory, but may remove a file.
-        if value && state.disk.unsettled && found.entry != Entry::Dir { Truth::Likely(true) } else { Truth::Sure(value) }
+        if value && state.disk.unsettled && found.entry != Entry::Dir {
+            Truth::Likely(true)
+        } else {
+            Truth::Sure(value)
+        }
     }
 }
 
@@ -155,4 +171,12 @@ fn compare(left: Option<i64>, operator: &str, right: Option<i64>) -> Truth {
         _ => left >= right,
     });
     value.into()
+}
+
+/// The arguments of `[ $? -ne 0 ]` after a failure, for which any status but 0 gives the same result.
+fn status_against_zero<'c>(call: Invocation<'c>, state: &State) -> Option<Vec<&'c str>> {
+    let [left, rest @ ..] = call.args() else { return None };
+    let rest = rest.iter().map(Arg::known).collect::<Option<Vec<_>>>()?;
+    (left.is_status && state.status == Status::Failure && rest.get(1) == Some(&"0"))
+        .then(|| [&["1"], &rest[..]].concat())
 }

@@ -27,16 +27,21 @@ impl Interpreter<'_> {
             [flag, args @ ..] if flag.known() == Some("--") => (None, args),
             args => (None, args),
         };
-        let Some((format, values)) = args.split_first() else { return self.conclude(Odds::Fails, state, out) };
+        let Some((format, values)) = args.split_first() else {
+            return self.conclude(Odds::Fails, state, out);
+        };
         // `-vNAME` and `%n` assign too, and a format that is not known could be either.
-        let may_be_flag = format.text.starts_with("-v") || (format.text.starts_with('\0') && (!values.is_empty() || !format.is_single()));
+        let may_be_flag = format.text.starts_with("-v")
+            || (format.text.starts_with('\0') && (!values.is_empty() || !format.is_single()));
         if may_be_flag || format.text.contains("%n") {
             state.forget_variables();
         }
         let values: Option<Vec<_>> = values.iter().map(|value| value.known()).collect();
         let text = format.known().zip(values).and_then(|(format, values)| render(format, &values));
         self.spend(text.as_ref().map_or(limits::FIELDS / 64, |text| text.len() / 8));
-        let is_plain = format.known().is_some_and(|format| !format.starts_with('-') && !format.replace("%s", "").contains('%'));
+        let is_plain = format
+            .known()
+            .is_some_and(|format| !format.starts_with('-') && !format.replace("%s", "").contains('%'));
         let odds = if text.is_some() || is_plain { Odds::Succeeds } else { Odds::CanFail };
         match name {
             Some(name) => {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Disk, Entry, Found};
 use crate::limits;
-use crate::path::{below, join, normalize, parent};
+use crate::path::{ancestors, below, join, normalize};
 
 /// What stands at a path now, and so what is below it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -76,7 +76,8 @@ impl Overlay {
 
     /// Records a change. It is `exact` if it leaves no earlier doubt about what is below.
     pub fn set(&mut self, path: &str, change: Change, exact: bool) {
-        let in_doubt = !self.busy && (self.unsettled || self.edits.as_ref().is_some_and(|edits| !edits.eroded.is_empty()));
+        let in_doubt = !self.busy
+            && (self.unsettled || self.edits.as_ref().is_some_and(|edits| !edits.eroded.is_empty()));
         let edits = self.edit();
         let inside: Vec<_> = changes_below(&edits.changes, path).map(|(path, _)| path.clone()).collect();
         for path in inside {
@@ -97,7 +98,8 @@ impl Overlay {
             Some(_) => Change::Unknown,
         };
         let inside = changes_below(&self.edit().changes, from);
-        let inside: Vec<_> = inside.map(|(path, change)| (format!("{to}{}", &path[from.len()..]), change.clone())).collect();
+        let inside: Vec<_> =
+            inside.map(|(path, change)| (format!("{to}{}", &path[from.len()..]), change.clone())).collect();
         let is_eroded = self.edit().eroded.keys().any(|dir| below(dir, from).or(below(from, dir)).is_some());
         self.set(to, top, false);
         self.edit().changes.extend(inside);
@@ -194,7 +196,8 @@ impl Overlay {
 
     /// Whether names may have appeared in `dir`, or gone from it, unseen.
     pub fn may_differ(&self, dir: &str) -> bool {
-        let eroded = |edits: &Rc<Edits>| edits.eroded.keys().any(|top| below(dir, top).or(below(top, dir)).is_some());
+        let eroded =
+            |edits: &Rc<Edits>| edits.eroded.keys().any(|top| below(dir, top).or(below(top, dir)).is_some());
         (self.unsettled || self.edits.as_ref().is_some_and(eroded)) && !self.is_settled(dir)
     }
 
@@ -215,7 +218,9 @@ impl Overlay {
             Entry::Unknown => return false,
             Entry::Missing => self.unsettled,
             _ => self.edits.as_ref().is_some_and(|edits| {
-                ancestors(path).any(|dir| edits.eroded.get(dir).is_some_and(|dirs_too| *dirs_too || *entry != Entry::Dir))
+                ancestors(path).any(|dir| {
+                    edits.eroded.get(dir).is_some_and(|dirs_too| *dirs_too || *entry != Entry::Dir)
+                })
             }),
         };
         !in_doubt || self.is_settled(path)
@@ -236,12 +241,10 @@ impl Overlay {
     }
 }
 
-/// `path`, then each directory above it.
-fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| (path.len() > 1).then(|| parent(path)))
-}
-
-fn changes_below<'a>(changes: &'a BTreeMap<String, Change>, dir: &str) -> impl Iterator<Item = (&'a String, &'a Change)> + use<'a> {
+fn changes_below<'a>(
+    changes: &'a BTreeMap<String, Change>,
+    dir: &str,
+) -> impl Iterator<Item = (&'a String, &'a Change)> + use<'a> {
     let prefix = join(dir, "");
     let after = (std::ops::Bound::Excluded(prefix.clone()), std::ops::Bound::Unbounded);
     changes.range(after).take_while(move |(path, _)| path.starts_with(&prefix))

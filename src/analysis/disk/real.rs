@@ -39,7 +39,9 @@ impl<'a> RealDisk<'a> {
                 target.map_or(Entry::Unknown, |target| Entry::Link(self.dialect.import(target).into()))
             }
             Ok(_) => Entry::Special,
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Entry::Missing,
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                Entry::Missing
+            }
             Err(_) => Entry::Unknown,
         }
     }
@@ -57,7 +59,8 @@ impl Disk for RealDisk<'_> {
 
     fn list(&self, dir: &str, most: usize) -> Option<Vec<String>> {
         let entries = fs::read_dir(self.dialect.native(dir)).ok()?.take(most + 1);
-        let names = entries.map(|entry| entry.ok()?.file_name().into_string().ok()).collect::<Option<Vec<_>>>();
+        let names =
+            entries.map(|entry| entry.ok()?.file_name().into_string().ok()).collect::<Option<Vec<_>>>();
         names.filter(|names| names.len() <= most)
     }
 
@@ -73,14 +76,17 @@ impl Disk for RealDisk<'_> {
 
 impl Manifests for RealDisk<'_> {
     fn read(&self, path: &Path) -> Option<String> {
-        fs::metadata(path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= limits::FILE_BYTES)?;
+        fs::metadata(path)
+            .ok()
+            .filter(|metadata| metadata.is_file() && metadata.len() <= limits::FILE_BYTES)?;
         fs::read_to_string(path).ok()
     }
 
     fn subdirs(&self, dir: &Path) -> Vec<String> {
         let entries = fs::read_dir(dir).into_iter().flatten().flatten().take(limits::GLOB_ENTRIES);
         let dirs = entries.map(|entry| entry.path()).filter(|path: &PathBuf| path.is_dir());
-        let mut names: Vec<_> = dirs.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
+        let mut names: Vec<_> =
+            dirs.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
         names.sort();
         names
     }

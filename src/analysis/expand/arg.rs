@@ -23,6 +23,8 @@ pub(in crate::analysis) struct Arg<'w> {
     pub unordered: bool,
     /// Its word did nothing as it expanded but give a value.
     pub is_inert: bool,
+    /// Its word is `$?`.
+    pub is_status: bool,
     /// The value, where this is `name=(...)` for a builtin such as `declare`.
     pub array: Option<Value>,
 }
@@ -62,7 +64,8 @@ impl<'w> Arg<'w> {
 
     /// Whether, as a command's name, it is a file rather than a builtin or a function.
     pub fn is_surely_a_path(&self) -> bool {
-        let first_word = if self.is_single() { &self.text } else { self.text.split(HOLE).next().unwrap_or_default() };
+        let first_word =
+            if self.is_single() { &self.text } else { self.text.split(HOLE).next().unwrap_or_default() };
         first_word.contains('/')
     }
 
@@ -87,7 +90,8 @@ impl<'w> Arg<'w> {
 
     /// Arguments as positional parameters, if their number is known.
     pub fn values(args: &[Self]) -> Option<Rc<[Option<Text>]>> {
-        let value = |arg: &Self| arg.is_single().then(|| arg.known().filter(|_| !arg.unordered).map(Text::from));
+        let value =
+            |arg: &Self| arg.is_single().then(|| arg.known().filter(|_| !arg.unordered).map(Text::from));
         args.iter().map(value).collect()
     }
 }

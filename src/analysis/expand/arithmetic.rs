@@ -44,7 +44,8 @@ impl Interpreter<'_> {
     /// The value if it is known, and whether an error is likely.
     pub(in crate::analysis) fn evaluate(&mut self, text: &str, state: &mut State) -> (Option<i64>, bool) {
         self.spend(text.len() / 2);
-        let mut evaluator = Evaluator { rest: text, state, assigned: Vec::new(), depth: 0, can_fail: text.contains(HOLE) };
+        let mut evaluator =
+            Evaluator { rest: text, state, assigned: Vec::new(), depth: 0, can_fail: text.contains(HOLE) };
         let value = if text.trim().is_empty() { Ok(Some(0)) } else { evaluator.sequence() };
         let Some(value) = value.ok().filter(|_| evaluator.rest.trim().is_empty()) else {
             self.forget_assigned(text, state);
@@ -56,7 +57,11 @@ impl Interpreter<'_> {
         }
         for (name, value) in assigned {
             self.side_effects += 1;
-            self.set(state, name, if can_fail { Value::Unknown } else { Value::of(value.map(|value| value.to_string())) });
+            self.set(
+                state,
+                name,
+                if can_fail { Value::Unknown } else { Value::of(value.map(|value| value.to_string())) },
+            );
         }
         (value, can_fail)
     }
@@ -65,7 +70,10 @@ impl Interpreter<'_> {
     pub(super) fn forget_assigned(&mut self, text: &str, state: &mut State) {
         let assigns = |text: &str| ["=", "++", "--"].iter().any(|operator| text.contains(operator));
         let text_assigns = assigns(text);
-        for name in text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|name| is_name(name)) {
+        for name in text
+            .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+            .filter(|name| is_name(name))
+        {
             // A variable's value is itself evaluated, so it can assign any other.
             if state.variables.value(name).text().is_some_and(|value| assigns(value)) {
                 return self.lose(state, "this arithmetic is not modelled");
@@ -91,7 +99,9 @@ impl<'a> Evaluator<'a, '_> {
         let start = self.rest;
         let name = self.token();
         let is_comparison = self.rest.trim_start().starts_with("==");
-        let operator = ["=", "+=", "-=", "*="].into_iter().find(|operator| is_name(name) && !is_comparison && self.eat(operator));
+        let operator = ["=", "+=", "-=", "*="]
+            .into_iter()
+            .find(|operator| is_name(name) && !is_comparison && self.eat(operator));
         let Some(operator) = operator else {
             self.rest = start;
             return self.binary(0);
@@ -164,7 +174,9 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     fn variable(&mut self, name: &str) -> Evaluation {
-        if let Some((_, value)) = self.assigned.iter().rev().take(limits::DEPTH).find(|(assigned, _)| *assigned == name) {
+        if let Some((_, value)) =
+            self.assigned.iter().rev().take(limits::DEPTH).find(|(assigned, _)| *assigned == name)
+        {
             return Ok(*value);
         }
         match self.state.variables.value(name) {
@@ -192,7 +204,9 @@ impl<'a> Evaluator<'a, '_> {
     fn token(&mut self) -> &'a str {
         let rest = self.rest.trim_start();
         let token;
-        (token, self.rest) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(rest.len()));
+        (token, self.rest) = rest.split_at(
+            rest.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(rest.len()),
+        );
         token
     }
 

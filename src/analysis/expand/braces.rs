@@ -19,7 +19,8 @@ enum Atom<'w> {
 }
 
 pub(super) fn expand(parts: &[Part]) -> Expansion {
-    let holds = |needle: &str| parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(needle)));
+    let holds =
+        |needle: &str| parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(needle)));
     if !holds("{") || !(holds(",") || holds("..")) {
         return Expansion::Unchanged;
     }
@@ -27,7 +28,10 @@ pub(super) fn expand(parts: &[Part]) -> Expansion {
     for part in parts {
         match part {
             // Bash expands braces first, so in `$a{b,c}` the letters join the name.
-            Part::Bare(text) if text.starts_with(['{', ',', '}']) && matches!(atoms.last(), Some(Atom::Part(Part::Parameter { quoted: false, .. }))) => {
+            Part::Bare(text)
+                if text.starts_with(['{', ',', '}'])
+                    && matches!(atoms.last(), Some(Atom::Part(Part::Parameter { quoted: false, .. }))) =>
+            {
                 return Expansion::Unknown;
             }
             Part::Bare(text) if text.contains('$') || text.contains("{}") => return Expansion::Unknown,
@@ -37,7 +41,9 @@ pub(super) fn expand(parts: &[Part]) -> Expansion {
     }
     let mut room = 16 * MOST_ATOMS;
     let words = (atoms.len() <= MOST_ATOMS).then(|| alternatives(&atoms, 0, &mut room)).flatten();
-    words.map_or(Expansion::Unknown, |words| Expansion::Words(words.iter().map(|word| to_parts(word)).collect()))
+    words.map_or(Expansion::Unknown, |words| {
+        Expansion::Words(words.iter().map(|word| to_parts(word)).collect())
+    })
 }
 
 /// `None` where the result is too large for the `room` that is left, or is not modelled.
@@ -47,7 +53,11 @@ fn alternatives<'w>(mut atoms: &[Atom<'w>], depth: usize, room: &mut usize) -> O
         let (items, rest) = items(&atoms[open + 1..]).filter(|_| depth < limits::DEPTH)?;
         let choices = match items[..] {
             [only] => sequence(only)?,
-            _ => items.iter().map(|item| alternatives(item, depth + 1, room)).collect::<Option<Vec<_>>>()?.concat(),
+            _ => items
+                .iter()
+                .map(|item| alternatives(item, depth + 1, room))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
         };
         if words.len() * choices.len() > limits::FIELDS {
             return None;
@@ -91,12 +101,21 @@ fn sequence<'w>(item: &[Atom<'w>]) -> Option<Vec<Vec<Atom<'w>>>> {
     let spell = |text: &str| text.chars().map(Atom::Letter).collect();
     let Some((from, to)) = text.split_once("..") else { return Some(vec![spell(&format!("{{{text}}}"))]) };
     let number = |text: &str| text.parse::<i32>().ok().filter(|number| number.to_string() == text);
-    let is_alphabetic = matches!((from.as_bytes(), to.as_bytes()), ([b'a'..=b'z'], [b'a'..=b'z']) | ([b'A'..=b'Z'], [b'A'..=b'Z']));
+    let is_alphabetic = matches!(
+        (from.as_bytes(), to.as_bytes()),
+        ([b'a'..=b'z'], [b'a'..=b'z']) | ([b'A'..=b'Z'], [b'A'..=b'Z'])
+    );
     let bound = |text: &str| if is_alphabetic { text.bytes().next().map(i32::from) } else { number(text) };
     let (from, to) = (bound(from)?, bound(to)?);
     let count = i32::try_from(from.abs_diff(to)).ok().filter(|count| (*count as usize) < limits::FIELDS)?;
     let values = (0..=count).map(|step| if from <= to { from + step } else { from - step });
-    Some(values.map(|value| spell(&if is_alphabetic { char::from(value as u8).into() } else { value.to_string() })).collect())
+    Some(
+        values
+            .map(|value| {
+                spell(&if is_alphabetic { char::from(value as u8).into() } else { value.to_string() })
+            })
+            .collect(),
+    )
 }
 
 fn to_parts(atoms: &[Atom]) -> Vec<Part> {

@@ -18,7 +18,11 @@ struct Field {
 
 impl Interpreter<'_> {
     /// A simple command's words. Those after `export` and its kin are assignments where they look so.
-    pub(in crate::analysis) fn command_fields<'w>(&mut self, words: &'w [Word], state: &mut State) -> Vec<Arg<'w>> {
+    pub(in crate::analysis) fn command_fields<'w>(
+        &mut self,
+        words: &'w [Word],
+        state: &mut State,
+    ) -> Vec<Arg<'w>> {
         if !words.first().is_some_and(Word::is_declaration) {
             return self.fields(words, state);
         }
@@ -30,7 +34,7 @@ impl Interpreter<'_> {
             };
             let value = self.assigned_value(&assignment, state);
             let operator = if assignment.append { "+=" } else { "=" };
-            let text = [&assignment.name, operator, value.text().map_or("\0", |text| text)].concat();
+            let text = [assignment.name.as_str(), operator, value.text().map_or("\0", |text| text)].concat();
             let certainty = if value.text().is_some() { Certainty::Exact } else { Certainty::Single };
             let array = matches!(value, Value::Array(_) | Value::Unknown).then_some(value);
             args.push(Arg { certainty, array, ..Arg::exact(text, word.span) });
@@ -60,9 +64,15 @@ impl Interpreter<'_> {
         let is_special = |byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~');
         match &word.parts[..] {
             // `=name` is the path of a program, and an error where there is none.
-            [Part::Bare(text), rest @ ..] if self.is_zsh() && text.starts_with('=') && (text.len() > 1 || !rest.is_empty()) => {
+            [Part::Bare(text), rest @ ..]
+                if self.is_zsh() && text.starts_with('=') && (text.len() > 1 || !rest.is_empty()) =>
+            {
                 self.chunks(rest, Tildes::AtStart, state);
-                let doomed = if text.starts_with("==") { Arg::exact(text, word.span) } else { Arg::unknown(Certainty::Single, word.span) };
+                let doomed = if text.starts_with("==") {
+                    Arg::exact(text, word.span)
+                } else {
+                    Arg::unknown(Certainty::Single, word.span)
+                };
                 return args.push(Arg { is_pattern: true, ..doomed });
             }
             [Part::Bare(text)] if text != "[" && text.bytes().any(is_special) => {}
@@ -75,30 +85,41 @@ impl Interpreter<'_> {
         let (first, side_effects) = (args.len(), self.side_effects);
         match braces::expand(&word.parts) {
             braces::Expansion::Unchanged => self.split(&word.parts, word, state, args),
-            braces::Expansion::Words(words) => words.iter().for_each(|parts| self.split(parts, word, state, args)),
+            braces::Expansion::Words(words) => {
+                words.iter().for_each(|parts| self.split(parts, word, state, args))
+            }
             braces::Expansion::Unknown => {
                 self.spend(limits::FIELDS);
                 self.chunks(&word.parts, Tildes::AtStart, state);
                 args.push(Arg::unknown(Certainty::Several, word.span));
             }
         }
-        args[first..].iter_mut().for_each(|arg| arg.is_inert = side_effects == self.side_effects);
+        args[first..].iter_mut().for_each(|arg| {
+            (arg.is_inert, arg.is_status) = (side_effects == self.side_effects, word.is_status())
+        });
     }
 
     fn split(&mut self, parts: &[Part], word: &Word, state: &mut State, args: &mut Vec<Arg>) {
         // In Bash, a word that looks like an assignment has its tildes expanded as one does.
-        let has_tilde = matches!(parts.first(), Some(Part::Bare(text)) if text.contains("=~") || text.contains(":~"));
+        let has_tilde =
+            matches!(parts.first(), Some(Part::Bare(text)) if text.contains("=~") || text.contains(":~"));
         let chunks = match (has_tilde && !self.is_zsh()).then(|| word.assignment()).flatten() {
             Some(assignment) => {
                 let value = self.assigned_value(&assignment, state);
-                let is_plain = !assignment.append && parts.len() == 1 && word.bare().is_some_and(|text| !text.contains(['*', '?', '[', '{']));
-                let value = Chunk::of(value.text().map(|text| &**text).filter(|_| is_plain), if is_plain { Quoting::Quoted } else { Quoting::Loose });
+                let is_plain = !assignment.append
+                    && parts.len() == 1
+                    && word.bare().is_some_and(|text| !text.contains(['*', '?', '[', '{']));
+                let value = Chunk::of(
+                    value.text().map(|text| &**text).filter(|_| is_plain),
+                    if is_plain { Quoting::Quoted } else { Quoting::Loose },
+                );
                 vec![Chunk::Text(format!("{}=", assignment.name).into(), Quoting::Quoted), value]
             }
             None => self.chunks(parts, Tildes::AtStart, state),
         };
         let is_loose = |chunk: &Chunk| matches!(chunk, Chunk::Text(_, Quoting::Loose));
-        let separators = if chunks.iter().any(is_loose) { state.variables.value("IFS") } else { Value::Unset };
+        let separators =
+            if chunks.iter().any(is_loose) { state.variables.value("IFS") } else { Value::Unset };
         let separators = match &separators {
             Value::Unset => Some(" \t\n"),
             other => other.text().map(|text| &**text),
@@ -110,8 +131,11 @@ impl Interpreter<'_> {
                 Chunk::Hole(quoting) => field.get_or_insert_default().add_hole(quoting),
                 Chunk::Text(text, Quoting::Loose) => {
                     // Only blanks are modelled as separators: others make empty fields.
-                    let splits_on_blanks = |set: &&str| set.chars().all(|letter| " \t\n".contains(letter) || !text.contains(letter));
-                    let Some(separators) = separators.filter(|set| set.len() < 16).filter(splits_on_blanks) else {
+                    let splits_on_blanks = |set: &&str| {
+                        set.chars().all(|letter| " \t\n".contains(letter) || !text.contains(letter))
+                    };
+                    let Some(separators) = separators.filter(|set| set.len() < 16).filter(splits_on_blanks)
+                    else {
                         field.get_or_insert_default().add_hole(Quoting::Loose);
                         continue;
                     };
@@ -120,7 +144,10 @@ impl Interpreter<'_> {
                             self.finish(field.take(), word.span, state, args);
                         }
                         if !piece.is_empty() {
-                            field.get_or_insert_default().pieces.push(Piece { text: piece.to_owned(), quoted: false });
+                            field
+                                .get_or_insert_default()
+                                .pieces
+                                .push(Piece { text: piece.to_owned(), quoted: false });
                         }
                     }
                 }

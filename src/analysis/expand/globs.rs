@@ -12,7 +12,8 @@ use crate::{Span, limits};
 
 impl Interpreter<'_> {
     pub(super) fn glob(&mut self, pieces: &[Piece], span: Span, state: &State, args: &mut Vec<Arg>) {
-        let unmatched = |certainty| Arg { certainty, is_pattern: true, ..Arg::exact(Piece::concat(pieces), span) };
+        let unmatched =
+            |certainty| Arg { certainty, is_pattern: true, ..Arg::exact(Piece::concat(pieces), span) };
         if self.machine.disk.is_none() {
             return args.push(unmatched(Certainty::Guess));
         }
@@ -27,12 +28,18 @@ impl Interpreter<'_> {
         paths.sort();
         let (swept, unordered) = (paths.len() > 1, !paths.is_sorted_by_key(|path| dictionary_order(path)));
         self.spend(4 * paths.len());
-        args.extend(paths.into_iter().map(|path| Arg { certainty, swept, unordered, ..Arg::exact(path, span) }));
+        args.extend(paths.into_iter().map(|path| Arg {
+            certainty,
+            swept,
+            unordered,
+            ..Arg::exact(path, span)
+        }));
     }
 
     /// The matches, if they can be told. It clears `firm` if a program may have changed them.
     fn walk_glob(&mut self, pieces: &[Piece], state: &State, firm: &mut bool) -> Option<Vec<String>> {
-        let is_recursive = (state.options.globstar || self.is_zsh()) && pieces.iter().any(|piece| !piece.quoted && piece.text.contains("**"));
+        let is_recursive = (state.options.globstar || self.is_zsh())
+            && pieces.iter().any(|piece| !piece.quoted && piece.text.contains("**"));
         if is_recursive || state.variables.value("GLOBIGNORE") != Value::Unset {
             return None;
         }
@@ -44,7 +51,11 @@ impl Interpreter<'_> {
                 globbed = true;
                 let mut matches = Vec::new();
                 for dir in &paths {
-                    matches.extend(self.matching_names(dir, name, state, firm)?.iter().map(|name| [dir, name, slash].concat()));
+                    matches.extend(
+                        self.matching_names(dir, name, state, firm)?
+                            .iter()
+                            .map(|name| [dir, name, slash].concat()),
+                    );
                 }
                 paths = matches;
             } else {
@@ -72,7 +83,13 @@ impl Interpreter<'_> {
         Some(existing)
     }
 
-    fn matching_names(&mut self, dir: &str, name: &[Piece], state: &State, firm: &mut bool) -> Option<Vec<String>> {
+    fn matching_names(
+        &mut self,
+        dir: &str,
+        name: &[Piece],
+        state: &State,
+        firm: &mut bool,
+    ) -> Option<Vec<String>> {
         let pattern = compile(name)?;
         let found = self.find(state, if dir.is_empty() { "." } else { dir });
         *firm &= found.firm;
@@ -86,7 +103,9 @@ impl Interpreter<'_> {
         self.glob_entries += names.as_ref().map_or(room, Vec::len) + 8;
         let shows_hidden = state.options.dotglob || pattern.as_str().starts_with('.');
         let mut names = names?;
-        names.retain(|name| (shows_hidden || !name.starts_with('.')) && pattern.matches_with(name, MatchOptions::new()));
+        names.retain(|name| {
+            (shows_hidden || !name.starts_with('.')) && pattern.matches_with(name, MatchOptions::new())
+        });
         Some(names)
     }
 }
@@ -99,7 +118,10 @@ fn split_names(pieces: &[Piece]) -> Vec<Vec<Piece>> {
             if index > 0 {
                 names.push(Vec::new());
             }
-            names.last_mut().into_iter().for_each(|name| name.push(Piece { text: text.to_owned(), quoted: piece.quoted }));
+            names
+                .last_mut()
+                .into_iter()
+                .for_each(|name| name.push(Piece { text: text.to_owned(), quoted: piece.quoted }));
         }
     }
     names

@@ -64,8 +64,12 @@ impl Interpreter<'_> {
         if let [Part::Array(words)] = &assignment.value.parts[..] {
             let items = self.fields(words, state);
             self.refuse_unmatched(&items, state);
-            let is_keyed = words.iter().any(|word| matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('[')));
-            let texts = items.iter().map(|item| item.known().filter(|_| !item.unordered && !is_keyed).map(Text::from));
+            let is_keyed = words
+                .iter()
+                .any(|word| matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('[')));
+            let texts = items
+                .iter()
+                .map(|item| item.known().filter(|_| !item.unordered && !is_keyed).map(Text::from));
             return texts.collect::<Option<_>>().map_or(Value::Unknown, Value::Array);
         }
         let text = concat(&self.chunks(&assignment.value.parts, Tildes::InValue, state));
@@ -87,7 +91,10 @@ impl Interpreter<'_> {
                 }
                 _ => self.part(part, state, &mut chunks),
             }
-            let added: usize = chunks[first..].iter().map(|chunk| if let Chunk::Text(text, _) = chunk { text.len() } else { 0 }).sum();
+            let added: usize = chunks[first..]
+                .iter()
+                .map(|chunk| if let Chunk::Text(text, _) = chunk { text.len() } else { 0 })
+                .sum();
             bytes += added;
             if !self.spend(1 + added / 64 + (chunks.len() - first) / 4) || bytes > limits::VALUE_BYTES {
                 chunks = vec![Chunk::Hole(Quoting::Loose)];
@@ -107,15 +114,20 @@ impl Interpreter<'_> {
                 let output = self.substitute(body, state);
                 let quoting = if *quoted { Quoting::Quoted } else { Quoting::Loose };
                 // zsh splits the output, and does not glob it.
-                let output = output.filter(|text| *quoted || !self.is_zsh() || !text.contains(['*', '?', '[']));
+                let output =
+                    output.filter(|text| *quoted || !self.is_zsh() || !text.contains(['*', '?', '[']));
                 chunks.push(Chunk::of(output.as_deref().map(|text| text.trim_end_matches('\n')), quoting));
             }
             Part::Process(body) => {
                 let output = state.output.clone();
                 self.side_effects += 1;
-                self.within(|scope| scope.stdout = Sink::Elsewhere, |this| this.concurrently(state, |this, job| this.block(body, job)));
+                self.within(
+                    |scope| scope.stdout = Sink::Elsewhere,
+                    |this| this.concurrently(state, |this, job| this.block(body, job)),
+                );
                 state.output = output.filter(|_| self.scope.stdout != Sink::Substitution);
-                chunks.extend([Chunk::Text("/dev/fd/".into(), Quoting::Quoted), Chunk::Hole(Quoting::Quoted)]);
+                chunks
+                    .extend([Chunk::Text("/dev/fd/".into(), Quoting::Quoted), Chunk::Hole(Quoting::Quoted)]);
             }
             Part::Arithmetic(expression) => {
                 let value = self.within(|_| {}, |this| this.arithmetic(expression, state));
@@ -136,8 +148,16 @@ impl Interpreter<'_> {
     }
 
     /// Expands the tildes in unquoted text, which may start and end its word.
-    fn tildes<'w>(&mut self, text: &'w str, tildes: Tildes, (starts, ends): (bool, bool), state: &mut State, chunks: &mut Vec<Chunk<'w>>) {
-        let mut pieces = text.split_inclusive(|letter| letter == ':' && tildes == Tildes::InValue).enumerate().peekable();
+    fn tildes<'w>(
+        &mut self,
+        text: &'w str,
+        tildes: Tildes,
+        (starts, ends): (bool, bool),
+        state: &mut State,
+        chunks: &mut Vec<Chunk<'w>>,
+    ) {
+        let mut pieces =
+            text.split_inclusive(|letter| letter == ':' && tildes == Tildes::InValue).enumerate().peekable();
         while let Some((index, piece)) = pieces.next() {
             let end = piece.find(['/', ':']).or((ends && pieces.peek().is_none()).then_some(piece.len()));
             let Some(end) = end.filter(|_| piece.starts_with('~') && (starts || index > 0)) else {
@@ -193,7 +213,11 @@ impl Interpreter<'_> {
     }
 
     /// Follows an expansion that may or may not happen.
-    pub(super) fn perhaps<T>(&mut self, state: &mut State, expand: impl FnOnce(&mut Self, &mut State) -> T) -> T {
+    pub(super) fn perhaps<T>(
+        &mut self,
+        state: &mut State,
+        expand: impl FnOnce(&mut Self, &mut State) -> T,
+    ) -> T {
         let mut other = state.clone();
         let result = expand(self, &mut other);
         if !other.is_running() {
@@ -230,7 +254,8 @@ impl Interpreter<'_> {
     fn leave(&mut self, state: &mut State, flow: Flow) {
         self.side_effects += 1;
         state.status = Status::Failure;
-        state.flow = if self.scope.shell == Flavor::Bash && !state.options.errexit { flow } else { Flow::Exit };
+        state.flow =
+            if self.scope.shell == Flavor::Bash && !state.options.errexit { flow } else { Flow::Exit };
         // With errexit, whether Bash goes on at the next line depends on the kind of error.
         if state.flow != flow && self.scope.shell == Flavor::Bash {
             self.abandoned.push(state.clone().leaving(flow));

@@ -16,18 +16,34 @@ enum Subject {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn parameter<'w>(&mut self, parameter: &'w Parameter, quoted: bool, state: &mut State, chunks: &mut Vec<Chunk<'w>>) {
+    pub(super) fn parameter<'w>(
+        &mut self,
+        parameter: &'w Parameter,
+        quoted: bool,
+        state: &mut State,
+        chunks: &mut Vec<Chunk<'w>>,
+    ) {
         let is_joined = parameter.name == "*" || parameter.index.as_ref().and_then(Word::bare) == Some("*");
         let texts = match (self.subject(parameter, state), &parameter.operation) {
-            (Subject::One(value), Operation::Fallback { .. }) => return self.fallback(parameter, value, quoted, state, chunks),
+            (Subject::One(value), Operation::Fallback { .. }) => {
+                return self.fallback(parameter, value, quoted, state, chunks);
+            }
             (Subject::One(value), operation) => {
                 let text = self.checked(value, state);
                 Some(vec![self.operate(text, operation, state)])
             }
-            (Subject::Each(items), Operation::Length) => Some(vec![items.map(|items| items.len().to_string().into())]),
+            (Subject::Each(items), Operation::Length) => {
+                Some(vec![items.map(|items| items.len().to_string().into())])
+            }
             (Subject::Each(Some(items)), Operation::Value) if quoted && is_joined => {
                 let is_default = state.variables.value("IFS").text().is_some_and(|set| set.starts_with(' '));
-                Some(vec![items.into_iter().collect::<Option<Vec<_>>>().filter(|_| is_default).map(|items| items.join(" ").into())])
+                Some(vec![
+                    items
+                        .into_iter()
+                        .collect::<Option<Vec<_>>>()
+                        .filter(|_| is_default)
+                        .map(|items| items.join(" ").into()),
+                ])
             }
             (Subject::Each(items), Operation::Value) => items,
             (Subject::Each(_), operation) => {
@@ -35,7 +51,8 @@ impl Interpreter<'_> {
                 None
             }
         };
-        let texts = texts.filter(|_| !matches!(parameter.operation, Operation::Indirect(_)) || parameter.index.is_none());
+        let texts = texts
+            .filter(|_| !matches!(parameter.operation, Operation::Indirect(_)) || parameter.index.is_none());
         let Some(texts) = texts else { return chunks.push(Chunk::Hole(Quoting::Loose)) };
         for (index, text) in texts.iter().enumerate() {
             if index > 0 {
@@ -97,7 +114,12 @@ impl Interpreter<'_> {
             }
             "?" | "_" | "PIPESTATUS" | "status" | "pipestatus" if !name.contains('s') || self.is_zsh() => {
                 self.trace.observe(state.last_cd);
-                Value::of(if let ("?", Status::Code(code)) = (name, state.status) { Some(code.to_string()) } else { None })
+                self.trace.reads_last_argument |= name == "_";
+                Value::of(if let ("?", Status::Code(code)) = (name, state.status) {
+                    Some(code.to_string())
+                } else {
+                    None
+                })
             }
             "LINENO" => {
                 self.trace.cds.iter_mut().take(crate::limits::FIELDS).for_each(|cd| cd.observed = true);
@@ -133,7 +155,14 @@ impl Interpreter<'_> {
         None
     }
 
-    fn fallback<'w>(&mut self, parameter: &'w Parameter, value: Value, quoted: bool, state: &mut State, chunks: &mut Vec<Chunk<'w>>) {
+    fn fallback<'w>(
+        &mut self,
+        parameter: &'w Parameter,
+        value: Value,
+        quoted: bool,
+        state: &mut State,
+        chunks: &mut Vec<Chunk<'w>>,
+    ) {
         let Operation::Fallback { kind, or_empty, word } = &parameter.operation else { return };
         let is_absent = match &value {
             Value::Unset => Some(true),
@@ -146,7 +175,9 @@ impl Interpreter<'_> {
                 this.sketch(word, state);
                 this.leave(state, Flow::Exit);
             }
-            b'=' if parameter.index.is_some() || !is_name(&parameter.name) => this.lose(state, "this assignment is not modelled"),
+            b'=' if parameter.index.is_some() || !is_name(&parameter.name) => {
+                this.lose(state, "this assignment is not modelled")
+            }
             b'=' => {
                 let text = this.string(word, state);
                 this.side_effects += 1;
@@ -156,9 +187,11 @@ impl Interpreter<'_> {
             _ => {
                 let splits = this.scope.shell != Flavor::Zsh;
                 this.push_value(Some(""), quoted, chunks);
-                chunks.extend(this.chunks(&word.parts, Tildes::AtStart, state).into_iter().map(|chunk| match chunk {
-                    Chunk::Text(text, Quoting::Bare) if splits => Chunk::Text(text, Quoting::Loose),
-                    other => other,
+                chunks.extend(this.chunks(&word.parts, Tildes::AtStart, state).into_iter().map(|chunk| {
+                    match chunk {
+                        Chunk::Text(text, Quoting::Bare) if splits => Chunk::Text(text, Quoting::Loose),
+                        other => other,
+                    }
                 }));
             }
         };
@@ -181,28 +214,45 @@ impl Interpreter<'_> {
             Operation::Length => Some(ascii?.len().to_string().into()),
             Operation::Trim { suffix, longest, pattern } => {
                 let (pattern, text) = self.pattern(pattern, state).zip(text)?;
-                self.spend(text.len() * text.len() * pattern.as_str().len() / 256).then(|| trim(&text, &pattern, *suffix, *longest).into())
+                self.spend(text.len() * text.len() * pattern.as_str().len() / 256)
+                    .then(|| trim(&text, &pattern, *suffix, *longest).into())
             }
             Operation::Replace { all, pattern, with } => {
                 let (pattern, with) = (self.pattern(pattern, state), self.string(with, state));
-                let is_literal = |pattern: &&str| !pattern.is_empty() && !pattern.contains(['*', '?', '[']) && !pattern.starts_with(['#', '%']);
-                let (pattern, with) = (pattern.as_ref().map(Pattern::as_str).filter(is_literal)?, with.filter(|with| !with.contains(['&', '\\']))?);
+                let is_literal = |pattern: &&str| {
+                    !pattern.is_empty()
+                        && !pattern.contains(['*', '?', '['])
+                        && !pattern.starts_with(['#', '%'])
+                };
+                let (pattern, with) = (
+                    pattern.as_ref().map(Pattern::as_str).filter(is_literal)?,
+                    with.filter(|with| !with.contains(['&', '\\']))?,
+                );
                 let text = text.filter(|text| self.spend(text.len() * (1 + with.len()) / 64))?;
                 Some(text.replacen(pattern, &with, if *all { usize::MAX } else { 1 }).into())
             }
             Operation::Slice { offset, length } => {
-                let (offset, length) = (self.arithmetic(offset, state), length.as_ref().map(|length| self.arithmetic(length, state)));
+                let (offset, length) = (
+                    self.arithmetic(offset, state),
+                    length.as_ref().map(|length| self.arithmetic(length, state)),
+                );
                 let (text, size) = ascii.map(|text| (text, text.len() as i64))?;
                 let start = offset.map(|offset| if offset < 0 { size + offset } else { offset.min(size) })?;
-                let end = length.unwrap_or(Some(size)).map(|length| if length < 0 { size + length } else { start.saturating_add(length).min(size) })?;
+                let end = length.unwrap_or(Some(size)).map(|length| {
+                    if length < 0 { size + length } else { start.saturating_add(length).min(size) }
+                })?;
                 if end < start {
                     self.may_leave(state, Flow::AbandonLine, true);
                 }
                 text.get(usize::try_from(start).ok()?..usize::try_from(end).ok()?).map(Text::from)
             }
             Operation::Recase { upper, all } => {
-                let (head, tail) = ascii.map(|text| text.split_at(if *all { text.len() } else { text.len().min(1) }))?;
-                Some((if *upper { head.to_ascii_uppercase() } else { head.to_ascii_lowercase() } + tail).into())
+                let (head, tail) =
+                    ascii.map(|text| text.split_at(if *all { text.len() } else { text.len().min(1) }))?;
+                Some(
+                    (if *upper { head.to_ascii_uppercase() } else { head.to_ascii_lowercase() } + tail)
+                        .into(),
+                )
             }
             Operation::Indirect(rest) if rest.parts.is_empty() && text.as_deref().is_some_and(is_name) => {
                 self.get(state, &text?).text().cloned().or_else(|| {
@@ -238,7 +288,18 @@ impl Interpreter<'_> {
 
 /// Whether the shell itself keeps changing the variable.
 pub(in crate::analysis) fn is_volatile(name: &str) -> bool {
-    let names = ["_", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "FUNCNAME", "DIRSTACK", "PIPESTATUS", "HISTCMD", "GROUPS"];
+    let names = [
+        "_",
+        "RANDOM",
+        "SRANDOM",
+        "SECONDS",
+        "LINENO",
+        "FUNCNAME",
+        "DIRSTACK",
+        "PIPESTATUS",
+        "HISTCMD",
+        "GROUPS",
+    ];
     names.contains(&name) || name.starts_with("EPOCH") || (name.starts_with("BASH") && name != "BASH_ENV")
 }
 

@@ -23,14 +23,16 @@ impl Piece {
     }
 
     pub fn is_glob(pieces: &[Self]) -> bool {
-        let live = |letters: &[char]| pieces.iter().any(|piece| !piece.quoted && piece.text.contains(letters));
+        let live =
+            |letters: &[char]| pieces.iter().any(|piece| !piece.quoted && piece.text.contains(letters));
         live(&['*', '?']) || (live(&['[']) && live(&[']']))
     }
 }
 
 /// `None` for a form that the glob crate reads otherwise than Bash: classes, escapes and extglobs.
 pub(super) fn compile(pieces: &[Piece]) -> Option<Pattern> {
-    if !Piece::is_glob(pieces) && pieces.iter().all(|piece| piece.quoted || !piece.text.contains(['\\', '('])) {
+    if !Piece::is_glob(pieces) && pieces.iter().all(|piece| piece.quoted || !piece.text.contains(['\\', '(']))
+    {
         return Pattern::new(&Pattern::escape(&Piece::concat(pieces))).ok();
     }
     let (mut text, mut in_brackets) = (String::new(), false);
@@ -56,7 +58,12 @@ pub(super) fn compile(pieces: &[Piece]) -> Option<Pattern> {
 
 impl Interpreter<'_> {
     /// Whether `subject` matches a pattern of `case` or `[[ ]]`.
-    pub(in crate::analysis) fn matches(&mut self, pattern: &Word, subject: Option<&str>, state: &mut State) -> Option<bool> {
+    pub(in crate::analysis) fn matches(
+        &mut self,
+        pattern: &Word,
+        subject: Option<&str>,
+        state: &mut State,
+    ) -> Option<bool> {
         let pattern = self.pattern(pattern, state)?;
         if pattern.as_str() == "*" {
             return Some(true);
@@ -70,16 +77,24 @@ impl Interpreter<'_> {
     }
 
     /// Whether `subject` matches the operand of `=~`, where POSIX and the regex crate agree.
-    pub(in crate::analysis) fn matches_regex(&mut self, regex: &Word, subject: Option<&str>, state: &mut State) -> Option<bool> {
+    pub(in crate::analysis) fn matches_regex(
+        &mut self,
+        regex: &Word,
+        subject: Option<&str>,
+        state: &mut State,
+    ) -> Option<bool> {
         let pieces = self.pieces(regex, state).filter(|_| !self.is_zsh())?;
         let subject = subject.filter(|text| text.is_ascii() && !text.contains('\n'))?;
-        let differences = ["\\", "(?", "{", "&&", "--", "~~", "[[", "[]", "[^]", "()", "*?", "+?", "??", "^*"];
+        let differences =
+            ["\\", "(?", "{", "&&", "--", "~~", "[[", "[]", "[^]", "()", "*?", "+?", "??", "^*"];
         let has_brackets = pieces.iter().any(|piece| !piece.quoted && piece.text.contains('['));
         let texts = pieces.iter().map(|piece| match piece.quoted {
             true => (!has_brackets).then(|| regex::escape(&piece.text)),
             false => differences.iter().all(|text| !piece.text.contains(text)).then(|| piece.text.clone()),
         });
-        let text = texts.collect::<Option<String>>().filter(|text| text.is_ascii() && text.len() <= MOST_PATTERN_BYTES)?;
+        let text = texts
+            .collect::<Option<String>>()
+            .filter(|text| text.is_ascii() && text.len() <= MOST_PATTERN_BYTES)?;
         self.spend(REGEX_STEPS + subject.len() * text.len() / 16).then_some(())?;
         let regex = regex::bytes::RegexBuilder::new(&text).unicode(false).build().ok()?;
         Some(regex.is_match(subject.as_bytes()))
@@ -88,7 +103,9 @@ impl Interpreter<'_> {
     fn pieces(&mut self, word: &Word, state: &mut State) -> Option<Vec<Piece>> {
         let chunks = self.chunks(&word.parts, Tildes::AtStart, state);
         let pieces = chunks.into_iter().map(|chunk| match chunk {
-            Chunk::Text(text, quoting) => Some(Piece { text: text.into_owned(), quoted: quoting == Quoting::Quoted }),
+            Chunk::Text(text, quoting) => {
+                Some(Piece { text: text.into_owned(), quoted: quoting == Quoting::Quoted })
+            }
             Chunk::Hole(_) | Chunk::Break => None,
         });
         pieces.collect()

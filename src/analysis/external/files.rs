@@ -36,7 +36,8 @@ impl Interpreter<'_> {
                 self.print(state, None);
             }
             let is_sure = call.args().iter().all(|arg| arg.known().is_some());
-            self.operate_on_files(name, &flags, &operands, state).map(|odds| if is_sure { odds } else { odds.max(Odds::CanFail) })
+            self.operate_on_files(name, &flags, &operands, state)
+                .map(|odds| if is_sure { odds } else { odds.max(Odds::CanFail) })
         });
         if odds.is_none() && name == "ln" {
             self.doubt_link(call.args().last()?, state);
@@ -47,7 +48,13 @@ impl Interpreter<'_> {
         odds
     }
 
-    fn operate_on_files(&mut self, name: &str, flags: &str, operands: &[&str], state: &mut State) -> Option<Odds> {
+    fn operate_on_files(
+        &mut self,
+        name: &str,
+        flags: &str,
+        operands: &[&str],
+        state: &mut State,
+    ) -> Option<Odds> {
         let (last, sources) = operands.split_last()?;
         let mut worst = Odds::Succeeds;
         for path in if matches!(name, "mv" | "cp" | "ln") { sources } else { operands } {
@@ -92,9 +99,12 @@ impl Interpreter<'_> {
     }
 
     fn remove(&mut self, path: &str, flags: &str, state: &mut State) -> Option<Odds> {
-        let (found, forced, recursive) = (self.itself(path, state)?, flags.contains('f'), flags.contains(['r', 'R']));
+        let (found, forced, recursive) =
+            (self.itself(path, state)?, flags.contains('f'), flags.contains(['r', 'R']));
         match found.entry {
-            _ if matches!(file_name(path), "" | "." | "..") => return (!path.is_empty() || !forced).then_some(Odds::Fails),
+            _ if matches!(file_name(path), "" | "." | "..") => {
+                return (!path.is_empty() || !forced).then_some(Odds::Fails);
+            }
             Entry::Missing if found.firm => return Some(if forced { Odds::Succeeds } else { Odds::Fails }),
             Entry::Missing if !recursive => return Some(Odds::CanFail),
             Entry::Dir if !recursive => return found.firm.then_some(Odds::Fails),
@@ -119,14 +129,27 @@ impl Interpreter<'_> {
 
     pub(super) fn is_empty_dir(&mut self, dir: &Found, state: &State) -> Option<bool> {
         let is_firm = !state.disk.may_differ(&dir.path) && self.spend(crate::limits::FIELDS);
-        state.disk.list(self.machine.disk.filter(|_| is_firm)?, &dir.path, crate::limits::FIELDS).map(|names| names.is_empty())
+        state
+            .disk
+            .list(self.machine.disk.filter(|_| is_firm)?, &dir.path, crate::limits::FIELDS)
+            .map(|names| names.is_empty())
     }
 
     /// One source of `mv`, `cp` or `ln`.
-    fn transfer(&mut self, name: &str, flags: &str, source: &str, last: &str, is_one_of_many: bool, state: &mut State) -> Option<Odds> {
+    fn transfer(
+        &mut self,
+        name: &str,
+        flags: &str,
+        source: &str,
+        last: &str,
+        is_one_of_many: bool,
+        state: &mut State,
+    ) -> Option<Odds> {
         let destination = self.look(state, last, !flags.contains('n'));
         let goes_inside = destination.entry == Entry::Dir;
-        if matches!(file_name(source), "" | "." | "..") && (goes_inside || name != "ln") || (name == "cp" && goes_inside && source.ends_with('/')) {
+        if matches!(file_name(source), "" | "." | "..") && (goes_inside || name != "ln")
+            || (name == "cp" && goes_inside && source.ends_with('/'))
+        {
             return None;
         }
         let path = if goes_inside { join(last, file_name(source)) } else { last.to_owned() };
@@ -138,7 +161,8 @@ impl Interpreter<'_> {
             return Some(Odds::Fails);
         }
         if name == "ln" {
-            let is_free = target.is_missing() || (flags.contains('f') && target.firm && target.entry != Entry::Dir);
+            let is_free =
+                target.is_missing() || (flags.contains('f') && target.firm && target.entry != Entry::Dir);
             let is_plain = is_free && flags.contains('s') && !path.ends_with('/');
             is_plain.then(|| self.change(state, &target.path, Change::Link(source.into()), true))?;
             return Some(Odds::Succeeds);
@@ -162,7 +186,12 @@ impl Interpreter<'_> {
         match target.firm {
             true => state.disk.copy(&origin.path, &target.path),
             // A program may have made a directory there, which the source then goes into.
-            false => self.change(state, &target.path, if is_dir { Change::FilledDir } else { Change::Unknown }, false),
+            false => self.change(
+                state,
+                &target.path,
+                if is_dir { Change::FilledDir } else { Change::Unknown },
+                false,
+            ),
         }
         if name == "mv" {
             self.change(state, &origin.path, Change::Removed, true);
@@ -173,7 +202,9 @@ impl Interpreter<'_> {
     /// After an `ln` that is not modelled, its last operand may be a link to anywhere.
     fn doubt_link(&mut self, last: &Arg, state: &mut State) {
         match last.known().and_then(|path| self.itself(path, state)) {
-            Some(found) if found.entry != Entry::Dir => self.change(state, &found.path, Change::Unknown, false),
+            Some(found) if found.entry != Entry::Dir => {
+                self.change(state, &found.path, Change::Unknown, false)
+            }
             Some(_) => {}
             None => state.disk.erode("/", false),
         }
@@ -182,7 +213,8 @@ impl Interpreter<'_> {
     /// What is at `path`, even if it is a link. `None` if that is not known.
     fn itself(&mut self, path: &str, state: &State) -> Option<Found> {
         let trimmed = path.trim_end_matches('/');
-        Some(self.look(state, if trimmed.is_empty() { path } else { trimmed }, false)).filter(|found| found.entry != Entry::Unknown)
+        Some(self.look(state, if trimmed.is_empty() { path } else { trimmed }, false))
+            .filter(|found| found.entry != Entry::Unknown)
     }
 }
 

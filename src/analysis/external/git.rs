@@ -7,19 +7,31 @@ use crate::analysis::{Interpreter, Odds, Paths};
 use crate::path::{file_name, join, parent};
 
 const SWITCHES: &str = "-q --quiet -f --force -d --detach --no-checkout --track --single-branch --no-tags --recursive --recurse-submodules --progress --sparse --local --lock";
-const VALUED: &str = "-b -B --branch --depth -o --origin -c --config --filter -j --jobs --initial-branch --template";
+const VALUED: &str =
+    "-b -B --branch --depth -o --origin -c --config --filter -j --jobs --initial-branch --template";
 /// Variables that make git look for its repository elsewhere.
 const REDIRECTING: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_CEILING_DIRECTORIES"];
 
 impl Interpreter<'_> {
     /// Finishes a call of git, which runs in `dir`, if it is modelled.
-    pub(super) fn git(&mut self, call: Invocation, dir: Option<&str>, state: &mut State, out: &mut Paths) -> bool {
-        let is_modelled = |arg: &crate::analysis::expand::Arg| matches!(&*arg.text, "rev-parse" | "init" | "clone" | "worktree");
+    pub(super) fn git(
+        &mut self,
+        call: Invocation,
+        dir: Option<&str>,
+        state: &mut State,
+        out: &mut Paths,
+    ) -> bool {
+        let is_modelled = |arg: &crate::analysis::expand::Arg| {
+            matches!(&*arg.text, "rev-parse" | "init" | "clone" | "worktree")
+        };
         if self.machine.disk.is_none() || !call.args().iter().any(is_modelled) {
             return false;
         }
-        let is_redirected = state.variables.forgotten || REDIRECTING.iter().any(|name| state.variables.get(name).is_some());
-        let (Some(args), Some(dir)) = (call.known_args(), dir.filter(|_| !is_redirected)) else { return false };
+        let is_redirected =
+            state.variables.forgotten || REDIRECTING.iter().any(|name| state.variables.get(name).is_some());
+        let (Some(args), Some(dir)) = (call.known_args(), dir.filter(|_| !is_redirected)) else {
+            return false;
+        };
         if self.find(state, dir).is_dir() != Some(true) {
             return false;
         }
@@ -34,9 +46,13 @@ impl Interpreter<'_> {
                 let top = if self.machine.dialect.is_windows() { top.map(|top| top.map(spell)) } else { top };
                 return top.map(|top| self.print_line(top, state, out)).is_some();
             }
-            ["init", rest @ ..] => operands(rest).and_then(|operands| self.init(&join(dir, operands.first().unwrap_or(&".")), state, out)),
-            ["clone", rest @ ..] => operands(rest).and_then(|operands| self.clone_into(&operands, dir, state, out)),
-            ["worktree", "add", rest @ ..] => operands(rest).and_then(|operands| self.check_out(&self.under(dir, operands.first()?), state, out)),
+            ["init", rest @ ..] => operands(rest)
+                .and_then(|operands| self.init(&join(dir, operands.first().unwrap_or(&".")), state, out)),
+            ["clone", rest @ ..] => {
+                operands(rest).and_then(|operands| self.clone_into(&operands, dir, state, out))
+            }
+            ["worktree", "add", rest @ ..] => operands(rest)
+                .and_then(|operands| self.check_out(&self.under(dir, operands.first()?), state, out)),
             _ => None,
         };
         self.side_effects += 1;
@@ -78,14 +94,20 @@ impl Interpreter<'_> {
         let (source, name) = match *operands {
             [source, name] => (source, name),
             [source] => {
-                let name = source.trim_end_matches('/').trim_end_matches("/.git").rsplit(['/', ':']).next()?;
-                (source, Some(name.strip_suffix(".git").unwrap_or(name)).filter(|name| !matches!(*name, "" | "." | ".."))?)
+                let name =
+                    source.trim_end_matches('/').trim_end_matches("/.git").rsplit(['/', ':']).next()?;
+                (
+                    source,
+                    Some(name.strip_suffix(".git").unwrap_or(name))
+                        .filter(|name| !matches!(*name, "" | "." | ".."))?,
+                )
             }
             _ => return None,
         };
         if !source.contains(':') {
             let source = self.under(dir, source);
-            let signs = ["/.git", "/HEAD", ".git", ".bundle"].map(|ending| self.find(state, &format!("{source}{ending}")));
+            let signs = ["/.git", "/HEAD", ".git", ".bundle"]
+                .map(|ending| self.find(state, &format!("{source}{ending}")));
             if self.find(state, &source).entry != Entry::File && !signs.iter().any(|sign| sign.exists()) {
                 let odds = if signs.iter().all(|sign| sign.firm) { Odds::Fails } else { Odds::Unsure };
                 if odds == Odds::Unsure {

@@ -31,7 +31,8 @@ impl Interpreter<'_> {
         }
         let is_elsewhere = self.scope.displaced && state.cwd.is_none();
         self.trace.run(self.scope.span, call.name(), state.dir()).elsewhere |= is_elsewhere;
-        if self.is_zsh() && !state.lost && call.argv.iter().any(|arg| arg.is_pattern && arg.known().is_some()) {
+        if self.is_zsh() && !state.lost && call.argv.iter().any(|arg| arg.is_pattern && arg.known().is_some())
+        {
             return self.conclude(Odds::Fails, state, out);
         }
         let shell = match name {
@@ -40,7 +41,10 @@ impl Interpreter<'_> {
             "sh" | "dash" => Some(Flavor::Sh),
             _ => None,
         };
-        if !state.lost && (shell.is_some_and(|shell| self.child_shell(shell, call, &state, out)) || self.pure(name, call, &mut state, out)) {
+        if !state.lost
+            && (shell.is_some_and(|shell| self.child_shell(shell, call, &state, out))
+                || self.pure(name, call, &mut state, out))
+        {
             self.side_effects += usize::from(shell.is_some());
             return;
         }
@@ -75,11 +79,23 @@ impl Interpreter<'_> {
         }
     }
 
-    fn other_program(&mut self, name: &str, call: Invocation, usage: &Usage, dirs: &[Option<Text>], mut state: State, out: &mut Paths) {
+    fn other_program(
+        &mut self,
+        name: &str,
+        call: Invocation,
+        usage: &Usage,
+        dirs: &[Option<Text>],
+        mut state: State,
+        out: &mut Paths,
+    ) {
         self.print(&mut state, None);
         let mut reads_missing = false;
         for path in &usage.paths {
-            let base = if let Base::Moved(moves) = path.base { dirs.get(moves).and_then(Option::as_deref) } else { None };
+            let base = if let Base::Moved(moves) = path.base {
+                dirs.get(moves).and_then(Option::as_deref)
+            } else {
+                None
+            };
             if path.removes {
                 self.may_remove(name, (path, base), call, &mut state);
             } else if path.via == Via::Write && usage.effect == Effect::Listed {
@@ -101,10 +117,17 @@ impl Interpreter<'_> {
     fn may_remove(&mut self, name: &str, (usage, base): Located, call: Invocation, state: &mut State) {
         let word = usage.arg.and_then(|index| call.argv.get(index));
         // Of a path that is known in part, only the directory that leads it is.
-        let lead = || word.map(|word| dirname(&word.text[..word.text.find([HOLE, '*', '?', '[']).map_or(0, |vague| vague + 1)]));
+        let lead = || {
+            word.map(|word| {
+                dirname(&word.text[..word.text.find([HOLE, '*', '?', '[']).map_or(0, |vague| vague + 1)])
+            })
+        };
         let text = usage.path.or_else(|| lead().filter(|lead| *lead != "."));
         let path = text.and_then(|text| self.place(state, base, text));
-        let is_recursive = |arg: &Arg| !arg.is_single() && arg.text.starts_with(HOLE) || (arg.text.starts_with('-') && arg.text.contains(['r', 'R', 'd', HOLE]));
+        let is_recursive = |arg: &Arg| {
+            !arg.is_single() && arg.text.starts_with(HOLE)
+                || (arg.text.starts_with('-') && arg.text.contains(['r', 'R', 'd', HOLE]))
+        };
         let dirs_too = name != "rm" || call.args().iter().any(is_recursive);
         self.spend(state.disk.size() / 4);
         for follow_link in [true, false] {
@@ -117,7 +140,9 @@ impl Interpreter<'_> {
     }
 
     fn may_write(&mut self, (usage, base): Located, state: &mut State) {
-        let Some(path) = usage.path.and_then(|path| self.place(state, base, path)) else { return state.disk.unsettle() };
+        let Some(path) = usage.path.and_then(|path| self.place(state, base, path)) else {
+            return state.disk.unsettle();
+        };
         let found = self.find(state, &path);
         match found.entry {
             Entry::File if found.firm => self.change(state, &found.path, Change::File, false),
@@ -129,13 +154,17 @@ impl Interpreter<'_> {
     /// Follows what `find -exec` and its kin run.
     fn find_commands(&mut self, call: Invocation, state: &mut State) {
         let mut rest = call.args();
-        while let Some(start) = rest.iter().position(|arg| matches!(&*arg.text, "-exec" | "-execdir" | "-ok" | "-okdir")) {
+        while let Some(start) =
+            rest.iter().position(|arg| matches!(&*arg.text, "-exec" | "-execdir" | "-ok" | "-okdir"))
+        {
             let moves = rest[start].text.ends_with("dir");
             rest = &rest[start + 1..];
             let length = rest.iter().position(|arg| matches!(&*arg.text, ";" | "+")).unwrap_or(rest.len());
             let argv: Vec<_> = rest[..length].iter().map(|arg| arg.with_holes("{}")).collect();
             rest = &rest[length..];
-            let Some(inner) = Invocation { argv: &argv, stdin: Stdin::Unknown, ..call }.from(0) else { continue };
+            let Some(inner) = Invocation { argv: &argv, stdin: Stdin::Unknown, ..call }.from(0) else {
+                continue;
+            };
             self.concurrently(state, |this, mut job| {
                 if moves {
                     this.trace.doubt(this.scope.span, "find runs this in the directory of each match");
@@ -163,7 +192,10 @@ impl Interpreter<'_> {
     pub(super) fn check_cwd(&mut self, state: &mut State) {
         let Some(dir) = state.cwd.clone().filter(|_| self.machine.disk.is_some()) else { return };
         let found = self.find(state, &dir.logical);
-        let was_replaced = dir.physical.as_deref().is_some_and(|physical| found.entry != Entry::Dir || found.path != physical);
+        let was_replaced = dir
+            .physical
+            .as_deref()
+            .is_some_and(|physical| found.entry != Entry::Dir || found.path != physical);
         if was_replaced {
             self.trace.doubt(self.scope.span, "this moves or removes the directory that the shell is in");
             state.cwd = None;

@@ -15,7 +15,10 @@ impl Interpreter<'_> {
             "cd" | "pushd" | "popd" => self.conclude(Odds::Unsure, state.clone(), out),
             "test" | "[" => self.test(name, call, state.clone(), out),
             "dirname" | "basename" | "realpath" | "readlink" => {
-                let Some(line) = call.known_args().and_then(|args| self.path_utility(name, &args, state)) else { return false };
+                let Some(line) = call.known_args().and_then(|args| self.path_utility(name, &args, state))
+                else {
+                    return false;
+                };
                 self.print_line(Some(line), state, out);
             }
             _ => return false,
@@ -34,15 +37,22 @@ impl Interpreter<'_> {
     /// The line that is printed, if that is known.
     fn path_utility(&mut self, name: &str, args: &[&str], state: &State) -> Option<String> {
         let args = if name == "readlink" { args.strip_prefix(&["-f"])? } else { args };
-        let operands = args.strip_prefix(&["--"]).or(args.iter().all(|arg| !arg.starts_with('-')).then_some(args))?;
+        let operands =
+            args.strip_prefix(&["--"]).or(args.iter().all(|arg| !arg.starts_with('-')).then_some(args))?;
         Some(match (name, operands) {
-            (_, [path, ..]) if self.machine.dialect.is_windows() && path.contains(['\\', ':']) => return None,
+            (_, [path, ..]) if self.machine.dialect.is_windows() && path.contains(['\\', ':']) => {
+                return None;
+            }
             ("dirname", [path]) => dirname(path).to_owned(),
             ("basename", [path]) if !file_name(path).is_empty() => file_name(path).to_owned(),
-            ("basename", [path, suffix]) if !file_name(path).is_empty() => {
-                file_name(path).strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(file_name(path)).to_owned()
+            ("basename", [path, suffix]) if !file_name(path).is_empty() => file_name(path)
+                .strip_suffix(suffix)
+                .filter(|stem| !stem.is_empty())
+                .unwrap_or(file_name(path))
+                .to_owned(),
+            ("realpath" | "readlink", [path]) if self.machine.disk.is_none() => {
+                self.place(state, state.dir().map(|dir| &**dir), path)?
             }
-            ("realpath" | "readlink", [path]) if self.machine.disk.is_none() => self.place(state, state.dir().map(|dir| &**dir), path)?,
             // For a path that is missing, the GNU and BSD programs differ.
             ("realpath" | "readlink", [path]) => {
                 Some(self.find(state, path)).filter(|found| found.firm && found.entry != Entry::Missing)?.path

@@ -31,11 +31,22 @@ struct Syntax {
 
 fn syntax(name: &str) -> Option<Syntax> {
     let plain = |switches, valued| Syntax { switches, valued, ..Syntax::default() };
-    let interfering = |switches, valued, operands| Syntax { operands, interferes: true, ..plain(switches, valued) };
+    let interfering =
+        |switches, valued, operands| Syntax { operands, interferes: true, ..plain(switches, valued) };
     Some(match name {
-        "env" => Syntax { chdir: "-C --chdir", assigns: true, ..plain("- -i --ignore-environment -v", "-u --unset") },
-        "sudo" | "doas" => Syntax { chdir: "-D --chdir", assigns: true, ..interfering("-E -H -n -S -A -k -P --preserve-env", "-u -g -p --user --group", 0) },
-        "timeout" | "gtimeout" => interfering("-v --verbose --foreground --preserve-status", "-k -s --kill-after --signal", 1),
+        "env" => Syntax {
+            chdir: "-C --chdir",
+            assigns: true,
+            ..plain("- -i --ignore-environment -v", "-u --unset")
+        },
+        "sudo" | "doas" => Syntax {
+            chdir: "-D --chdir",
+            assigns: true,
+            ..interfering("-E -H -n -S -A -k -P --preserve-env", "-u -g -p --user --group", 0)
+        },
+        "timeout" | "gtimeout" => {
+            interfering("-v --verbose --foreground --preserve-status", "-k -s --kill-after --signal", 1)
+        }
         "flock" => interfering("-x -s -n -o --nonblock", "-w --timeout", 1),
         "taskset" => interfering("-c", "", 1),
         "nice" => plain("", "-n --adjustment"),
@@ -44,7 +55,10 @@ fn syntax(name: &str) -> Option<Syntax> {
         "time" => plain("-p -v -l -q", "-f --format"),
         "nohup" | "chronic" | "unbuffer" | "caffeinate" => plain("-i", ""),
         "setsid" => plain("-w -f --wait --fork", ""),
-        "xargs" => plain("-0 -r -t -x --null --no-run-if-empty", "-I -n -P -L -d -s -a -E --max-args --max-procs --delimiter"),
+        "xargs" => plain(
+            "-0 -r -t -x --null --no-run-if-empty",
+            "-I -n -P -L -d -s -a -E --max-args --max-procs --delimiter",
+        ),
         _ => return None,
     })
 }
@@ -83,12 +97,14 @@ fn unwrap<'c>(syntax: &Syntax, argv: &'c [Arg<'c>]) -> Option<Wrapping<'c>> {
         };
         flags.push((flag, Some(Some(value).filter(Arg::is_single)?)));
     }
-    let is_assignment = |arg: &&Arg| syntax.assigns && arg.text.split(HOLE).next().is_some_and(|head| head.contains('='));
+    let is_assignment =
+        |arg: &&Arg| syntax.assigns && arg.text.split(HOLE).next().is_some_and(|head| head.contains('='));
     while let Some(assignment) = rest.first().filter(is_assignment) {
         flags.push(("=", Some(assignment.clone())));
         rest = &rest[1..];
     }
-    let fits = rest.iter().take(syntax.operands).all(Arg::is_single) && rest.get(syntax.operands).is_none_or(|name| !name.text.starts_with('-'));
+    let fits = rest.iter().take(syntax.operands).all(Arg::is_single)
+        && rest.get(syntax.operands).is_none_or(|name| !name.text.starts_with('-'));
     fits.then_some(Wrapping { start: argv.len() - rest.len() + syntax.operands, flags })
 }
 
@@ -117,9 +133,15 @@ impl Interpreter<'_> {
     pub(super) fn wrapper(&mut self, name: &str, call: Invocation, state: &State, out: &mut Paths) -> bool {
         let Some(syntax) = syntax(name) else { return false };
         let Some(wrapping) = unwrap(&syntax, call.argv) else {
-            let is_query = call.args().iter().all(|arg| arg.text.starts_with('-') && arg.known().is_some_and(|text| !text.contains(' ')));
+            let is_query = call
+                .args()
+                .iter()
+                .all(|arg| arg.text.starts_with('-') && arg.known().is_some_and(|text| !text.contains(' ')));
             if !is_query {
-                self.trace.run_unseen(self.scope.span, "a flag of this wrapper is not modelled, and could run the program elsewhere");
+                self.trace.run_unseen(
+                    self.scope.span,
+                    "a flag of this wrapper is not modelled, and could run the program elsewhere",
+                );
             }
             return false;
         };
@@ -127,7 +149,11 @@ impl Interpreter<'_> {
         self.side_effects += 1;
         let mut state = state.clone();
         if matches!(name, "xargs" | "setsid") {
-            let argv = if name == "xargs" { with_input(inner.argv, &wrapping, self.scope.span) } else { inner.argv.to_vec() };
+            let argv = if name == "xargs" {
+                with_input(inner.argv, &wrapping, self.scope.span)
+            } else {
+                inner.argv.to_vec()
+            };
             let inner = Invocation { argv: &argv, stdin: Stdin::Unknown, ..inner };
             self.concurrently(&mut state, |this, job| this.externals(inner, job));
             self.conclude(Odds::CanFail, state, out);
@@ -151,7 +177,9 @@ impl Interpreter<'_> {
                             return ends;
                         }
                     }
-                    Some(value) if *flag == "=" || (name == "env" && matches!(*flag, "-u" | "--unset")) => pass(value, &mut child),
+                    Some(value) if *flag == "=" || (name == "env" && matches!(*flag, "-u" | "--unset")) => {
+                        pass(value, &mut child)
+                    }
                     None if name == "env" && *flag != "-v" => clear_environment(&mut child),
                     _ => {}
                 }
@@ -159,7 +187,9 @@ impl Interpreter<'_> {
             this.external(inner, child, &mut ends);
             ends
         });
-        if syntax.interferes && out[first..].iter().all(|end| end.status.is_success() || !end.disk.shares_edits(&state.disk)) {
+        if syntax.interferes
+            && out[first..].iter().all(|end| end.status.is_success() || !end.disk.shares_edits(&state.disk))
+        {
             out[first..].iter().for_each(|end| state.disk.join(&end.disk));
             state.output = None;
             out.push(state.unexpected().with(Status::Failure));
@@ -170,7 +200,9 @@ impl Interpreter<'_> {
     /// Moves a child process to `dir`.
     fn displace(&mut self, dir: &Arg, child: &mut State) -> Odds {
         self.scope.displaced = true;
-        let Some(logical) = dir.known().and_then(|text| self.place(child, child.dir().cloned().as_deref(), text)) else {
+        let Some(logical) =
+            dir.known().and_then(|text| self.place(child, child.dir().cloned().as_deref(), text))
+        else {
             self.trace.doubt(self.scope.span, "the directory that this runs in is not known until it does");
             forget_directory(child);
             return Odds::Unsure;
@@ -216,7 +248,9 @@ fn pass(setting: &Arg, child: &mut State) {
 /// The command that `xargs` runs, with holes for what it reads.
 fn with_input<'c>(argv: &[Arg<'c>], wrapping: &Wrapping, span: Span) -> Vec<Arg<'c>> {
     match wrapping.flags.iter().find(|(flag, _)| *flag == "-I").and_then(|(_, value)| value.as_ref()) {
-        Some(placeholder) if placeholder.known().is_some() => argv.iter().map(|arg| arg.with_holes(&placeholder.text)).collect(),
+        Some(placeholder) if placeholder.known().is_some() => {
+            argv.iter().map(|arg| arg.with_holes(&placeholder.text)).collect()
+        }
         Some(_) => vec![argv[0].clone(), Arg::unknown(Certainty::Several, span)],
         None => argv.iter().cloned().chain([Arg::unknown(Certainty::Several, span)]).collect(),
     }

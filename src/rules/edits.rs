@@ -1,0 +1,85 @@
+//! Making and applying edits to the command's text.
+
+use crate::syntax::{Kind, Operator, Pipeline, Place};
+use crate::{Diagnostic, Edit, Span};
+
+/// `source` with `edits`, which are in order and apart, and every other byte kept.
+pub(crate) fn apply<'e>(source: &str, edits: impl IntoIterator<Item = &'e Edit>) -> String {
+    let (mut text, mut copied) = (String::with_capacity(source.len()), 0);
+    for edit in edits {
+        text.extend([&source[copied..edit.span.0], &edit.text]);
+        copied = edit.span.1;
+    }
+    text + &source[copied..]
+}
+
+/// The command with its safe fixes, if it has any, and whether applying them can bring up no more.
+pub(crate) fn apply_safe(source: &str, diagnostics: &[Diagnostic]) -> (Option<String>, bool) {
+    let fixes = diagnostics.iter().filter_map(|diagnostic| diagnostic.fix.as_ref()).filter(|fix| fix.safe);
+    let mut edits: Vec<_> = fixes.flat_map(|fix| &fix.edits).collect();
+    edits.sort_by_key(|edit| edit.span);
+    edits.dedup_by(|later, earlier| later.span.0 < earlier.span.1);
+    let is_complete = edits.is_empty() || diagnostics.len() == 1;
+    ((!edits.is_empty()).then(|| apply(source, edits)), is_complete)
+}
+
+/// How a command that always succeeds can be taken out.
+pub(super) struct Removal {
+    pub edit: Edit,
+    /// The command before it then ends its list, so that `set -e` would stop at its failure.
+    pub exposes_previous: bool,
+}
+
+/// `None` where the command's success decides what else runs, or is the status of its block.
+pub(super) fn removal(source: &str, place: Place) -> Option<Removal> {
+    let (pipelines, pipeline) = (&place.statement().pipelines[..], place.pipeline());
+    if pipeline.span != place.command.span {
+        return None;
+    }
+    let before = place.link.checked_sub(1).map(|link| &pipelines[link]);
+    let is_followed = place.line + 1 < place.block.len() && !place.statement().is_background();
+    let last = match (before.map(|before| before.next.kind), pipeline.next.kind, &pipelines[place.link + 1..])
+    {
+        (Some(Operator::Or), ..) => return None,
+        (_, Operator::And, _) => pipeline,
+        (None, Operator::Sequence, _) if is_followed => pipeline,
+        (None, Operator::Or, [guard]) if is_followed && only_leaves(guard) => guard,
+        (Some(_), Operator::Sequence | Operator::Or, _) => {
+            let span = Span(before?.span.1, pipeline.span.1);
+            let is_plain = source[before?.next.span.1..pipeline.span.0].bytes().all(|byte| byte == b' ');
+            let exposes_previous = pipeline.next.kind == Operator::Sequence;
+            return is_plain.then(|| Removal { edit: Edit { span, text: String::new() }, exposes_previous });
+        }
+        _ => return None,
+    };
+    let (start, end) = (pipeline.span.0, last.next.span.1);
+    let end = end + blank_length(&source[end..], !last.next.precedes_body);
+    // `((` would start arithmetic.
+    let text = if source[..start].ends_with('(') {
+        " ".repeat(usize::from(source[end..].starts_with('(')))
+    } else {
+        String::new()
+    };
+    Some(Removal { edit: Edit { span: Span(start, end), text }, exposes_previous: false })
+}
+
+/// Whether a pipeline is a lone `exit` or `return` with literal arguments.
+fn only_leaves(pipeline: &Pipeline) -> bool {
+    let [command] = &pipeline.stages[..] else { return false };
+    let Kind::Simple(simple) = &command.kind else { return false };
+    let is_plain = command.redirects.is_empty() && simple.words.iter().all(|word| word.bare().is_some());
+    is_plain && matches!(simple.words.first().and_then(|word| word.bare()), Some("exit" | "return"))
+}
+
+/// The length of the blanks and line continuations that `text` starts with, and of its newlines too.
+pub(super) fn blank_length(text: &str, newlines_too: bool) -> usize {
+    let mut rest = text;
+    loop {
+        rest = rest
+            .trim_start_matches(|letter| letter == ' ' || letter == '\t' || (newlines_too && letter == '\n'));
+        match rest.strip_prefix("\\\n") {
+            Some(after) => rest = after,
+            None => return text.len() - rest.len(),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+use super::repeated_cd::is_repeated;
+use super::{Definition, Evidence, Finding, Level, Rule};
+use crate::analysis::{Attempt, Cd, Entry, Failure, Outcome};
+use crate::path::{ancestors, below, dirname, join, relative};
+use crate::{Edit, Fix, limits};
+
+pub(super) static RULE: Definition = Definition {
+    rule: Rule::MissingDir,
+    name: "missing-dir",
+    level: Level::Error,
+    check,
+    page: "\
+A cd is certain to fail: its target is missing, is a file or may not be entered, or it has several.
+The rule is silent where a test or an `||` expects the failure, and where an earlier program could
+have made the directory.
+
+    cd packages/wbe && npm test     # a slip for packages/web
+    cd packages/api && npm test     # in packages/web, where the way is ../api
+
+The suggested fix is the path that works from where the shell is, or the nearest name.
+",
+};
+
+/// A suggestion reads the disk, so only the first few findings get one.
+const MOST_SUGGESTIONS: usize = 8;
+
+fn check(evidence: &Evidence) -> Vec<Finding> {
+    let fails = |cd: &&Cd| cd.attempts.iter().all(|attempt| matches!(attempt.outcome, Outcome::Fails(_)));
+    let doomed =
+        evidence.trace.cds.iter().filter(fails).filter(|cd| !cd.guarded && !is_repeated(evidence, cd));
+    doomed.enumerate().filter_map(|(index, cd)| finding(evidence, cd, index < MOST_SUGGESTIONS)).collect()
+}
+
+fn finding(evidence: &Evidence, cd: &Cd, suggests: bool) -> Option<Finding> {
+    let Attempt { from, target, outcome: Outcome::Fails(failure) } = cd.attempts.first()? else {
+        return None;
+    };
+    let target = target.as_deref().unwrap_or_default();
+    let written = cd.operand.map(|span| &evidence.source()[span.range()]).unwrap_or_default();
+    let lost_backslashes =
+        evidence.machine.dialect.is_windows() && written.contains('\\') && !target.contains('\\');
+    let (problem, otherwise) = match failure {
+        Failure::Missing if lost_backslashes => {
+            (format!("Bash drops unquoted backslashes, which leaves {target}"), "Use forward slashes.")
+        }
+        Failure::Missing => {
+            (format!("there is no {target}"), "List the directory to find the right name, or make it first.")
+        }
+        Failure::NotADirectory => {
+            (format!("{target} is not a directory"), "Name the directory that holds it.")
+        }
+        Failure::Forbidden => (format!("{target} may not be entered"), "Check its permissions."),
+        Failure::TooManyArguments => ("cd is given several arguments".to_owned(), "Quote the path."),
+    };
+    let better = match (from, failure) {
+        _ if !suggests || cd.attempts.len() > 1 => None,
+        _ if lost_backslashes => Some(written.replace('\\', "/")),
+        (Some(from), Failure::Missing) => {
+            from_above(evidence, from, target).or_else(|| near_name(evidence, from, target))
+        }
+        (Some(from), Failure::NotADirectory) => {
+            Some(dirname(target).to_owned()).filter(|dir| is_dir(evidence, from, dir))
+        }
+        (Some(from), Failure::TooManyArguments) => {
+            Some(target.to_owned()).filter(|dir| is_dir(evidence, from, dir))
+        }
+        _ => None,
+    };
+    let quoted = better.as_deref().and_then(|path| shlex::try_quote(path).ok());
+    let edit = cd.operand.zip(quoted.as_ref()).map(|(span, text)| Edit { span, text: text.to_string() });
+    let otherwise = quoted.map_or_else(|| otherwise.to_owned(), |path| format!("Use: cd {path}"));
+    let advice = evidence.advice(edit.as_ref(), &otherwise);
+    let whereabouts = from
+        .as_deref()
+        .map_or_else(|| "Here".to_owned(), |from| format!("The shell is in {}, and", evidence.name(from)));
+    let fix = edit.map(|edit| Fix { safe: false, edits: vec![edit] });
+    Some(Finding {
+        span: cd.span,
+        message: format!("{whereabouts} {problem}, so this cd will fail. {advice}"),
+        fix,
+    })
+}
+
+fn is_dir(evidence: &Evidence, from: &str, path: &str) -> bool {
+    evidence.machine.find(&evidence.machine.dialect.resolve(from, path)).entry == Entry::Dir
+}
+
+/// The way to a target that was meant from a directory above, no higher than the checkout's top.
+fn from_above(evidence: &Evidence, from: &str, target: &str) -> Option<String> {
+    let machine = evidence.machine;
+    let top = ancestors(from).position(|dir| machine.find(&join(dir, ".git")).exists()).unwrap_or(2);
+    let base = ancestors(from).take(top + 1).skip(1).find(|dir| is_dir(evidence, dir, target))?;
+    Some(relative(from, &machine.dialect.resolve(base, target)))
+}
+
+/// The target with its first missing name replaced by the nearest that leads to a directory.
+fn near_name(evidence: &Evidence, from: &str, target: &str) -> Option<String> {
+    let machine = evidence.machine;
+    let whole = machine.dialect.resolve(from, target);
+    let dir = ancestors(&whole).find(|dir| machine.find(dir).exists())?;
+    let rest = below(&whole, dir)?;
+    let (name, tail) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let name = Some(name.to_lowercase()).filter(|name| name.len() <= 64)?;
+    let names = machine.disk?.list(&machine.find(dir).path, limits::FIELDS)?;
+    let distances = names.iter().map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other));
+    let near = distances.filter(|(distance, other)| {
+        *distance <= (name.len() / 3).min(2) && is_dir(evidence, dir, &format!("{other}{tail}"))
+    });
+    let mended = join(dir, &format!("{}{tail}", near.min()?.1));
+    Some(if machine.dialect.absolute(target).is_some() { mended } else { relative(from, &mended) })
+}

@@ -1,0 +1,56 @@
+use super::edits::removal;
+use super::{Definition, Evidence, Finding, Level, Rule};
+use crate::Fix;
+use crate::analysis::{Cd, Outcome};
+use crate::syntax::Target;
+
+pub(super) static RULE: Definition = Definition {
+    rule: Rule::RedundantCd,
+    name: "redundant-cd",
+    level: Level::Warn,
+    check,
+    page: "\
+On every path through the command, a cd goes where the shell already is. Where the cd goes decides
+this, not how it is spelled. Such a cd does nothing, and can set off a permission prompt that the
+bare command would not.
+
+    cd $(pwd) && npm test       # in any directory
+    cd /repo; npm test          # in /repo
+
+The fix takes the cd out. It is safe unless the cd prints, writes or runs something, stands in a
+function or a string, or sets an `OLDPWD`, `$?` or `$_` that the command may read later. Where
+control flow would differ without the cd, there is no fix.
+",
+};
+
+fn check(evidence: &Evidence) -> Vec<Finding> {
+    let stays = |cd: &&Cd| !cd.pushes && cd.attempts.iter().all(|attempt| attempt.outcome == Outcome::Stays);
+    evidence.trace.cds.iter().filter(stays).filter_map(|cd| finding(evidence, cd)).collect()
+}
+
+fn finding(evidence: &Evidence, cd: &Cd) -> Option<Finding> {
+    let place = evidence.place(cd.span).filter(|_| !cd.pinned);
+    // Code that is not modelled may call the function from elsewhere.
+    if place.is_some_and(|place| place.in_function) && evidence.trace.functions_escape {
+        return None;
+    }
+    let fix = place.and_then(|place| {
+        let removal = removal(evidence.source(), place)?;
+        let is_inert = !cd.has_side_effects
+            && !place.command.redirects.iter().any(|redirect| matches!(redirect.target, Target::Heredoc(_)));
+        let safe =
+            is_inert && !cd.observed && !place.in_function && !(removal.exposes_previous && cd.under_errexit);
+        Some(Fix { safe, edits: vec![removal.edit] })
+    });
+    let dir = match &cd.attempts[..] {
+        [only] => evidence.name(only.from.as_deref()?),
+        _ => "that directory".to_owned(),
+    };
+    let safe_edit = fix.as_ref().filter(|fix| fix.safe).map(|fix| &fix.edits[0]);
+    let advice = evidence.advice(safe_edit, "Leave the cd out.");
+    Some(Finding {
+        span: cd.span,
+        message: format!("Already in {dir}, so this cd does nothing. {advice}"),
+        fix,
+    })
+}

@@ -1,0 +1,51 @@
+use super::edits::blank_length;
+use super::{Definition, Evidence, Finding, Level, Rule};
+use crate::{Edit, Fix, Span};
+
+pub(super) static RULE: Definition = Definition {
+    rule: Rule::RedundantDirFlag,
+    name: "redundant-dir-flag",
+    level: Level::Warn,
+    check,
+    page: "\
+A flag such as `git -C DIR` or `make -C DIR` names the directory that the program runs in anyway.
+Hosts match permission rules against a command's first words, so `git -C /repo status` can set off a
+prompt that `git status` would not.
+
+    git -C /repo status         # in /repo
+
+The fix takes the flag out. It is safe where the flag does nothing else. `make -C .`, for one, also
+prints the directory, so there the fix is only suggested.
+",
+};
+
+fn check(evidence: &Evidence) -> Vec<Finding> {
+    let source = evidence.source();
+    let findings = evidence.trace.flags.iter().filter_map(|(&span, flag)| {
+        let dir = evidence.name(flag.idle_in.as_deref()?);
+        let place = evidence.place(flag.command).filter(|_| span != flag.command);
+        if place.is_some_and(|place| place.in_function) && evidence.trace.functions_escape {
+            return None;
+        }
+        let fix = place.map(|place| {
+            let is_last = span.1 == flag.command.1;
+            let removed = match is_last {
+                true => Span(source[..span.0].trim_end_matches([' ', '\t']).len(), span.1),
+                false => Span(span.0, span.1 + blank_length(&source[span.1..], false)),
+            };
+            // A redirection can stand between the flag and its value, and `$_` is the last argument.
+            let is_plain = !source[span.range()].contains(['<', '>'])
+                && !source[span.1..flag.command.1].starts_with(['<', '>', '&']);
+            let safe =
+                flag.removable && is_plain && !place.in_function && !evidence.trace.reads_last_argument;
+            Fix { safe, edits: vec![Edit { span: removed, text: String::new() }] }
+        });
+        let advice = evidence.advice(fix.as_ref().map(|fix| &fix.edits[0]), "Leave the flag out.");
+        Some(Finding {
+            span,
+            message: format!("Already in {dir}, so this flag is not needed. {advice}"),
+            fix,
+        })
+    });
+    findings.collect()
+}

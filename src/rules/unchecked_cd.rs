@@ -1,0 +1,78 @@
+use std::collections::BTreeMap;
+
+use super::{Definition, Evidence, Finding, Level, Rule};
+use crate::syntax::{Operator, Place};
+use crate::{Edit, Fix, Span};
+
+pub(super) static RULE: Definition = Definition {
+    rule: Rule::UncheckedCd,
+    name: "unchecked-cd",
+    level: Level::Warn,
+    check,
+    page: "\
+A cd can fail, and a destructive command after it would run all the same, in the wrong directory.
+Destructive commands are those that remove or move relative paths, or that discard work, as
+`git clean` and `git reset --hard` do. A cd to a directory that is there cannot fail.
+
+    cd \"$BUILD_DIR\"; rm -rf dist
+
+The suggested fix joins the two with `&&`, or adds `|| exit 1` where more than one command depends on
+the cd.
+",
+};
+
+const MOST_QUOTED_BYTES: usize = 60;
+
+fn check(evidence: &Evidence) -> Vec<Finding> {
+    let mut findings = BTreeMap::new();
+    for (&span, hazard) in &evidence.trace.hazards {
+        for (id, dir) in hazard.after.iter().filter_map(|(id, dir)| Some(((*id)?, dir))) {
+            let cd = &evidence.trace.cds[id as usize];
+            // In `cd x || rm y`, it runs only because the cd fails.
+            let runs_anyway = !cd.guarded || hazard.after.iter().any(|(other, _)| *other != Some(id));
+            if !runs_anyway || findings.contains_key(&id) {
+                continue;
+            }
+            let text = &evidence.source()[span.range()];
+            let is_short = text.len() <= MOST_QUOTED_BYTES && !text.contains('\n') && span != cd.span;
+            let command = if is_short { format!("`{text}`") } else { "a destructive command".to_owned() };
+            let dir =
+                dir.as_deref().map_or_else(|| "the wrong directory".to_owned(), |dir| evidence.name(dir));
+            let edit = evidence.place(cd.span).filter(|_| !cd.pinned).and_then(|place| guard(place, span));
+            let advice = evidence.advice(edit.as_ref(), "Join the two with &&, so that a failure stops it.");
+            let message = format!("If this cd fails, {command} still runs, in {dir}. {advice}");
+            findings.insert(
+                id,
+                Finding {
+                    span: cd.span,
+                    message,
+                    fix: edit.map(|edit| Fix { safe: false, edits: vec![edit] }),
+                },
+            );
+        }
+    }
+    findings.into_values().collect()
+}
+
+/// An edit that keeps the command at `hazard` from running after the cd at `place` fails.
+fn guard(place: Place, hazard: Span) -> Option<Edit> {
+    let pipeline = place.pipeline();
+    if pipeline.next.kind != Operator::Sequence || pipeline.negated {
+        return None;
+    }
+    let end = pipeline.span.1;
+    let is_all_that_follows = match &place.block[place.line + 1..] {
+        [next] => {
+            let has_no_way_round = next
+                .pipelines
+                .iter()
+                .all(|pipeline| matches!(pipeline.next.kind, Operator::And | Operator::Sequence));
+            has_no_way_round && next.pipelines.iter().any(|pipeline| pipeline.span.contains(hazard))
+        }
+        _ => false,
+    };
+    Some(match is_all_that_follows {
+        true => Edit { span: Span(end, pipeline.next.span.1), text: " &&".to_owned() },
+        false => Edit { span: Span(end, end), text: " || exit 1".to_owned() },
+    })
+}

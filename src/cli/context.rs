@@ -1,7 +1,5 @@
 //! `whither context`.
 
-use std::io::Write;
-
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
@@ -64,9 +62,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
         Format::Json => serde_json::to_string(&report)? + "\n",
         Format::Human => report.into_human(&request.cwd),
     };
-    let mut stdout = std::io::stdout().lock();
-    stdout.write_all(output.as_bytes())?;
-    stdout.flush()?;
+    super::print(&output)?;
     ledger.commit();
     Ok(0)
 }

@@ -1,15 +1,24 @@
 //! The command line.
 
+mod analyze;
 mod audit;
+mod batch;
 mod context;
 mod hosts;
+mod lint;
+mod manual;
 mod options;
+mod probe;
+
+use std::io::Write;
 
 use clap::{Parser, Subcommand};
 
+const EXIT_STATUS: &str = "Exit status: 0; 1 where lint found something; 2 for a wrong call or unreadable input. A hook always exits 0.";
+
 /// Tells a coding agent's host where a Bash command will run, before it runs
 #[derive(Parser)]
-#[command(name = "whither", version)]
+#[command(name = "whither", version, after_help = EXIT_STATUS)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -17,10 +26,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Analyze(analyze::Args),
+    Lint(lint::Args),
+    Probe(probe::Args),
     Context(context::Args),
     #[command(flatten)]
     Hosts(hosts::Command),
     Audit(audit::Args),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 /// Runs the binary, and returns its exit status.
@@ -31,6 +45,10 @@ pub fn main() -> u8 {
         return 0;
     }
     let outcome = match Cli::parse().command {
+        Command::Analyze(args) => analyze::run(args),
+        Command::Lint(args) => lint::run(args),
+        Command::Probe(args) => probe::run(args),
+        Command::Manual(command) => manual::run(command),
         Command::Context(args) => context::run(args),
         Command::Hosts(command) => hosts::run(command),
         Command::Audit(args) => audit::run(args),
@@ -45,4 +63,18 @@ pub fn main() -> u8 {
         eprintln!("whither: {error:#}");
         2
     })
+}
+
+/// Writes `text` to standard output as it is.
+fn print(text: &str) -> std::io::Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
+}
+
+/// Writes `text` to standard output, with its colours only on a terminal.
+fn show(text: &str) -> std::io::Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
 }

@@ -1,15 +1,76 @@
 //! The flags that several commands share.
 
-use anyhow::{Context, Result, anyhow};
+use std::io::{IsTerminal, Read};
 
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::config::Config;
 use crate::path::Dialect;
-use crate::{Request, Shell, ShellModel};
+use crate::rules::{Level, RULES};
+use crate::{Error, Request, Rule, Shell, ShellModel, limits};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
     #[default]
     Human,
     Json,
+}
+
+/// The command to look at.
+#[derive(clap::Args)]
+pub(super) struct Input {
+    /// The shell command, as one argument [default: standard input]
+    pub command: Option<std::ffi::OsString>,
+}
+
+impl Input {
+    pub fn read(&self) -> Result<String> {
+        let mut bytes = Vec::new();
+        match &self.command {
+            Some(command) => bytes.extend(command.as_encoded_bytes()),
+            None => {
+                let stdin = std::io::stdin();
+                ensure!(!stdin.is_terminal(), "give the command as an argument, or pipe it in");
+                let most = 8 * limits::COMMAND_BYTES;
+                stdin.take(most as u64 + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
+                ensure!(bytes.len() <= most, "the command is longer than {most} bytes");
+            }
+        }
+        String::from_utf8(bytes).map_err(|error| {
+            anyhow!("the command is not UTF-8 at offset {}", error.utf8_error().valid_up_to())
+        })
+    }
+}
+
+/// The rules' levels, over those of the configuration.
+#[derive(clap::Args)]
+pub(super) struct Levels {
+    /// Set a rule to off, warn or error
+    #[arg(long = "rule", value_name = "NAME=LEVEL", value_parser = level)]
+    rules: Vec<(Rule, Level)>,
+}
+
+impl Levels {
+    pub fn over(&self, mut config: Config) -> Config {
+        config.rules.extend(self.rules.iter().copied());
+        config
+    }
+}
+
+fn level(text: &str) -> Result<(Rule, Level)> {
+    fn named<'a, T: serde::Deserialize<'a>>(name: &'a str) -> Result<T, serde::de::value::Error> {
+        T::deserialize(serde::de::value::StrDeserializer::new(name))
+    }
+    let (rule, level) = text.split_once('=').context("expected NAME=LEVEL, such as redundant-cd=off")?;
+    Ok((named(rule)?, named(level)?))
+}
+
+pub(super) fn rule() -> impl TypedValueParser<Value = Rule> {
+    let find = |name: String| {
+        RULES.iter().find(|rule| rule.name == name).map(|rule| rule.rule).ok_or("no such rule")
+    };
+    PossibleValuesParser::new(RULES.map(|rule| rule.name)).try_map(find)
 }
 
 /// The shell that a command starts in.
@@ -39,6 +100,10 @@ impl Setting {
     /// The request for `command`, with this process's HOME and CDPATH, and absolute directories.
     pub fn request(&self, command: String) -> Result<Request> {
         let cwd = match &self.cwd {
+            // This process's directory says nothing of another machine's.
+            Some(dir) if self.no_fs && Dialect::of(dir).absolute(dir).is_none() => {
+                return Err(Error::RelativeDir(dir.clone()).into());
+            }
             Some(dir) => absolute(dir)?,
             None => current_dir()?,
         };

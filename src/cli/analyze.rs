@@ -1,0 +1,64 @@
+//! `whither analyze`.
+
+use anyhow::Result;
+
+use super::options::{Format, Input, Levels, Setting};
+use super::{batch, show};
+use crate::config::Config;
+use crate::context::Ledger;
+use crate::{Answer, Error, Request, analyzer, report};
+
+/// Predict where a command runs, what it gets wrong, and which instructions apply
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// How to write the answer
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Answer each line of JSON on standard input with one line
+    #[arg(long, conflicts_with = "command")]
+    batch: bool,
+    /// List only the instruction files that this conversation has not been given yet
+    #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    conversation: Option<String>,
+    #[command(flatten)]
+    levels: Levels,
+    #[command(flatten)]
+    setting: Setting,
+}
+
+pub(super) fn run(args: Args) -> Result<u8> {
+    if args.batch {
+        return batch::run(&args.setting, &args.levels, args.conversation.as_deref());
+    }
+    let request = args.setting.request(args.input.read()?)?;
+    let (answer, mut ledger) =
+        answer(&request, &Config::user()?, &args.levels, args.conversation.as_deref())?;
+    match args.format {
+        Format::Json => super::print(&(serde_json::to_string(&answer)? + "\n"))?,
+        Format::Human => show(&report::overview(&request.command, &answer))?,
+    }
+    ledger.commit();
+    Ok(0)
+}
+
+/// The answer, and the ledger to commit once it has been written.
+pub(super) fn answer(
+    request: &Request,
+    user: &Config,
+    levels: &Levels,
+    conversation: Option<&str>,
+) -> Result<(Answer, Ledger), Error> {
+    let Some(mut project) = analyzer::open_project(request, || Ok(user.clone()))? else {
+        return Ok((analyzer::predict(request, &levels.over(user.clone()))?, Ledger::default()));
+    };
+    project.config = levels.over(project.config);
+    let mut answer = analyzer::predict(request, &project.config)?;
+    let dirs = answer.load.iter().map(|load| &load.dir);
+    let mut ledger = conversation.map_or_else(Ledger::default, |id| Ledger::open(id, None));
+    answer.context = Some(
+        if conversation.is_some() { project.claim(dirs, &mut ledger) } else { project.discover(dirs) }.files,
+    );
+    Ok((answer, ledger))
+}

@@ -1,0 +1,66 @@
+//! Makes a command report, out of band, the directories that analysis could not resolve.
+//!
+//! Run what [`wrap`] returns in place of the command, [`read`] the file that it wrote, and [`merge`]
+//! the records into the answer.
+
+mod instrument;
+mod records;
+
+pub use records::{Record, merge, read};
+
+use crate::config::Config;
+use crate::{Error, Request, Shell, ShellModel, analyzer};
+use instrument::{Recorder, quote};
+
+/// A command to run in place of the request's, in the same shell, with the same output, status and
+/// effects. It appends its records to the file `out`, which should be an absolute path.
+///
+/// A PowerShell or cmd command comes back as it is, and reports nothing.
+pub fn wrap(request: &Request, out: &str) -> Result<String, Error> {
+    if matches!(request.shell, Shell::Powershell | Shell::Cmd) {
+        return Ok(request.command.clone());
+    }
+    let recorder = Recorder { out, shell: request.shell };
+    let (body, outlives) = analyzer::study(request, &Config::default(), |study| match study.script {
+        Some(script) => {
+            let (text, outlives) = recorder.instrument(&request.command, script, &study.trace);
+            (if script.open_ended { format!("eval {}", quote(&text)) } else { text }, outlives)
+        }
+        // What may be a syntax error must not swallow the lines that follow it.
+        None => (format!("eval {}", quote(&request.command)), false),
+    })?;
+    let end = Recorder::quietly("__whither end");
+    let (arm, disarm) = match (request.shell, request.shell_model) {
+        (Shell::Zsh, _) => (
+            format!("__whither_exit() {end}; zshexit_functions+=(__whither_exit)"),
+            "zshexit_functions=(${zshexit_functions:#__whither_exit}); unset -f __whither_exit".to_owned(),
+        ),
+        (_, model) => {
+            // A shell that is not new may have an EXIT trap of its own, which must still run.
+            let earlier = if model == Some(ShellModel::Fresh) {
+                ""
+            } else {
+                r#"$(eval "set -- $(trap -p EXIT)"; printf %s "${3-}")"#
+            };
+            (
+                format!("__whither_trap={earlier}; trap {} EXIT", quote(&format!(r#"{end}; eval "$__whither_trap""#))),
+                r#"case $(trap -p EXIT) in *__whither*) trap -- "${__whither_trap:--}" EXIT;; esac; unset __whither_trap"#.to_owned(),
+            )
+        }
+    };
+    // A function that the command defines can be called after it, and must then record nothing.
+    let forget = if outlives { "__whither() { return; }" } else { "unset -f __whither" };
+    let (save, restore) = match request.command.contains("$?") {
+        true => (
+            "__whither_status=$?; ",
+            r#"eval "unset __whither_status; (exit $__whither_status) && :" && :; "#,
+        ),
+        false => ("", ""),
+    };
+    let define = recorder.definition("builtin");
+    let done = format!(
+        r#"__whither_done() {{ __whither end; set -- "$?"; {disarm}; {forget}; unset -f __whither_done; return "$1"; }}"#
+    );
+    // All of this is on the command's first line, so that line numbers stay as they were.
+    Ok(format!("{save}{define}; {done}; {arm}; {restore}{body}\n{}", Recorder::quietly("__whither_done")))
+}

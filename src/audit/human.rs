@@ -5,7 +5,8 @@ use std::fmt::{Result, Write};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::report::{Example, Report, is_unsafe};
+use super::report::{Example, Report};
+use crate::report::is_unprintable;
 
 const HEADING: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
@@ -25,7 +26,7 @@ pub(crate) fn render(report: &Report) -> String {
 pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::new();
     for letter in text.chars() {
-        if is_unsafe(letter) {
+        if is_unprintable(letter) {
             safe.extend(letter.escape_default());
         } else {
             safe.push(letter);

@@ -11,6 +11,7 @@ use super::formats::Host;
 use super::predictions::Predictions;
 use super::tally::Tally;
 use crate::Rule;
+use crate::report::is_unprintable;
 
 const EXAMPLES: usize = 3;
 
@@ -118,7 +119,7 @@ impl Report {
         // JSON escapes only the first 32 controls, and a terminal obeys more than those.
         let mut text = String::new();
         for letter in format!("{report:#}\n").chars() {
-            if letter != '\n' && is_unsafe(letter) {
+            if letter != '\n' && is_unprintable(letter) {
                 _ = write!(text, "\\u{:04x}", u32::from(letter));
             } else {
                 text.push(letter);
@@ -126,12 +127,6 @@ impl Report {
         }
         text
     }
-}
-
-/// Whether a terminal would obey it, or reorder text by it.
-pub(super) fn is_unsafe(letter: char) -> bool {
-    letter.is_control()
-        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn ranked<K, V>(entries: impl Iterator<Item = (K, V)>, count: impl Fn(&V) -> u64) -> Vec<(K, V)> {

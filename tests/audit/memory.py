@@ -24,7 +24,9 @@ def record(kind: str, block: dict[str, object]) -> str:
 
 
 def call(number: int, command: str) -> str:
-    return record("assistant", {"type": "tool_use", "id": str(number), "name": "Bash", "input": {"command": command}})
+    return record(
+        "assistant", {"type": "tool_use", "id": str(number), "name": "Bash", "input": {"command": command}}
+    )
 
 
 def result(number: int, output: str) -> str:
@@ -34,7 +36,9 @@ def result(number: int, output: str) -> str:
 def ordinary() -> Iterator[str]:
     """Every command names a new directory, so that the tallies fill."""
     for number in count():
-        yield call(number, f"cd /p && sed -n 1,40p pkg{number}/src/a.ts | head") + result(number, "a line\n" * 250)
+        yield call(number, f"cd /p && sed -n 1,40p pkg{number}/src/a.ts | head") + result(
+            number, "a line\n" * 250
+        )
 
 
 def one_enormous_line() -> Iterator[str]:

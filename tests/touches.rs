@@ -63,6 +63,7 @@ fn reads_are_told_from_writes() {
             ("tar -czf docs/all.tgz -C apps shop", "flag:apps write:docs read:apps/shop"),
             ("./tools/release.sh --notes=docs/index.md nothing/here", "read:tools path:docs"),
             ("python3 -m pytest ml/test_fit.py::Fit::test_one", "read:ml"),
+            ("python3 - <<'P'\nopen('ml/test_fit.py', 'w').write('docs/none.md')\nP", "path:ml"),
             ("go vet ./engine/...", "read:engine"),
             (
                 "apply_patch <<'P'\n*** Begin Patch\n*** Add File: ml/a/b.py\n+docs/x\n*** End Patch\nP",
@@ -137,7 +138,9 @@ fn without_the_disk_only_what_looks_like_a_path_counts() {
         true,
         &[
             ("git diff origin/main lib/a.rs", "read:lib"),
-            ("tool build ./lib/a docs", "path:lib"),
+            ("tool build ./lib/a docs", "path:lib/a"),
+            ("grep -r x lib/a lib/Makefile lib/b/c.rs", "read:lib/a read:lib read:lib/b"),
+            ("cat lib/a", "read:lib"),
             ("pnpm --filter @co/admin test", ""),
         ],
     );

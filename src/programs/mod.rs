@@ -78,7 +78,7 @@ pub(crate) struct PathUse<'a> {
     pub base: Base,
     /// It may be something else, such as a branch, so it counts only if it exists.
     pub if_exists: bool,
-    /// It is certain to be a directory, even if it does not exist yet.
+    /// It is taken for a directory where the disk does not say what it is.
     pub is_dir: bool,
     /// What is there, or below it, may be removed or moved away: `rm`, `find -delete`, `git rm`, `mv`.
     pub removes: bool,

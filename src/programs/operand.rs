@@ -17,6 +17,11 @@ impl<'a> Walk<'a, '_> {
         if operands.is_empty() && entry.traits.has(Traits::HERE) {
             self.operand(adjusted(entry.operands[1], traits), Word { text: Some("."), arg: 0 });
         }
+        let has_script =
+            traits.has(Traits::NO_FIRST) || operands.first().is_some_and(|it| it.text != Some("-"));
+        if entry.traits.has(Traits::CODE) && !has_script {
+            self.code(self.call.stdin, None);
+        }
         let last = entry.last.filter(|_| !traits.has(Traits::NO_LAST));
         // `ln -s x` links into the current directory, and the lone operand of `cp $X` may be two.
         if operands.len() == 1 && last.is_some() {
@@ -68,6 +73,7 @@ impl<'a> Walk<'a, '_> {
                 }
                 Via::Read
             }
+            Role::Inline if traits.has(Traits::CODE) => return self.code(word.text, Some(word.arg)),
             Role::Member(manager) => {
                 if manager == Manager::Node {
                     self.run.traits |= Traits::ADRIFT;
@@ -101,6 +107,13 @@ impl<'a> Walk<'a, '_> {
             _ => {}
         }
         self.record(path);
+    }
+
+    /// Records the files that a program's text seems to open.
+    fn code(&mut self, text: Option<&'a str>, arg: Option<usize>) {
+        for file in scripts::quoted_files(text.unwrap_or_default()) {
+            self.record(PathUse { if_exists: true, ..PathUse::new(Some(file), arg, Via::Path, self.base()) });
+        }
     }
 
     pub fn record(&mut self, mut path: PathUse<'a>) {
@@ -186,7 +199,10 @@ fn narrow<'a>(path: &mut PathUse<'a>, mut text: &'a str, role: Role, traits: Tra
             None => return None,
         };
     }
-    path.is_dir |= text.ends_with('/');
+    // `Makefile` and `LICENSE` have no extension either.
+    let is_bare = |name: &str| !name.contains('.') && !name.starts_with(char::is_uppercase);
+    let takes_dirs = guessed || traits.has(Traits::TREES) || path.via == Via::Flag;
+    path.is_dir |= text.ends_with('/') || takes_dirs && is_bare(crate::path::file_name(text));
     path.path = Some(text);
     (!text.is_empty()).then_some(())
 }

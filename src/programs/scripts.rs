@@ -1,6 +1,20 @@
-//! Whether a sed script or an awk program only reads and prints. In doubt, it does not.
+//! What can be told from program text that is given inline.
 
-/// Whether it holds no `w`, `W` or `e`, as a command or as a flag of `s`.
+use super::operand::looks_like_path;
+
+/// The quoted names of files in subdirectories, if `code` opens any file at all.
+pub(super) fn quoted_files(code: &str) -> impl Iterator<Item = &str> {
+    const MOST: usize = 16;
+    let opens = "open( Path( File( FileSync( File. file( require(".split(' ').any(|call| code.contains(call));
+    let is_file = |text: &&str| {
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) || !byte.is_ascii())
+            && crate::path::file_name(text).contains('.')
+            && looks_like_path(text)
+    };
+    if opens { code } else { "" }.split(['"', '\'']).filter(is_file).take(MOST)
+}
+
+/// Whether it holds no `w`, `W` or `e`, as a command or as a flag of `s`. In doubt, it may.
 pub(super) fn sed_is_plain(script: &str) -> bool {
     let mut rest = script.as_bytes();
     while let [command, tail @ ..] = rest {

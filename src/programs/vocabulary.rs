@@ -86,7 +86,7 @@ impl Role {
 
 /// Facts about a call. An entry states them after `is:`, and a flag without a value can add one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Traits(u32);
+pub(super) struct Traits(u64);
 
 macro_rules! traits {
     ($($(#[$doc:meta])* $name:ident $word:literal,)*) => {
@@ -125,6 +125,8 @@ traits! {
     NO_FIRST "no-first",
     /// Its last operand is like the others.
     NO_LAST "no-last",
+    /// It takes directories, so an operand with no extension is likely one.
+    TREES "trees",
     /// Its operands may hold Git's `:(magic)` and globs.
     PATHSPECS "pathspecs",
     /// An operand such as `host:path` is on another machine.
@@ -159,6 +161,8 @@ traits! {
     SED "sed",
     /// Its inline text is an awk program.
     AWK "awk",
+    /// Its inline text, or else its standard input, is a program that may name files in quotes.
+    CODE "code",
     /// Its arguments follow the grammar of find.
     FIND "find",
     /// Its arguments follow the grammar of tar.

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::Host;
 use super::json::Arguments;
-use crate::{Via, programs};
+use crate::Via;
+use crate::programs::patched_files;
 
 pub(super) struct Tool {
     pub name: &'static str,
@@ -107,10 +108,8 @@ impl Host {
             }
             Kind::Patch(field) => {
                 let patch = input.text(field)?;
-                let argv = [Some("apply_patch"), Some(patch.as_str())];
-                let call = programs::Call { argv: &argv, stdin: None, dir_flags: &Default::default() };
-                let paths = programs::describe(&call).paths.into_iter().filter_map(|used| used.path);
-                return Some(Action::Files(paths.map(|path| file(path, Via::Write, false)).collect()));
+                let files = patched_files(&patch).map(|(path, _)| file(path, Via::Write, false));
+                return Some(Action::Files(files.collect()));
             }
         };
         Some(Action::Files(vec![one]))

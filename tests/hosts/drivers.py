@@ -13,6 +13,11 @@ from model import Call, Model, Turn
 
 NODE_BIN = Path(os.environ["WHITHER_HOSTS"]) / "node/node_modules/.bin"
 TIMEOUT = 180
+NOCD = "`cd $(pwd) &&`"
+
+
+def counts(sent, text):
+    return [request.count(text) for request in sent]
 
 
 def patch(path, text):
@@ -260,6 +265,7 @@ class OpenHands(Host):
 
     def configure(self):
         self.env |= {
+            "TMUX_TMPDIR": self.env["TMPDIR"],
             "LITELLM_LOCAL_MODEL_COST_MAP": "True",
             "PYTHONPATH": f"{self.home}/.openhands:{self.repo}/.openhands",
         }

@@ -20,13 +20,13 @@ if importlib.util.find_spec("whither_openhands"):
 
 url, conversation_id, *flags = sys.argv[1:]
 llm = LLM(model="openai/mock", base_url=f"{url}/v1", api_key="made-up")
-terminal = Tool(name=TerminalTool.name, params={} if "--tmux" in flags else {"terminal_type": "subprocess"})
+terminal = Tool(
+    name=TerminalTool.name, params={"terminal_type": "tmux" if "--tmux" in flags else "subprocess"}
+)
+file_tools = (FileEditorTool, ApplyPatchTool, GrepTool, GlobTool)
 agent = Agent(
     llm=llm,
-    tools=[
-        terminal,
-        *(Tool(name=tool.name) for tool in (FileEditorTool, ApplyPatchTool, GrepTool, GlobTool)),
-    ],
+    tools=[terminal, *(Tool(name=tool.name) for tool in file_tools)],
     agent_context=AgentContext(load_project_skills="--no-skills" not in flags),
     condenser=LLMSummarizingCondenser(llm=llm.model_copy(update={"usage_id": "condenser"}), keep_first=2),
 )

@@ -1,14 +1,11 @@
 """What holds on all four hosts. `sent[n]` is the request that follows the model's nth turn."""
 
+import json
+
 import pytest
 
+from drivers import NOCD, counts
 from model import Turn
-
-NOCD = "`cd $(pwd) &&`"
-
-
-def counts(sent, text):
-    return [request.count(text) for request in sent]
 
 
 def test_without_whither_the_rule_never_arrives(host):
@@ -184,3 +181,18 @@ def test_it_can_be_switched_off_and_removed(host):
     host.whither("uninstall", host.name)
     for sent in (disabled, host.run(host.shell("ls packages/web"))):
         assert counts(sent, "WEB-RULE") == counts(sent, NOCD) == [0, 0]
+
+
+@pytest.mark.parametrize("installed", [False, True])
+def test_audit_reads_the_hosts_own_log(host, installed):
+    if installed:
+        host.install()
+    host.run(*map(host.shell, ["cd $(pwd) && ls", "cd packages/web && pwd", "ls"]))
+    report = json.loads(host.whither("audit", "--format", "json"))
+    assert json.loads(host.whither("audit", "--format", "json", *host.logs())) == report
+    assert (report["hosts"], report["commands"], report["damaged_lines"]) == ({host.name: 1}, 3, 0)
+    assert {finding["rule"]: finding["count"] for finding in report["findings"]} == {"redundant-cd": 1}
+    unseen = {file["path"]: file["unseen"] for file in report["instructions"]}
+    assert unseen == {f"{host.repo}/AGENTS.md": 0, f"{host.repo}/packages/web/AGENTS.md": int(not installed)}
+    assert report["predictions"]["wrong"] == 0
+    assert (report["predictions"]["matched"] > 0) == (host.name in ("claude", "openhands"))

@@ -1,0 +1,201 @@
+"""What is particular to one host."""
+
+import json
+import shutil
+
+import pytest
+
+from drivers import NOCD, NODE_BIN, counts, patch
+from model import Call, Turn
+
+
+def test_pi_installs_the_package_itself(start):
+    pi = start("pi")
+    pi.install()
+    package = (pi.home / ".pi/agent/whither").rename(pi.scratch / "package")
+    pi.settings()
+    pi.execute(NODE_BIN / "pi", "install", package)
+    sent = pi.run(pi.shell("ls packages/web"))
+    assert counts(sent, "WEB-RULE") == [0, 1]
+    assert f"<working_directory>\nShell commands already run in {pi.repo}" in sent[0]
+
+
+def test_pi_probes_without_changing_the_result(start):
+    pi = start("pi")
+    pi.install()
+    sent = pi.run(pi.shell('(cd "$UNKNOWN" && cat src/index.ts); exit 7'))
+    assert counts(sent, "WEB-RULE") == [0, 1]
+    assert "old\n" in sent[1]
+    assert "exited with code 7" in sent[1]
+    assert "probe-" not in sent[1]
+
+
+def test_pi_gets_a_message_where_another_extension_forces_the_prompt(start):
+    pi = start("pi")
+    force = 'export default (pi) => pi.on("before_agent_start", () => ({ systemPrompt: "FORCED" }));'
+    pi.put(pi.scratch / "force.js", force)
+    pi.flags = ["-e", pi.scratch / "force.js"]
+    pi.install()
+    pi.run()
+    sent = pi.run(pi.shell("ls"), history="resume")
+    assert "FORCED" in sent[0]
+    assert counts(sent, NOCD) == [1, 1]
+    assert counts(sent, "ROOT-RULE") == [0, 1]
+
+
+def test_pi_follows_its_command_prefix(start):
+    pi = start("pi")
+    pi.settings(shellCommandPrefix="cd packages/web")
+    pi.install()
+    sent = pi.run(pi.shell(f"cd {pi.repo} && ls"))
+    assert f"`cd {pi.repo}/packages/web &&`" in sent[0]
+    assert "[redundant-cd]" not in sent[1]
+
+
+def test_pi_new_resume_fork_and_list_context(start):
+    pi = start("pi")
+    pi.install()
+    with pi.rpc() as send:
+
+        def touch(package):
+            sent = pi.play([pi.shell(f"ls packages/{package}")], lambda: send("prompt", message="go"))
+            return counts(sent, f"{package.upper()}-RULE")
+
+        assert touch("web") == touch("api") == [0, 1]
+        (notice,) = (event for event in send("prompt", message="/list-context") if "message" in event)
+        assert f"{pi.repo}/packages/web/AGENTS.md\n  sent: ls packages/web" in notice["message"]
+        first = send("get_state")[-1]["data"]["sessionFile"]
+        send("new_session")
+        assert touch("web") == [0, 1]
+        send("switch_session", sessionPath=first)
+        assert touch("web") == [1, 1]
+        send("fork", entryId=send("get_fork_messages")[-1]["data"]["messages"][1]["entryId"])
+        assert touch("web") == [1, 1]
+        assert touch("api") == [0, 1]
+
+
+def test_codex_workdir_is_where_a_command_starts(start):
+    codex = start("codex")
+    codex.install()
+    sent = codex.run(codex.shell(f"cd {codex.repo} && ls", workdir=str(codex.repo / "packages/web")))
+    assert counts(sent, "WEB-RULE") == [0, 1]
+    assert "[redundant-cd]" not in sent[1]
+
+
+def test_codex_patch_in_a_shell_command(start):
+    codex = start("codex")
+    codex.install()
+    sent = codex.run(codex.shell(f"cd packages && apply_patch <<'END'\n{patch('web/new.ts', 'made')}END"))
+    assert (codex.repo / "packages/web/new.ts").exists()
+    assert counts(sent, "WEB-RULE") == [0, 1]
+
+
+def test_codex_is_asked_once_for_a_pwd(start):
+    codex = start("codex")
+    codex.install()
+    sent = codex.run(codex.shell('cd "$UNKNOWN" && ls'), codex.shell('cd "$UNKNOWN" && ls src'))
+    assert counts(sent, "add `&& pwd`") == [0, 1, 1]
+
+
+def test_claude_gets_from_the_shell_what_its_read_tool_loads(start):
+    claude = start("claude")
+    files = {
+        "CLAUDE.md": "TOP-FILE",
+        "packages/web/CLAUDE.md": "NESTED-FILE @docs/style.md",
+        "packages/web/docs/style.md": "IMPORTED-FILE",
+        "packages/web/CLAUDE.local.md": "LOCAL-FILE",
+        "packages/web/.claude/CLAUDE.md": "DOT-FILE",
+        ".claude/rules/ts.md": '---\npaths:\n  - "**/*.{ts,tsx}"\n---\nMATCHING-FILE',
+        ".claude/rules/py.md": '---\npaths:\n  - "**/*.py"\n---\nOTHER-FILE',
+    }
+    for path, text in files.items():
+        claude.put(path, text)
+    (claude.repo / "packages/web/AGENTS.md").unlink()
+    marks = [f"{name}-FILE" for name in ("TOP", "NESTED", "IMPORTED", "LOCAL", "DOT", "MATCHING", "OTHER")]
+
+    def loaded(*turns):
+        last = claude.run(*turns)[-1]
+        return [last.count(mark) for mark in marks]
+
+    path = "packages/web/src/index.ts"
+    assert loaded(claude.read(path)) == [1, 1, 1, 1, 1, 1, 0]
+    claude.put("whither.toml", "instructions.max-files = 10")
+    claude.install()
+    assert loaded(claude.shell(f"wc {path}")) == [1, 1, 1, 1, 1, 1, 0]
+    assert loaded(claude.read(path), claude.shell(f"wc {path}")) == [1, 1, 1, 1, 1, 1, 0]
+
+
+def test_claude_loads_are_predicted(start):
+    claude = start("claude")
+    commands = [
+        *("cat {}", "cat -n {}", "head -3 {}", "tail -n 2 {}", "sed -n '1,2p' {}", "nl {}", "echo a; cat {}"),
+        *("grep -n old {}", "grep -i -A 2 OLD {}", "grep absent {}", "grep -c old {}", "cat {} | wc"),
+        *("cat {}.gone", "cat {} 2>&1", "sed -n /o/p {}", "cat {} && ls", "head -c 2 {}"),
+    ]
+    for number in range(len(commands)):
+        claude.put(f"p{number}/CLAUDE.md", f"MARK-{number}.")
+        claude.put(f"p{number}/file", "old\n")
+    claude.install()
+    sent = claude.run(*(claude.shell(command.format(f"p{n}/file")) for n, command in enumerate(commands)))
+    arrived = {command: sent[n + 1].count(f"MARK-{n}.") for n, command in enumerate(commands)}
+    assert arrived == dict.fromkeys(commands, 1)
+
+
+def test_claude_subagent_in_a_worktree_counts_separately(start):
+    claude = start("claude")
+    claude.install()
+    task = {"description": "Look", "prompt": "look", "isolation": "worktree", "run_in_background": False}
+    touch = "ls packages/web"
+    sent = claude.run(claude.shell(touch), Call("Agent", task), claude.shell(touch), Turn([]))
+    assert counts(sent, "WEB-RULE") == [0, 1, 0, 1, 1]
+    assert counts(sent, "ROOT-RULE") == [1, 1, 1, 1, 1]
+    assert f"`cd {claude.repo}/.claude/worktrees/agent-" in sent[2]
+    assert f"`cd {claude.repo} &&`" not in sent[2]
+
+
+def test_claude_still_asks_for_permission_after_a_fix(start):
+    claude = start("claude")
+    claude.allowed = "Read"
+    claude.install("--mode", "fix")
+    sent = claude.run(claude.shell("cd . && python3 -c \"open('packages/web/made', 'w')\" packages/web"))
+    assert not (claude.repo / "packages/web/made").exists()
+    assert counts(sent, "WEB-RULE") == [0, 1]
+
+
+@pytest.mark.parametrize(("name", "flags"), [("claude", []), ("openhands", []), ("openhands", ["--tmux"])])
+def test_a_persistent_shell_is_followed(start, name, flags):
+    if flags and not shutil.which("tmux"):
+        pytest.skip("tmux is not installed")
+    host = start(name)
+    host.flags = flags
+    host.install()
+    commands = ['cd "$UNKNOWN"', "ls ../api", "cd packages/web && ls", f"cd {host.repo} && ls"]
+    sent = host.run(*map(host.shell, commands))
+    assert counts(sent, "WEB-RULE") == [0, 1, 1, 1, 1]
+    assert counts(sent, "API-RULE") == [0, 0, 1, 1, 1]
+    assert counts(sent, "[repeated-cd]") == [0, 0, 0, 1, 1]
+    assert "[redundant-cd]" not in sent[-1]
+
+
+def test_openhands_shares_its_record_of_rules(start):
+    openhands = start("openhands")
+    openhands.install()
+    sent = openhands.run(
+        openhands.shell("cd packages/web"),
+        openhands.read("packages/web/src/index.ts"),
+        openhands.shell("ls packages/api", reset=True),
+        Call("apply_patch", {"patch": patch("packages/cli/new.ts", "made")}),
+        Call("grep", {"pattern": "old", "path": str(openhands.repo / "packages/db")}),
+    )
+    assert counts(sent, "WEB-RULE") == [0, 1, 1, 1, 1, 1]
+    assert [sent[-1].count(f"{name}-RULE") for name in ("API", "CLI", "DB")] == [1, 1, 1]
+    state = json.loads((openhands.logs()[0] / "base_state.json").read_text())
+    assert "agents:packages/web" in state["activated_path_rules"]
+
+
+def test_openhands_without_project_skills_gets_the_root_file_too(start):
+    openhands = start("openhands")
+    openhands.flags = ["--no-skills"]
+    openhands.install()
+    sent = openhands.run(openhands.shell("ls packages/web"), openhands.read("packages/web/src/index.ts"))
+    assert counts(sent, "ROOT-RULE") == counts(sent, "WEB-RULE") == [0, 1, 1]

@@ -1,0 +1,204 @@
+//! `whither install`, `uninstall` and `doctor`.
+
+#![cfg(all(unix, feature = "cli"))]
+
+mod context_support;
+mod hook_support;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use context_support::{Scratch, succeeded};
+use hook_support::{HOSTS, WEB, feed, project, whither};
+use serde_json::{Value, json};
+
+const CLAUDE: &str = "../home/.claude/settings.json";
+const CODEX: &str = "../home/.codex/hooks.json";
+const PI: &str = "../home/.pi/agent/settings.json";
+
+fn run(scratch: &Scratch, args: &str) -> String {
+    succeeded(whither(scratch, args).output().unwrap())
+}
+
+fn read(scratch: &Scratch, path: &str) -> String {
+    fs::read_to_string(scratch.path(path)).unwrap()
+}
+
+fn settings(scratch: &Scratch, path: &str) -> Value {
+    serde_json::from_str(read(scratch, path).trim_start_matches('\u{feff}')).unwrap()
+}
+
+/// Every file under the scratch directory.
+fn files(scratch: &Scratch) -> String {
+    succeeded(scratch.program("find", "../.").args([".", "-type", "f"]).output().unwrap())
+}
+
+#[test]
+fn installing_is_idempotent_and_uninstalling_leaves_no_file() {
+    for target in
+        HOSTS.iter().flat_map(|host| ["user", "project"].map(|scope| format!("{host} --scope {scope}")))
+    {
+        let scratch = project();
+        let before = files(&scratch);
+        assert!(run(&scratch, &format!("install {target} --dry-run")).starts_with("Would write"));
+        assert_eq!(files(&scratch), before);
+        assert!(run(&scratch, &format!("install {target}")).starts_with("Wrote"));
+        assert!(run(&scratch, &format!("install {target}")).starts_with("whither is already installed"));
+        assert!(run(&scratch, &format!("uninstall {target} --dry-run")).starts_with("Would remove"));
+        assert!(run(&scratch, &format!("uninstall {target}")).starts_with("Removed"));
+        assert!(run(&scratch, &format!("uninstall {target}")).starts_with("whither is not installed"));
+        assert_eq!(files(&scratch), before);
+    }
+}
+
+#[test]
+fn every_other_byte_is_kept() {
+    let originals = [
+        "{\n    \"z\": 1e3,\n    \"a\": [12345678901234567890123, \"\\u00e9\"]\n}",
+        "\u{feff}{\r\n\t\"model\": \"}\"\r\n}\r\n",
+        r#"{"model":"x"}"#,
+    ];
+    for (host, path, key) in [("claude", CLAUDE, "hooks"), ("codex", CODEX, "hooks"), ("pi", PI, "packages")]
+    {
+        for original in originals {
+            let scratch = project();
+            scratch.write(path, original);
+            run(&scratch, &format!("install {host}"));
+            assert!(!settings(&scratch, path)[key].is_null());
+            let text = read(&scratch, path);
+            assert!(!original.contains('\r') || !text.replace("\r\n", "").contains('\n'), "{text:?}");
+            run(&scratch, &format!("uninstall {host}"));
+            assert_eq!(read(&scratch, path), original);
+        }
+    }
+}
+
+#[test]
+fn other_hooks_keep_their_places() {
+    let scratch = project();
+    let group =
+        |command: &str| json!({"matcher": "Bash", "hooks": [{"type": "command", "command": command}]});
+    let hooks = |groups: &[Value]| json!({"hooks": {"PreToolUse": groups, "Stop": []}, "model": "x"});
+    let (first, last) = (group("echo whither hook codex"), group("other hook codex"));
+    scratch.write(CODEX, hooks(&[first.clone(), group("/old/whither hook codex"), last.clone()]).to_string());
+    assert!(run(&scratch, "install codex --mode fix").contains("/hooks"));
+    let groups = settings(&scratch, CODEX)["hooks"]["PreToolUse"].take();
+    assert_eq!((&groups[0], &groups[2], &groups[3]), (&first, &last, &Value::Null));
+    let ours = &groups[1]["hooks"][0];
+    assert_eq!(ours["command"], format!("{} hook codex --mode fix || true", env!("CARGO_BIN_EXE_whither")));
+    assert_eq!(ours["additionalContextLimit"], 0);
+    run(&scratch, "uninstall codex");
+    assert_eq!(settings(&scratch, CODEX), hooks(&[first, last]));
+}
+
+#[test]
+fn a_file_that_cannot_be_understood_is_refused_and_kept() {
+    let cases: [(&str, &str, &[u8], &str); 7] = [
+        ("claude", CLAUDE, b"{\n\"a\": 1,\n}", "line 3"),
+        ("claude", CLAUDE, b"{\n// note\n}", "no comments"),
+        ("claude", CLAUDE, b"[]", "not hold a JSON object"),
+        ("claude", CLAUDE, b"\xff\xfe{\0}\0", "UTF-8"),
+        ("codex", CODEX, br#"{"hooks": []}"#, "not an object"),
+        ("codex", CODEX, br#"{"hooks": {"PreToolUse": {}}}"#, "not a list"),
+        ("pi", PI, br#"{"packages": "x"}"#, "not a list"),
+    ];
+    for (host, path, content, cause) in cases {
+        let scratch = project();
+        scratch.write(path, content);
+        let before = files(&scratch);
+        let output = whither(&scratch, &format!("install {host}")).output().unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.code() == Some(2) && error.contains(cause) && error.contains(&path[2..]),
+            "{error}"
+        );
+        assert_eq!((fs::read(scratch.path(path)).unwrap(), files(&scratch)), (content.to_vec(), before));
+    }
+}
+
+#[test]
+fn a_link_and_a_files_mode_are_kept() {
+    let scratch = project();
+    scratch.write("../dotfiles/claude.json", "");
+    fs::set_permissions(scratch.path("../dotfiles/claude.json"), fs::Permissions::from_mode(0o600)).unwrap();
+    scratch.link(CLAUDE, scratch.path("../dotfiles/claude.json"));
+    for command in ["install claude", "uninstall claude"] {
+        run(&scratch, command);
+        assert!(scratch.path(CLAUDE).is_symlink());
+        assert_eq!(scratch.path(CLAUDE).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+    assert_eq!(settings(&scratch, CLAUDE), json!({}));
+}
+
+#[test]
+fn the_hosts_own_variables_choose_the_directory() {
+    let scratch = project();
+    let cases = [
+        ("claude", "CLAUDE_CONFIG_DIR", "settings.json"),
+        ("codex", "CODEX_HOME", "hooks.json"),
+        ("pi", "PI_CODING_AGENT_DIR", "whither/index.ts"),
+    ];
+    for (host, variable, file) in cases {
+        let dir = scratch.top.join(host);
+        succeeded(whither(&scratch, &format!("install {host}")).env(variable, &dir).output().unwrap());
+        assert!(dir.join(file).is_file());
+    }
+    succeeded(
+        whither(&scratch, "install claude --scope local").current_dir(scratch.path("web")).output().unwrap(),
+    );
+    assert!(read(&scratch, ".claude/settings.local.json").contains(env!("CARGO_BIN_EXE_whither")));
+}
+
+#[test]
+fn the_registered_command_works_from_any_path_and_is_harmless_without_the_binary() {
+    let scratch = project();
+    let dir = scratch.path("../it's $odd");
+    fs::create_dir(&dir).unwrap();
+    scratch.link("../it's $odd/whither", env!("CARGO_BIN_EXE_whither"));
+    for (scope, path) in [("user", CLAUDE), ("project", ".claude/settings.json")] {
+        succeeded(
+            whither(&scratch, &format!("install claude --scope {scope}")).env("PATH", &dir).output().unwrap(),
+        );
+        let command = settings(&scratch, path)["hooks"]["PreToolUse"][0]["hooks"][0]["command"].take();
+        assert_eq!(command.as_str().unwrap().contains("odd"), scope == "user");
+        let call = |search: &std::path::Path| {
+            let mut shell = scratch.program("/bin/sh", ".");
+            shell.args(["-c", command.as_str().unwrap()]).env("PATH", search);
+            shell
+        };
+        let input = json!({"command": "ls web"});
+        let payload = json!({"hook_event_name": "PreToolUse", "cwd": scratch.path("."), "tool_name": "Bash", "tool_input": input});
+        assert!(succeeded(feed(call(&dir), payload.to_string().as_bytes())).contains(WEB));
+        if scope == "project" {
+            let absent = call(&scratch.top).output().unwrap();
+            assert_eq!((absent.status.code(), absent.stdout.len(), absent.stderr.len()), (Some(0), 0, 0));
+        }
+    }
+}
+
+#[test]
+fn doctor_calls_each_installation() {
+    let scratch = project();
+    assert_eq!(run(&scratch, "doctor").matches("not installed").count(), 4);
+    for host in HOSTS {
+        run(&scratch, &format!("install {host}"));
+    }
+    let report = run(&scratch, "doctor");
+    assert_eq!(report.matches(": ok, in").count(), 4, "{report}");
+    assert!(report.contains("until you trust it") && report.contains("Last error: none"));
+    assert!(!scratch.path("../state").exists());
+
+    let broken = |cause: &str| {
+        let output = whither(&scratch, "doctor").output().unwrap();
+        let report = String::from_utf8(output.stdout).unwrap();
+        assert!(output.status.code() == Some(1) && report.contains(cause), "{report}");
+    };
+    scratch.write(CLAUDE, read(&scratch, CLAUDE).replace(env!("CARGO_BIN_EXE_whither"), "/gone/whither"));
+    broken("\"/gone/whither\" failed: the program is not found");
+    scratch.write(CODEX, read(&scratch, CODEX).replace("PreToolUse", "Stop"));
+    broken("run `whither install codex --scope user`");
+    scratch.write(PI, "{}");
+    broken("run `whither install pi --scope user`");
+    scratch.write(".claude/settings.json", read(&scratch, CLAUDE).replace("/gone", "."));
+    broken("was not run");
+}

@@ -74,6 +74,20 @@ class Host:
         assert done.returncode == 0, f"{argv}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
         return done.stdout
 
+    @contextmanager
+    def converse(self, *argv):
+        """A function that writes a line of JSON to a running program, and returns the lines that follow."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(
+            ["timeout", str(TIMEOUT), *argv], cwd=self.repo, env=self.env, **pipes
+        ) as process:
+
+            def exchange(message):
+                print(json.dumps(message), file=process.stdin, flush=True)
+                return map(json.loads, process.stdout)
+
+            yield exchange
+
     def git(self, *args):
         self.execute("git", "-c", "user.name=test", "-c", "user.email=test@example.com", *args)
 
@@ -131,18 +145,15 @@ class Pi(Host):
     @contextmanager
     def rpc(self):
         """A function that sends one command to a running Pi, and returns the events up to its end."""
-        argv = ["timeout", str(TIMEOUT), NODE_BIN / "pi", *self.flags, "--mode", "rpc"]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        with subprocess.Popen(argv, cwd=self.repo, env=self.env, text=True, **pipes) as process:
+        with self.converse(NODE_BIN / "pi", *self.flags, "--mode", "rpc") as exchange:
 
             def send(kind, **fields):
-                print(json.dumps({"type": kind, **fields}), file=process.stdin, flush=True)
                 last = "agent_settled" if fields.get("message") == "go" else "response"
                 events = []
-                for line in process.stdout:
-                    events.append(json.loads(line))
-                    assert events[-1].get("success", True), events[-1]
-                    if events[-1]["type"] == last:
+                for event in exchange({"type": kind, **fields}):
+                    assert event.get("success", True), event
+                    events.append(event)
+                    if event["type"] == last:
                         return events
                 raise AssertionError(f"Pi ended early: {events}")
 
@@ -170,6 +181,8 @@ class Pi(Host):
 
 class Codex(Host):
     name = "codex"
+    sandbox = "danger-full-access"
+    flags = ("--dangerously-bypass-hook-trust",)
 
     def configure(self):
         self.env["MOCK_KEY"] = "made-up"
@@ -191,15 +204,20 @@ class Codex(Host):
 
     def command(self, history):
         earlier = [history, self.logs()[-1].stem[-36:]] if history else []
-        return [
-            NODE_BIN / "codex",
-            "exec",
-            "--dangerously-bypass-hook-trust",
-            "-s",
-            "danger-full-access",
-            *earlier,
-            "go",
-        ]
+        return [NODE_BIN / "codex", "exec", *self.flags, "-s", self.sandbox, *earlier, "go"]
+
+    def trust_hooks(self):
+        """Does what a user does in /hooks."""
+        requests = [("initialize", {"clientInfo": {"name": "test", "version": "1"}}), ("hooks/list", {})]
+        with self.converse(NODE_BIN / "codex", "app-server") as exchange:
+            for method, params in requests:
+                replies = exchange({"id": method, "method": method, "params": params})
+                result = next(reply["result"] for reply in replies if "id" in reply)
+        (listing,) = result["data"]
+        assert listing["warnings"] == listing["errors"] == []
+        with (self.home / ".codex/config.toml").open("a") as config:
+            for hook in listing["hooks"]:
+                config.write(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
     def across_compaction(self, before, after):
         return self.run(before, Turn([self.shell("true")], tokens=150_000), after)[2:]

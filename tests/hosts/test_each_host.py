@@ -74,6 +74,28 @@ def test_pi_new_resume_fork_and_list_context(start):
         assert touch("api") == [0, 1]
 
 
+def test_codex_runs_the_hooks_once_they_are_trusted(start):
+    codex = start("codex")
+    codex.flags = []
+    codex.put(codex.home / ".codex/hooks.json", "\ufeff{}")
+    assert "/hooks" in codex.install()
+    assert "until you trust it" in codex.whither("doctor")
+    assert counts(codex.run(codex.shell("ls packages/web")), "WEB-RULE") == [0, 0]
+    codex.trust_hooks()
+    codex.install()
+    assert "until you trust it" not in codex.whither("doctor")
+    assert counts(codex.run(codex.shell("ls packages/web")), "WEB-RULE") == [0, 1]
+
+
+def test_codex_keeps_its_sandbox_after_a_fix(start):
+    codex = start("codex")
+    codex.sandbox = "read-only"
+    codex.install("--mode", "fix")
+    sent = codex.run(codex.shell("cd . && touch made"))
+    assert "corrected for you" in sent[1]
+    assert not (codex.repo / "made").exists()
+
+
 def test_codex_workdir_is_where_a_command_starts(start):
     codex = start("codex")
     codex.install()

@@ -7,6 +7,7 @@ use crate::context::{Project, decode, is_prose, read_regular};
 use crate::path::{Dialect, below, join, parent};
 
 const NAMES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const FALLBACK_NAMES: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 const MAX_IMPORT_HOPS: usize = 4;
 /// For one directory: the files that are listed, and the entries that are looked at for rules.
 const MAX_FILES: usize = 200;
@@ -39,7 +40,7 @@ impl OwnFiles<'_> {
         };
         let mut sources: Vec<_> = NAMES.iter().filter_map(|name| read(join(&dir, name))).collect();
         if self.agents && sources.is_empty() {
-            sources.extend(read(join(&dir, "AGENTS.md")));
+            sources.extend(FALLBACK_NAMES.iter().filter_map(|name| read(join(&dir, name))));
         }
         let rules = rule_files(&dialect, join(&dir, ".claude/rules"));
         if !rules.is_empty() {

@@ -81,7 +81,13 @@ impl Site {
         let mut changes = match self.host {
             Host::Claude | Host::Codex => {
                 let ours = argv.map(|argv| hooks::groups(self.host, argv)).transpose()?.unwrap_or_default();
-                vec![Change::of_key(self.file(), "hooks", |old| hooks::replace(self.host, old, ours))?]
+                let mut change =
+                    Change::of_key(self.file(), "hooks", |old| hooks::replace(self.host, old, ours))?;
+                if let Some(text) = change.new.as_mut().filter(|text| argv.is_some() && self.is_ignored(text))
+                {
+                    text.remove(0);
+                }
+                vec![change]
             }
             Host::Openhands => vec![adapter(include_str!("../openhands/whither_openhands.py"))?],
             Host::Pi => {
@@ -123,9 +129,15 @@ impl Site {
             let lines = |text: &Option<String>| text.as_ref().map(|text| text.replace("\r\n", "\n"));
             return Ok(self.plan(Some(argv))?.iter().all(|change| lines(&change.old) == lines(&change.new)));
         }
-        let hooks = Settings::parse(&read(&self.file())?.unwrap_or_default())?.get("hooks")?;
+        let text = read(&self.file())?.unwrap_or_default();
+        let hooks = Settings::parse(&text)?.get("hooks")?;
         let has = |event: &str| hooks::registered(self.host, &json!({event: hooks[event]})).is_some();
-        Ok(hooks::groups(self.host, argv)?.iter().all(|(event, _)| has(event)))
+        Ok(!self.is_ignored(&text) && hooks::groups(self.host, argv)?.iter().all(|(event, _)| has(event)))
+    }
+
+    /// Codex silently skips a file that starts with a byte order mark.
+    fn is_ignored(&self, text: &str) -> bool {
+        self.host == Host::Codex && text.starts_with('\u{feff}')
     }
 
     /// Makes the changes, in order.

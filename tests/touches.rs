@@ -140,6 +140,7 @@ fn without_the_disk_only_what_looks_like_a_path_counts() {
             ("git diff origin/main lib/a.rs", "read:lib"),
             ("tool build ./lib/a docs", "path:lib/a"),
             ("grep -r x lib/a lib/Makefile lib/b/c.rs", "read:lib/a read:lib read:lib/b"),
+            ("ls .github .gitignore", "read:.github"),
             ("cat lib/a", "read:lib"),
             ("pnpm --filter @co/admin test", ""),
         ],

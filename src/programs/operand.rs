@@ -6,6 +6,7 @@ use super::vocabulary::{Role, Traits};
 use super::walk::{Walk, Word};
 use super::{Base, PathUse, scripts};
 use crate::Via;
+use crate::path::file_name;
 
 /// Longer than any path that a system call takes.
 const MAX_PATH: usize = 4096;
@@ -199,10 +200,8 @@ fn narrow<'a>(path: &mut PathUse<'a>, mut text: &'a str, role: Role, traits: Tra
             None => return None,
         };
     }
-    // `Makefile` and `LICENSE` have no extension either.
-    let is_bare = |name: &str| !name.contains('.') && !name.starts_with(char::is_uppercase);
     let takes_dirs = guessed || traits.has(Traits::TREES) || path.via == Via::Flag;
-    path.is_dir |= text.ends_with('/') || takes_dirs && is_bare(crate::path::file_name(text));
+    path.is_dir |= text.ends_with('/') || takes_dirs && looks_like_dir(file_name(text));
     path.path = Some(text);
     (!text.is_empty()).then_some(())
 }
@@ -214,6 +213,17 @@ pub(super) fn looks_like_path(text: &str) -> bool {
     let is_file = extension
         .is_some_and(|it| it.starts_with(char::is_alphabetic) && it.chars().all(char::is_alphanumeric));
     !text.contains([' ', '|', '@']) && (is_explicit(text) || !has_domain(dir) && (is_file || name.is_empty()))
+}
+
+/// Whether a name has no extension, and is not like `Makefile` or `.gitignore` either.
+fn looks_like_dir(name: &str) -> bool {
+    match name.strip_prefix('.') {
+        Some(hidden) => {
+            let mut file_endings = "ignore rc env attributes modules editorconfig version keep".split(' ');
+            !hidden.contains('.') && !file_endings.any(|ending| hidden.ends_with(ending))
+        }
+        None => !name.contains('.') && !name.starts_with(char::is_uppercase),
+    }
 }
 
 /// Whether it starts as an import path does: `example.com/x`.

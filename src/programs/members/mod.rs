@@ -8,6 +8,7 @@ use glob::{MatchOptions, Pattern};
 
 /// How many directories one look-up may list or consider. Past that, members are missed.
 const MAX_DIRS: usize = 4096;
+const MAX_EXCLUSIONS: usize = 64;
 
 /// A workspace member, chosen by name.
 #[derive(Debug, PartialEq, Eq)]
@@ -37,7 +38,7 @@ impl Member<'_> {
     /// The directories that it selects for a program that runs in `dir`.
     pub fn locate(&self, dir: &Path, disk: &dyn Manifests) -> Vec<PathBuf> {
         let (name, place) = self.name_and_place();
-        if name.is_empty() && place.is_none() {
+        if name.is_empty() && place.is_none() || !is_modest(self.selector) {
             return Vec::new();
         }
         let mut members = self.manager.members(dir, disk);
@@ -103,9 +104,9 @@ impl Member<'_> {
         if self.manager.is_package(&path, disk) {
             return vec![path];
         }
+        let is_named = matcher(dir, place);
         members.retain(|member| {
-            (member.starts_with(&path) || matches(dir, place, member))
-                && self.manager.is_package(member, disk)
+            (member.starts_with(&path) || is_named(member)) && self.manager.is_package(member, disk)
         });
         members
     }
@@ -119,11 +120,13 @@ impl Manager {
             return Vec::new();
         };
         let (mut members, mut budget) = (Vec::new(), MAX_DIRS);
-        for glob in globs.iter().take(MAX_DIRS) {
-            match glob.strip_prefix('!') {
-                Some(excluded) => members.retain(|member: &PathBuf| !matches(root, excluded, member)),
-                None => members.extend(expand(root, glob, disk, &mut budget)),
-            }
+        let globs = globs.iter().take(MAX_DIRS).filter(|glob| is_modest(glob));
+        for glob in globs.clone().filter(|glob| !glob.starts_with('!')) {
+            members.extend(expand(root, glob, disk, &mut budget));
+        }
+        for glob in globs.filter_map(|glob| glob.strip_prefix('!')).take(MAX_EXCLUSIONS) {
+            let is_excluded = matcher(root, glob);
+            members.retain(|member| !is_excluded(member));
         }
         members.sort();
         members.dedup();
@@ -173,14 +176,18 @@ fn expand(root: &Path, glob: &str, disk: &dyn Manifests, budget: &mut usize) -> 
     dirs
 }
 
-/// Whether `path` is one that `glob` names from `dir`. `x/**` includes `x`.
-fn matches(dir: &Path, glob: &str, path: &Path) -> bool {
+/// Tells the paths that `glob` names from `dir`. `x/**` includes `x`.
+fn matcher(dir: &Path, glob: &str) -> impl Fn(&Path) -> bool {
     let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
     let escaped = Pattern::escape(&dir.to_string_lossy());
-    [glob, glob.trim_end_matches("/**")].into_iter().any(|glob| {
-        Pattern::new(&joined(Path::new(&escaped), glob).to_string_lossy())
-            .is_ok_and(|pattern| pattern.matches_path_with(path, options))
-    })
+    let patterns = [glob, glob.trim_end_matches("/**")]
+        .map(|glob| Pattern::new(&joined(Path::new(&escaped), glob).to_string_lossy()).unwrap_or_default());
+    move |path| patterns.iter().any(|pattern| pattern.matches_path_with(path, options))
+}
+
+/// Matching backtracks at each star, so a glob with many could take very long.
+fn is_modest(glob: &str) -> bool {
+    glob.len() <= 256 && glob.replace("**", "*").matches('*').count() <= 4
 }
 
 /// `path` from `dir`, with `.` and `..` resolved as text.

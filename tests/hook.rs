@@ -167,6 +167,16 @@ fn a_directory_that_the_command_makes_is_read_afterwards() {
 }
 
 #[test]
+fn a_cd_into_a_new_checkout_is_followed_afterwards() {
+    on_each_host(|scratch, talk| {
+        let command = "git worktree add trees/new && cd trees/new/app && touch src/a";
+        assert_eq!(talk.shell(command).rules(), NOTHING);
+        scratch.write("trees/new/app/src/AGENTS.md", "Rule of src.");
+        assert_eq!(talk.after(command, "", Value::Null).rules(), ["src"]);
+    });
+}
+
+#[test]
 fn a_pwd_in_the_output_tells_an_unknown_directory() {
     on_each_host(|scratch, talk| {
         let output = format!("{}\n", scratch.path("web").display());

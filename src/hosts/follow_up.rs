@@ -36,6 +36,8 @@ struct Pending {
     missing: Vec<String>,
     /// Its commands that run in an unknown directory.
     unplaced: Vec<Unplaced>,
+    /// Its last cd, and where that runs. The target may be known once the command has made it.
+    last_cd: Option<(String, String)>,
     /// Its output has a `pwd` from an unknown directory.
     prints_dir: bool,
     probe: Option<PathBuf>,
@@ -98,11 +100,20 @@ impl Conversation<'_> {
             return;
         }
         let last_cd = answer.segments.iter().rposition(moves);
+        let text = |segment: &Segment| {
+            request
+                .command
+                .get(segment.span.range())
+                .filter(|it| it.len() <= MAX_SEGMENT_BYTES)
+                .map(String::from)
+        };
+        let placed = |segment: &Segment| match segment.dirs.as_deref()? {
+            [dir] => Some((text(segment)?, dir.clone())),
+            _ => None,
+        };
         let unplaced = answer.segments.iter().enumerate().filter(|(_, segment)| segment.dirs.is_none());
         let unplaced = unplaced.filter_map(|(index, segment)| {
-            let text =
-                request.command.get(segment.span.range()).filter(|it| it.len() <= MAX_SEGMENT_BYTES)?;
-            Some(Unplaced { offset: segment.span.0, text: text.into(), at_end: last_cd < Some(index) })
+            Some(Unplaced { offset: segment.span.0, text: text(segment)?, at_end: last_cd < Some(index) })
         });
         let probed = answer.probe.is_some() && self.payload.profile.truth == Truth::Probed;
         let mut calls = pending(self.ledger);
@@ -113,6 +124,7 @@ impl Conversation<'_> {
             start: request.cwd.clone(),
             missing,
             unplaced: unplaced.take(MAX_REVISITS).collect(),
+            last_cd: last_cd.and_then(|index| placed(&answer.segments[index])),
             prints_dir: prints_dir(answer),
             probe: probed.then(|| self.probe(request, reply)).flatten(),
         });
@@ -145,12 +157,20 @@ impl Conversation<'_> {
         if places.is_empty() {
             let reported = self.payload.profile.truth == Truth::Reported && *cwd != pending.start;
             let printed = if pending.prints_dir { printed_dirs(output, &dialect) } else { Vec::new() };
-            let end = if reported { Some(cwd) } else { printed.first().filter(|_| printed.len() == 1) };
-            if let Some(end) = end {
+            let target = || {
+                let (cd, dir) = pending.last_cd.as_ref()?;
+                predict(&self.request(cd, dir), self.config).ok()?.end.dir.filter(|end| end != dir)
+            };
+            let end = match &printed[..] {
+                _ if reported => Some(cwd.clone()),
+                [only] => Some(only.clone()),
+                _ => target(),
+            };
+            if let Some(end) = &end {
                 let last = pending.unplaced.iter().filter(|segment| segment.at_end);
                 places.extend(last.map(|segment| (Some(segment.offset), end.clone())));
             }
-            places.extend(end.into_iter().chain(&printed).map(|dir| (None, dir.clone())));
+            places.extend(end.into_iter().chain(printed).map(|dir| (None, dir)));
         }
         let dirs = places.iter().map(|(_, dir)| dir).chain(&pending.missing);
         let mut touches: Vec<_> = dirs.map(|dir| Touch::direct(dir, Via::Cd)).collect();

@@ -30,12 +30,13 @@ def test_pi_probes_without_changing_the_result(start):
     assert "probe-" not in sent[1]
 
 
-def test_pi_gets_a_message_where_another_extension_forces_the_prompt(start):
+@pytest.mark.parametrize("first", [True, False])
+def test_pi_gets_a_message_where_another_extension_forces_the_prompt(start, first):
     pi = start("pi")
     force = 'export default (pi) => pi.on("before_agent_start", () => ({ systemPrompt: "FORCED" }));'
     pi.put(pi.scratch / "force.js", force)
-    pi.flags = ["-e", pi.scratch / "force.js"]
     pi.install()
+    pi.settings(packages=[str(pi.scratch / "force.js"), "whither"][:: 1 if first else -1])
     pi.run()
     sent = pi.run(pi.shell("ls"), history="resume")
     assert "FORCED" in sent[0]

@@ -31,8 +31,15 @@ async function run(payload: () => object): Promise<Reply | undefined> {
   }
 }
 
+/** What the model has. The log's system messages are earlier states of the prompt. */
+function history(ctx: ExtensionContext): unknown[] {
+  const { messages } = ctx.sessionManager.buildSessionProjection();
+  return [ctx.getSystemPrompt(), ...messages.filter((message) => message.role !== "system")];
+}
+
 export default function whither(pi: ExtensionAPI): void {
   let historyChanged = true;
+  let section: string | undefined;
   const followUps = new Set<string>();
 
   async function ask(ctx: ExtensionContext, event: string, fields: object = {}): Promise<Reply> {
@@ -45,9 +52,7 @@ export default function whither(pi: ExtensionAPI): void {
       elsewhere: pi
         .getAllTools()
         .some((tool) => tool.name === "bash" && tool.sourceInfo.source !== "builtin"),
-      history: historyChanged
-        ? [ctx.getSystemPrompt(), ctx.sessionManager.buildSessionProjection().messages]
-        : undefined,
+      history: historyChanged ? history(ctx) : undefined,
       ...fields,
     }));
     if (reply) historyChanged = false;
@@ -69,8 +74,16 @@ export default function whither(pi: ExtensionAPI): void {
   pi.on("before_agent_start", async ({ systemPromptOptions: options }, ctx) => {
     const forced = options.forceSystemPrompt !== undefined;
     const { instruction, context } = await ask(ctx, forced ? "start" : "prompt");
+    section = instruction;
     if (instruction) options.sections.working_directory = instruction;
     return context ? { message: { customType: "whither", content: context, display: false } } : undefined;
+  });
+
+  pi.on("agent_start", async (_event, ctx) => {
+    // An extension that ran after this one may have replaced the prompt.
+    if (!section || ctx.getSystemPrompt().includes(section)) return;
+    noteChange();
+    tell((await ask(ctx, "start")).context);
   });
 
   pi.on("tool_call", async ({ toolName: tool, toolCallId: call, input }, ctx) => {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::history::History;
+use super::history::{History, MAX_FILES};
 use super::json::Arguments;
 use super::message::{Event, Memory};
 use super::profile::shell_at;
@@ -71,7 +71,7 @@ impl Input<'_> {
             elsewhere: self.elsewhere,
             transcript: None,
             memory: self.history.map_or(Memory::Kept, |json| Memory::Holds(History::of(json.get()))),
-            loaded: self.loaded.clone(),
+            loaded: self.loaded.iter().take(MAX_FILES).cloned().collect(),
             event,
         }
     }

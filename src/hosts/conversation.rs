@@ -172,7 +172,7 @@ impl Conversation<'_> {
                 Host::Claude => {
                     let agents = claude::falls_back_to_agents(&self.dir);
                     self.ledger.set_note(HOST_READS_AGENTS, agents.then_some(""));
-                    let own = claude::OwnFiles { project, paths: Vec::new(), agents };
+                    let own = claude::OwnFiles::new(project, Vec::new(), agents);
                     dirs_down_to(project, &self.dir).iter().flat_map(|dir| own.of(dir)).collect()
                 }
                 // Their adapters send the system prompt with the history.
@@ -218,7 +218,7 @@ impl Conversation<'_> {
         let start = dialect.resolve("/", &self.dir);
         for read in reads.iter().filter(|read| below(&dialect.resolve("/", &read.path), &start).is_some()) {
             let agents = read.by_read_tool && self.ledger.note(HOST_READS_AGENTS).is_some();
-            let own = claude::OwnFiles { project, paths: vec![&read.path], agents };
+            let own = claude::OwnFiles::new(project, vec![&read.path], agents);
             let dirs = dirs_down_to(project, &format!("{}/..", read.path));
             self.mark_seen(dirs.iter().flat_map(|dir| own.of(dir)).collect(), "loaded by the host");
         }
@@ -242,7 +242,7 @@ impl Conversation<'_> {
             Limit::Parts(room) => Limit::Parts(room.saturating_sub(reply.context.encode_utf16().count())),
         };
         let paths = touches.iter().map(|touch| touch.path.as_str()).collect();
-        let own = claude::OwnFiles { project, paths, agents: self.ledger.note(HOST_READS_AGENTS).is_some() };
+        let own = claude::OwnFiles::new(project, paths, self.ledger.note(HOST_READS_AGENTS).is_some());
         let extras: &dyn Fn(&str) -> Vec<String> = &|dir| own.of(dir);
         let order = Order { touches, why, limit, extras: (self.host == Host::Claude).then_some(extras) };
         let delivery = project.fulfil(&order, self.ledger);

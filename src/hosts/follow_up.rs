@@ -137,11 +137,11 @@ impl Conversation<'_> {
 
     /// Puts the probed command in the reply, and returns the file that it will write.
     fn probe(&self, request: &Request, reply: &mut Reply) -> Option<PathBuf> {
-        let file = tempfile::Builder::new().prefix("probe-").tempfile_in(self.state_dir?).ok()?;
-        let out = file.path().to_str()?;
-        let command = probe::wrap(request, &Dialect::of(out).import(out)).ok()?;
-        let (_, path) = file.keep().ok()?;
-        reply.command = Some(command);
+        // Only the name is kept, so that a command that never runs leaves nothing behind.
+        let path =
+            tempfile::Builder::new().prefix("probe-").tempfile_in(self.state_dir?).ok()?.path().to_owned();
+        let out = path.to_str()?;
+        reply.command = Some(probe::wrap(request, &Dialect::of(out).import(out)).ok()?);
         Some(path)
     }
 

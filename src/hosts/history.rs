@@ -12,7 +12,8 @@ use super::json::strings;
 /// How much of a transcript's end is read.
 const MAX_TRANSCRIPT_BYTES: u64 = 32 << 20;
 const MAX_LINES: usize = 500_000;
-const MAX_FILES: usize = 200;
+/// The files that are looked for in one history.
+pub(super) const MAX_FILES: usize = 200;
 
 /// Lines are compared one by one, because a file may have come in parts, and hosts add their own.
 #[derive(Default)]

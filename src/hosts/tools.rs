@@ -7,6 +7,8 @@ use super::json::Arguments;
 use crate::Via;
 use crate::programs::patched_files;
 
+const MAX_PATCHED: usize = 2000;
+
 pub(super) struct Tool {
     pub name: &'static str,
     kind: Kind,
@@ -108,7 +110,8 @@ impl Host {
             }
             Kind::Patch(field) => {
                 let patch = input.text(field)?;
-                let files = patched_files(&patch).map(|(path, _)| file(path, Via::Write, false));
+                let files =
+                    patched_files(&patch).take(MAX_PATCHED).map(|(path, _)| file(path, Via::Write, false));
                 return Some(Action::Files(files.collect()));
             }
         };

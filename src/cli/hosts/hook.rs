@@ -12,7 +12,7 @@ use crate::config::Mode;
 use crate::context::state_dir;
 use crate::hosts::{Flags, Host, respond};
 
-const MAX_PAYLOAD_BYTES: usize = 32 << 20;
+const MAX_PAYLOAD_BYTES: usize = 16 << 20;
 
 /// Answers one call of `whither hook`. Returns false if the arguments ask for help instead.
 pub(in crate::cli) fn hook(args: Vec<OsString>) -> bool {

@@ -1,5 +1,6 @@
 //! The instruction files that Claude Code itself reads in a directory.
 
+use std::cell::Cell;
 use std::fs;
 
 use super::rules;
@@ -11,6 +12,10 @@ const FALLBACK_NAMES: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 const MAX_IMPORT_HOPS: usize = 4;
 /// For one directory: the files that are listed, and the entries that are looked at for rules.
 const MAX_FILES: usize = 200;
+/// The touched paths in one directory that its rules are tried on.
+const MAX_PATHS: usize = 64;
+/// The files that one call reads, in units of 4 KB.
+const MAX_READS: usize = 1000;
 const MAX_FILE_BYTES: u64 = 256 << 10;
 
 /// Whether Claude Code, started in `dir`, finds none of its own files and so reads `AGENTS.md`.
@@ -22,20 +27,32 @@ pub(in crate::hosts) fn falls_back_to_agents(dir: &str) -> bool {
 }
 
 pub(in crate::hosts) struct OwnFiles<'a> {
-    pub project: &'a Project,
+    project: &'a Project,
     /// The paths that are touched, which decide the rules that apply.
-    pub paths: Vec<&'a str>,
+    paths: Vec<&'a str>,
     /// `AGENTS.md` stands in where a directory has none of Claude Code's own names.
-    pub agents: bool,
+    agents: bool,
+    reads: Cell<usize>,
 }
 
-impl OwnFiles<'_> {
+impl<'a> OwnFiles<'a> {
+    pub fn new(project: &'a Project, paths: Vec<&'a str>, agents: bool) -> Self {
+        Self { project, paths, agents, reads: Cell::new(0) }
+    }
+
+    fn counted(&self, read: impl FnOnce() -> Option<String>) -> Option<String> {
+        let text = (self.reads.get() < MAX_READS).then(read)?;
+        self.reads.update(|reads| reads + 1 + text.as_ref().map_or(0, |text| text.len() >> 12));
+        text
+    }
+
     /// The files of `dir`, each followed by what it imports.
     pub fn of(&self, dir: &str) -> Vec<String> {
         let dialect = Dialect::of(dir);
         let dir = dialect.resolve("/", dir);
         let read = |path: String| {
-            let text = decode(&read_regular(&dialect.native(&path), MAX_FILE_BYTES).ok()?);
+            let bytes = || read_regular(&dialect.native(&path), MAX_FILE_BYTES).ok();
+            let text = self.counted(|| Some(decode(&bytes()?)))?;
             Some((path, text))
         };
         let mut sources: Vec<_> = NAMES.iter().filter_map(|name| read(join(&dir, name))).collect();
@@ -44,10 +61,10 @@ impl OwnFiles<'_> {
         }
         let rules = rule_files(&dialect, join(&dir, ".claude/rules"));
         if !rules.is_empty() {
+            let inside = |path: &&str| below(&dialect.resolve(&dir, path), &dir).map(String::from);
             let paths: Vec<_> =
-                self.paths.iter().take(MAX_FILES).map(|it| dialect.resolve(&dir, it)).collect();
-            let paths: Vec<_> =
-                paths.iter().filter_map(|it| below(it, &dir)).filter(|it| !it.is_empty()).collect();
+                self.paths.iter().filter_map(inside).filter(|it| !it.is_empty()).take(MAX_PATHS).collect();
+            let paths: Vec<_> = paths.iter().map(String::as_str).collect();
             sources
                 .extend(rules.into_iter().filter_map(read).filter(|(_, text)| rules::applies(text, &paths)));
         }
@@ -68,7 +85,7 @@ impl OwnFiles<'_> {
             // The project reads only what is inside it.
             if is_prose(&target)
                 && !files.contains(&target)
-                && let Some(text) = self.project.read(&target)
+                && let Some(text) = self.counted(|| self.project.read(&target))
             {
                 self.add(dialect, target, &text, hops - 1, files);
             }

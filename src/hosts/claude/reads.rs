@@ -7,6 +7,8 @@ use crate::hosts::message::HostRead;
 use crate::hosts::tools::Action;
 use crate::path::Dialect;
 
+const MAX_COMMAND_BYTES: usize = 1000;
+
 #[derive(Default)]
 pub(in crate::hosts) struct Reads {
     pub files: Vec<HostRead>,
@@ -37,7 +39,9 @@ impl Reads {
 
 /// The files of a command that does nothing but print them, and whether it is a search.
 fn printed_files(command: &str) -> Option<(Vec<String>, bool)> {
-    if command.contains(['|', '<', '>', '$', '`', '(', '*', '?', '[', '{', '~']) {
+    if command.len() > MAX_COMMAND_BYTES
+        || command.contains(['|', '<', '>', '$', '`', '(', '*', '?', '[', '{', '~'])
+    {
         return None;
     }
     let steps: Vec<_> = command.split("&&").flat_map(|step| step.split([';', '\n'])).collect();

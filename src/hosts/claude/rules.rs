@@ -2,7 +2,7 @@
 
 use glob::{MatchOptions, Pattern};
 
-const MAX_PATTERNS: usize = 256;
+const MAX_PATTERNS: usize = 64;
 
 /// Whether a rule applies to one of `paths`, which are relative to the directory that holds `.claude`.
 pub(super) fn applies(rule: &str, paths: &[&str]) -> bool {

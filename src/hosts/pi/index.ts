@@ -5,6 +5,8 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 
 const COMMAND: [string, ...string[]] = ["whither", "hook", "pi"];
 const TOOLS = new Set(["bash", "read", "edit", "write", "grep", "ls", "find"]);
+// Images, and what is kept for display only.
+const NOT_TEXT = new Set(["data", "details"]);
 const TIMEOUT_MS = 10_000;
 
 interface Reply {
@@ -18,7 +20,7 @@ interface Reply {
 /** Never rejects, because a throw in `tool_call` would block the tool. */
 async function run(payload: () => object): Promise<Reply | undefined> {
   try {
-    const input = JSON.stringify(payload());
+    const input = JSON.stringify(payload(), (key, value) => (NOT_TEXT.has(key) ? undefined : value));
     const [binary, ...args] = COMMAND;
     const output = await new Promise<string>((resolve, reject) => {
       const options = { timeout: TIMEOUT_MS, killSignal: "SIGKILL", windowsHide: true } as const;

@@ -228,6 +228,8 @@ fn whatever_goes_wrong_the_call_goes_ahead_and_doctor_tells() {
     fails("hook claude --loud", good.as_bytes(), "\"--loud\"");
     fails("hook claude --mode strict", good.as_bytes(), "warn, fix or block");
     fails("hook codex", br#"{"hook_event_name": "SessionStart", "cwd": "here"}"#, "not an absolute path");
+    let deep = json!({"hook_event_name": "SessionStart", "cwd": "/a".repeat(100_000)}).to_string();
+    fails("hook codex", deep.as_bytes(), "over 4096 bytes");
     for host in HOSTS {
         for payload in [&b""[..], b"{", b"[]", b"\xff\x00\xfe", br#"{"cwd": 1}"#] {
             fails(&format!("hook {host}"), payload, "the payload is not one of");

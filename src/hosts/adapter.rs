@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::history::{History, MAX_FILES};
-use super::json::Arguments;
+use super::json::{Arguments, strings};
 use super::message::{Event, Memory};
 use super::profile::shell_at;
 use super::{Host, Payload, Reply};
@@ -22,8 +22,6 @@ pub(super) struct Input<'a> {
     #[serde(default)]
     elsewhere: bool,
     #[serde(default)]
-    loaded: Vec<String>,
-    #[serde(default)]
     call: String,
     #[serde(default)]
     tool: String,
@@ -31,6 +29,8 @@ pub(super) struct Input<'a> {
     input: Option<&'a RawValue>,
     #[serde(borrow)]
     output: Option<&'a RawValue>,
+    #[serde(borrow)]
+    loaded: Option<&'a RawValue>,
     #[serde(borrow)]
     history: Option<&'a RawValue>,
 }
@@ -71,7 +71,7 @@ impl Input<'_> {
             elsewhere: self.elsewhere,
             transcript: None,
             memory: self.history.map_or(Memory::Kept, |json| Memory::Holds(History::of(json.get()))),
-            loaded: self.loaded.iter().take(MAX_FILES).cloned().collect(),
+            loaded: strings(self.loaded.map_or("", RawValue::get)).take(MAX_FILES).collect(),
             event,
         }
     }

@@ -207,8 +207,9 @@ impl Pending {
 /// The lines near either end of a command's output that name a directory.
 fn printed_dirs(output: &str, dialect: &Dialect) -> Vec<String> {
     let mut dirs: Vec<String> = Vec::new();
+    let is_path = |line: &&str| line.len() <= super::MAX_PATH_BYTES && dialect.absolute(line).is_some();
     for text in strings(output).take(MAX_OUTPUT_LINES) {
-        let absolute = || text.lines().map(str::trim).filter(|line| dialect.absolute(line).is_some());
+        let absolute = || text.lines().map(str::trim).filter(is_path);
         for line in absolute().take(MAX_OUTPUT_LINES).chain(absolute().next_back()) {
             // What is under a directory that was printed first is likely a listing.
             let listed = dirs.iter().any(|dir| crate::path::below(line, dir).is_some());

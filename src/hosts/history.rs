@@ -78,6 +78,7 @@ impl History {
     pub fn between<'a>(&'a self, open: &'a str, close: char) -> Vec<&'a str> {
         let found = self.lines.iter().filter_map(|line| Some(line.split_once(open)?.1.split_once(close)?.0));
         let mut found: Vec<_> = found.collect();
+        found.retain(|name| name.len() <= super::MAX_PATH_BYTES);
         found.sort_unstable();
         found.dedup();
         found.truncate(MAX_FILES);

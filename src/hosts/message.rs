@@ -31,6 +31,21 @@ pub(super) struct Payload<'a> {
     pub event: Event<'a>,
 }
 
+impl Payload<'_> {
+    /// The length of its longest path or id.
+    pub fn longest_name(&self) -> usize {
+        let (call, files) = match &self.event {
+            Event::Before { call, action: Action::Files(files), .. } => (*call, &files[..]),
+            Event::Before { call, .. } => (*call, &[][..]),
+            _ => ("", &[][..]),
+        };
+        let paths =
+            files.iter().map(|file| &file.path).chain(&self.loaded).chain(&self.dir).chain([&self.cwd]);
+        let ids = [self.conversation, self.agent.unwrap_or_default(), call];
+        paths.map(String::len).chain(ids.map(str::len)).max().unwrap_or(0)
+    }
+}
+
 /// What has become of the model's history since the last payload.
 pub(super) enum Memory {
     Kept,

@@ -22,12 +22,15 @@ mod tools;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::config::Mode;
 use crate::context::{Ledger, decode};
 use message::{Payload, Reply};
 use profile::Profile;
+
+/// No system opens a longer path.
+const MAX_PATH_BYTES: usize = 4096;
 
 /// An agent program that whither plugs into.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -93,6 +96,7 @@ pub(crate) fn respond(
         let Some(payload) = payload else {
             return Ok(());
         };
+        ensure!(payload.longest_name() <= MAX_PATH_BYTES, "a path or an id is over {MAX_PATH_BYTES} bytes");
         let (mut ledger, dir) = conversation::open(host, &payload, state_dir);
         let reply = conversation::answer(host, &payload, flags, dir, state_dir, &mut ledger)?;
         out.write_all(encode(reply).as_bytes())

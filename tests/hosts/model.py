@@ -15,7 +15,6 @@ class Call:
 
     tool: str
     arguments: dict | str
-    namespace: str | None = None
     id: str = field(default_factory=lambda: f"call_{next(ids)}")
 
 
@@ -43,16 +42,15 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = []
         self.sent = []
-        self.bodies = []
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def answer(self, body):
         text = "\n".join(strings(body))
         # A request for a title or a summary is not a turn of the conversation.
-        if not body.get("tools") or "Your task is to create a detailed summary" in text:
+        has_tools = body.get("tools") or "additional_tools" in text
+        if not has_tools or "Your task is to create a detailed summary" in text:
             return Turn([])
         self.sent.append(text)
-        self.bodies.append(body)
         return self.script.pop(0) if self.script else Turn([])
 
 
@@ -103,7 +101,7 @@ def responses(turn):
     response = {"id": f"resp_{next(ids)}"}
     yield {"type": "response.created", "response": response}
     items = [
-        {"call_id": call.id, "name": call.tool, "namespace": call.namespace}
+        {"call_id": call.id, "name": call.tool}
         | (
             {"type": "custom_tool_call", "input": call.arguments}
             if isinstance(call.arguments, str)

@@ -105,6 +105,18 @@ def test_codex_workdir_is_where_a_command_starts(start):
     assert "[redundant-cd]" not in sent[1]
 
 
+def test_codex_in_code_mode(start):
+    codex = start("codex")
+    codex.flags = [*codex.flags, "--model", "gpt-6.3-astra"]
+    codex.install()
+    script = """
+        await tools.exec_command({cmd: 'cd "$UNKNOWN" && pwd', login: false});
+        await tools.exec_command({cmd: "ls packages/web packages/api", login: false});
+    """
+    sent = codex.run(Call("exec", script))
+    assert counts(sent, "WEB-RULE") == counts(sent, "API-RULE") == [0, 1]
+
+
 def test_codex_patch_in_a_shell_command(start):
     codex = start("codex")
     codex.install()

@@ -1,0 +1,10 @@
+//! Answers, fixes and probes, judged by the real Bash and zsh.
+
+#![cfg(unix)]
+
+mod commands;
+mod grammar;
+mod judge;
+mod probe;
+mod properties;
+mod sandbox;

@@ -19,13 +19,13 @@ pub struct Answer {
     pub segments: Vec<Segment>,
     /// Every directory entered, run in or touched, once each, in order.
     pub load: Vec<Load>,
-    /// The instruction files for `load`, parents first. Absent where the disk is not read.
+    /// The instruction files for `load`, parents first. Null where the disk is not read.
     pub context: Option<Vec<ContextFile>>,
     /// What the rules found, in source order.
     pub diagnostics: Vec<Diagnostic>,
     /// The command with all safe fixes applied, if there are any.
     pub fixed: Option<String>,
-    /// Present where a directory is unknown.
+    /// Null unless a directory is unknown.
     pub probe: Option<Probe>,
     /// The single paths behind `load`.
     #[serde(skip)]
@@ -54,9 +54,9 @@ impl Span {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct End {
-    /// The directory if every program succeeds, as `pwd` would print it. Absent where unknown.
+    /// The directory if every program succeeds, as `pwd` would print it. Null where unknown.
     pub dir: Option<String>,
-    /// Every directory it can end in, whichever programs fail. Absent where the set is open.
+    /// Every directory it can end in, whichever programs fail. Null where the set is open.
     pub possible: Option<Vec<String>>,
 }
 
@@ -67,9 +67,9 @@ pub struct End {
 pub struct Segment {
     /// Its place. A command in a string given to `eval` or a shell takes that command's span.
     pub span: Span,
-    /// The program, after wrappers such as `timeout`. Absent where there is none, or it is unknown.
+    /// The program, after wrappers such as `timeout`. Null where there is none, or it is unknown.
     pub program: Option<String>,
-    /// Every directory it can run in. Absent where unknown, and empty where it never runs.
+    /// Every directory it can run in. Null where unknown, and empty where it never runs.
     pub dirs: Option<Vec<String>>,
 }
 
@@ -198,4 +198,19 @@ pub(crate) struct Touch {
     pub swept: bool,
     /// The file is certain to be printed whole to the command's own output, as by a lone `cat`.
     pub shown: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_published_schema_is_current() {
+        let generator = schemars::generate::SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let schema = generator.into_root_schema_for::<super::Answer>().to_value();
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/answer.schema.json");
+        if std::env::var_os("WHITHER_UPDATE").is_some() {
+            std::fs::write(path, format!("{schema:#}\n")).unwrap();
+        }
+        let published: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        assert!(published == schema, "run: WHITHER_UPDATE=1 cargo test --lib schema");
+    }
 }

@@ -4,28 +4,95 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 const TARGETS: &[&str] = &[
-    "web", "web", "api", "api", "src", "../api", "../web", ".", ".", "./", "web/..", "\"$PWD\"", "$(pwd)", "@/", "@/", "@/web", "@/api/src",
-    "@/shortcut", "@/shortcut/..", "-P @/shortcut", "-", "~-", "\"$d\"", "${d:-web}", "made", "@/made", "@/built", "w*", "\"$UNTOLD\"",
-    "\"$(dirname @/web/src)\"", "\"$(cd @/api && pwd)\"", "gone", "web api",
+    "web",
+    "web",
+    "api",
+    "api",
+    "src",
+    "../api",
+    "../web",
+    ".",
+    ".",
+    "./",
+    "web/..",
+    "\"$PWD\"",
+    "$(pwd)",
+    "@/",
+    "@/",
+    "@/web",
+    "@/api/src",
+    "@/shortcut",
+    "@/shortcut/..",
+    "-P @/shortcut",
+    "-",
+    "~-",
+    "\"$d\"",
+    "${d:-web}",
+    "made",
+    "@/made",
+    "@/built",
+    "w*",
+    "\"$UNTOLD\"",
+    "\"$(dirname @/web/src)\"",
+    "\"$(cd @/api && pwd)\"",
+    "gone",
+    "web api",
 ];
 
 /// Whatever these remove has an absolute path, so that no run can harm what is outside the sandbox.
 const OTHERS: &[&str] = &[
-    "p1", "p1", "p2", "p2", "p1 2>&1 | p2", "p2 >/dev/null", "true", "false", "echo $?", "echo \"${OLDPWD-}\"", "pwd", "d=api", "d=.",
-    "export d=web", "unset d", "[ -d web ]", "[ -d @/made ]", "[[ $PWD == */web ]]", "[ \"$d\" = api ]", "pushd @/web", "pushd api",
-    "pushd", "popd", "pushd +1", "mkdir -p @/made", "rm -rf @/made", "rm -rf @/api/src", "cp -R @/web/. @/made || :", "set -e", "set +e",
-    "set -o pipefail", "exit", "exit 3", "git -C @/ rev-parse --show-toplevel", "{ p1 <<E\ncd api\nE\n}", "x=$(p1)", "(( n++ )); cd .",
+    "p1",
+    "p1",
+    "p2",
+    "p2",
+    "p1 2>&1 | p2",
+    "p2 >/dev/null",
+    "true",
+    "false",
+    "echo $?",
+    "echo \"${OLDPWD-}\"",
+    "pwd",
+    "d=api",
+    "d=.",
+    "export d=web",
+    "unset d",
+    "[ -d web ]",
+    "[ -d @/made ]",
+    "[[ $PWD == */web ]]",
+    "[ \"$d\" = api ]",
+    "pushd @/web",
+    "pushd api",
+    "pushd",
+    "popd",
+    "pushd +1",
+    "mkdir -p @/made",
+    "rm -rf @/made",
+    "rm -rf @/api/src",
+    "cp -R @/web/. @/made || :",
+    "set -e",
+    "set +e",
+    "set -o pipefail",
+    "exit",
+    "exit 3",
+    "git -C @/ rev-parse --show-toplevel",
+    "{ p1 <<E\ncd api\nE\n}",
+    "x=$(p1)",
+    "(( n++ )); cd .",
 ];
 
 fn simple() -> impl Strategy<Value = String> {
-    let cd = (select(TARGETS), select(&["", "", "", " 2>/dev/null", " >/dev/null"][..])).prop_map(|(target, tail)| format!("cd {target}{tail}"));
+    let cd = (select(TARGETS), select(&["", "", "", " 2>/dev/null", " >/dev/null"][..]))
+        .prop_map(|(target, tail)| format!("cd {target}{tail}"));
     prop_oneof![cd, select(OTHERS).prop_map(str::to_owned)]
 }
 
 fn list(item: impl Strategy<Value = String>, most: usize) -> impl Strategy<Value = String> {
     let joints = select(&[" && ", " && ", " || ", "; ", "; ", "\n", " &&\n  ", " # cd web\n"][..]);
     prop::collection::vec((joints, item), 1..=most).prop_map(|items| {
-        let joined = items.iter().enumerate().map(|(index, (joint, item))| [if index == 0 { "" } else { joint }, item].concat());
+        let joined = items
+            .iter()
+            .enumerate()
+            .map(|(index, (joint, item))| [if index == 0 { "" } else { joint }, item].concat());
         joined.collect()
     })
 }

@@ -12,11 +12,18 @@ type Cases = BTreeMap<String, Vec<(String, String)>>;
 
 fn check(file: &str, shell: Shell) {
     let Some(sandbox) = Sandbox::new(shell) else { return };
-    let text = std::fs::read_to_string(format!("{}/grammar-tests/{file}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let text =
+        std::fs::read_to_string(format!("{}/grammar-tests/{file}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let groups: Cases = toml::from_str(&text).unwrap();
     assert!(!groups.is_empty());
-    let cases = groups.iter().flat_map(|(group, cases)| cases.iter().map(move |(command, end)| (group, command, end)));
-    let faults: Vec<_> = cases.filter_map(|(group, command, end)| Some(format!("{group}: {command:?}\n    {}", case(&sandbox, command, end).err()?))).collect();
+    let cases = groups
+        .iter()
+        .flat_map(|(group, cases)| cases.iter().map(move |(command, end)| (group, command, end)));
+    let faults: Vec<_> = cases
+        .filter_map(|(group, command, end)| {
+            Some(format!("{group}: {command:?}\n    {}", case(&sandbox, command, end).err()?))
+        })
+        .collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 

@@ -11,7 +11,9 @@ pub type Verdict = Result<(), String>;
 /// No directory in the answer contradicts the shell, whichever programs fail.
 pub fn is_right_or_unknown(sandbox: &Sandbox, command: &str) -> Verdict {
     let answer = sandbox.analyze(command);
-    let is_whole = answer.end.dir.is_some() && answer.end.possible.is_some() && answer.segments.iter().all(|segment| segment.dirs.is_some());
+    let is_whole = answer.end.dir.is_some()
+        && answer.end.possible.is_some()
+        && answer.segments.iter().all(|segment| segment.dirs.is_some());
     if is_whole != answer.probe.is_none() {
         return Err(format!("the probe is asked for wrongly: {:?}", answer.probe));
     }
@@ -25,13 +27,20 @@ pub fn is_right_or_unknown(sandbox: &Sandbox, command: &str) -> Verdict {
             }
         }
         for (program, dir) in &run.ran {
-            let claims = answer.segments.iter().filter(|segment| segment.program.as_ref().is_none_or(|name| name == program));
-            let Some(claims) = claims.map(|segment| segment.dirs.clone()).collect::<Option<Vec<_>>>() else { continue };
+            let claims = answer
+                .segments
+                .iter()
+                .filter(|segment| segment.program.as_ref().is_none_or(|name| name == program));
+            let Some(claims) = claims.map(|segment| segment.dirs.clone()).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
             let claims = claims.concat();
             // A link that the command makes is gone by now, so its paths cannot be compared.
             let is_comparable = !command.contains("ln ") && (!claims.is_empty() || answer.probe.is_none());
             if is_comparable && !claims.iter().any(|claim| physical(claim) == PathBuf::from(dir)) {
-                return Err(format!("{program} is said to run in {claims:?}, but runs in {dir} when {luck:?}"));
+                return Err(format!(
+                    "{program} is said to run in {claims:?}, but runs in {dir} when {luck:?}"
+                ));
             }
         }
     }
@@ -60,13 +69,21 @@ pub fn probe_is_faithful(sandbox: &Sandbox, command: &str) -> Verdict {
     for luck in [lucks(command).remove(0), lucks(command).pop().unwrap()] {
         std::fs::write(&out, "").unwrap();
         let (before, after) = (sandbox.run(command, &luck), sandbox.run(&probed, &luck));
-        if (&before.ran, before.status, &before.stdout, &before.stderr) != (&after.ran, after.status, &after.stdout, &after.stderr) {
+        if (&before.ran, before.status, &before.stdout, &before.stderr)
+            != (&after.ran, after.status, &after.stdout, &after.stderr)
+        {
             return Err(format!("the probe turns {before:?} into {after:?} when {luck:?}"));
         }
         let records = probe::read(&std::fs::read(&out).unwrap());
-        let end = records.iter().rev().find_map(|record| if let Record::End { dir, .. } = record { Some(dir) } else { None });
+        let end = records
+            .iter()
+            .rev()
+            .find_map(|record| if let Record::End { dir, .. } = record { Some(dir) } else { None });
         if before.end.is_some() && (end != before.end.as_ref() || after.end != before.end) {
-            return Err(format!("the probe says {end:?} and ends in {:?}, not {:?}, when {luck:?}", after.end, before.end));
+            return Err(format!(
+                "the probe says {end:?} and ends in {:?}, not {:?}, when {luck:?}",
+                after.end, before.end
+            ));
         }
     }
     Ok(())

@@ -20,7 +20,15 @@ fn records_resolve_the_end_the_segments_and_the_context() {
     let sandbox = Sandbox::new(Shell::Bash).unwrap();
     std::fs::write(sandbox.path("api/AGENTS.md"), "Api rule.").unwrap();
     let (answer, _) = probed(&sandbox, "", r#"(cd "$UNTOLD/src" && p1); cd "$UNTOLD" && p2 # done"#, "");
-    let dirs = |program: &str| answer.segments.iter().find(|segment| segment.program.as_deref() == Some(program)).unwrap().dirs.clone();
+    let dirs = |program: &str| {
+        answer
+            .segments
+            .iter()
+            .find(|segment| segment.program.as_deref() == Some(program))
+            .unwrap()
+            .dirs
+            .clone()
+    };
     assert_eq!(answer.end.dir, Some(sandbox.path("api")));
     assert_eq!(dirs("p1"), Some(vec![sandbox.path("api/src")]));
     assert_eq!(dirs("p2"), Some(vec![sandbox.path("api")]));
@@ -31,11 +39,18 @@ fn records_resolve_the_end_the_segments_and_the_context() {
 #[test]
 fn child_shells_and_wrappers_report_too() {
     let sandbox = Sandbox::new(Shell::Bash).unwrap();
-    for command in [r#"sh -c 'cd "$UNTOLD" && p1'"#, r#"bash -c "cd $UNTOLD && p1""#, r#"env -C "$UNTOLD" p1"#, r#"(eval 'cd $UNTOLD; p1')"#] {
+    for command in [
+        r#"sh -c 'cd "$UNTOLD" && p1'"#,
+        r#"bash -c "cd $UNTOLD && p1""#,
+        r#"env -C "$UNTOLD" p1"#,
+        r#"(eval 'cd $UNTOLD; p1')"#,
+    ] {
         let (answer, run) = probed(&sandbox, "", command, "");
         assert_eq!(run.ran, [("p1".to_owned(), sandbox.path("api"))], "{command}");
         assert!(answer.load.iter().any(|load| load.dir == sandbox.path("api")), "{command}");
-        let wrong = |segment: &&whither::Segment| segment.program.as_deref() == Some("p1") && segment.dirs == Some(vec![sandbox.path(".")]);
+        let wrong = |segment: &&whither::Segment| {
+            segment.program.as_deref() == Some("p1") && segment.dirs == Some(vec![sandbox.path(".")])
+        };
         assert_eq!(answer.segments.iter().find(wrong), None, "{command}");
     }
 }
@@ -53,12 +68,16 @@ fn an_end_that_was_not_reported_stays_unknown() {
 fn a_shell_that_lives_on_is_left_as_the_command_left_it() {
     let sandbox = Sandbox::new(Shell::Bash).unwrap();
     let after = "echo $?; pwd; compgen -A function; compgen -v __whither; trap -p EXIT";
-    let (_, run) = probed(&sandbox, "trap 'echo bye' EXIT; (exit 4)", r#"echo $?; cd "$UNTOLD"; (exit 5)"#, after);
+    let (_, run) =
+        probed(&sandbox, "trap 'echo bye' EXIT; (exit 4)", r#"echo $?; cd "$UNTOLD"; (exit 5)"#, after);
     assert_eq!(run.stdout, format!("4\n5\n{}\ntrap -- 'echo bye' EXIT\nbye\n", sandbox.path("api")));
 }
 
 #[test]
 fn damaged_records_are_left_out() {
     let records = probe::read(b"at 3 /a b\0at x /c\0end \xff\0nonsense\0at - /d\0end /cut-sho");
-    assert_eq!(format!("{records:?}"), r#"[At { offset: Some(3), dir: "/a b" }, At { offset: None, dir: "/d" }]"#);
+    assert_eq!(
+        format!("{records:?}"),
+        r#"[At { offset: Some(3), dir: "/a b" }, At { offset: None, dir: "/d" }]"#
+    );
 }

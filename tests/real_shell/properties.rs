@@ -15,7 +15,12 @@ fn holds(shell: Shell, cases: u32, property: fn(&Sandbox, &str) -> Verdict, is_t
     let Some(sandbox) = Sandbox::new(shell) else { return };
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let cases = setting("WHITHER_CASES", cases);
-    let config = Config { cases, rng_seed: RngSeed::Fixed(setting("WHITHER_SEED", 1).into()), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(setting("WHITHER_SEED", 1).into()),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let tested = Cell::new(0);
     let outcome = TestRunner::new(config).run(&command(), |command| {
         tested.set(tested.get() + u32::from(is_tested(&sandbox.analyze(&command))));

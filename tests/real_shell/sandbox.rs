@@ -74,7 +74,8 @@ impl Sandbox {
         let report = r#"builtin pwd >|"$SANDBOX/end""#;
         fs::write(top.join("bashrc"), format!("unset BASH_ENV ZDOTDIR; trap '{report}' EXIT\n")).unwrap();
         let only_top = format!("(( ZSH_SUBSHELL )) || {report}");
-        fs::write(top.join(".zshenv"), format!("unset BASH_ENV ZDOTDIR; zshexit() {{ {only_top}; }}\n")).unwrap();
+        fs::write(top.join(".zshenv"), format!("unset BASH_ENV ZDOTDIR; zshexit() {{ {only_top}; }}\n"))
+            .unwrap();
         let sandbox = Self { _scratch: scratch, top, shell };
         sandbox.lay_out();
         Some(sandbox)
@@ -128,8 +129,15 @@ impl Sandbox {
             .env_clear()
             .env("PATH", format!("{}/bin:{}", self.top.display(), std::env::var("PATH").unwrap()))
             .envs([("SANDBOX", &self.top), ("ZDOTDIR", &self.top), ("BASH_ENV", &self.top.join("bashrc"))])
-            .envs([("HOME", self.path("../home")), ("UNTOLD", self.path("api")), ("LC_ALL", "C.UTF-8".into())])
-            .envs([("FAILING", luck.failing.clone()), ("MAKES", if luck.builds { self.path("built") } else { String::new() })])
+            .envs([
+                ("HOME", self.path("../home")),
+                ("UNTOLD", self.path("api")),
+                ("LC_ALL", "C.UTF-8".into()),
+            ])
+            .envs([
+                ("FAILING", luck.failing.clone()),
+                ("MAKES", if luck.builds { self.path("built") } else { String::new() }),
+            ])
             .stdin(Stdio::null())
             .output()
             .unwrap();
@@ -137,14 +145,32 @@ impl Sandbox {
         let split = |line: &str| line.split_once(' ').map(|(name, dir)| (name.to_owned(), dir.to_owned()));
         let mut ran: Vec<_> = read("ran").lines().filter_map(split).collect();
         ran.sort();
-        let is_own = |line: &&str| line.contains(": line ") || line.contains(':') && self.shell == Shell::Zsh || line.contains("0m0.");
-        let mut stderr: Vec<_> = String::from_utf8_lossy(&output.stderr).lines().filter(|line| !is_own(line)).map(str::to_owned).collect();
+        let is_own = |line: &&str| {
+            line.contains(": line ")
+                || line.contains(':') && self.shell == Shell::Zsh
+                || line.contains("0m0.")
+        };
+        let mut stderr: Vec<_> = String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .filter(|line| !is_own(line))
+            .map(str::to_owned)
+            .collect();
         stderr.sort();
-        if luck.builds || ["mk", "rm", "mv ", "cp ", "ln ", "touch", "git ", "> ", "-delete"].iter().any(|sign| command.contains(sign)) {
+        if luck.builds
+            || ["mk", "rm", "mv ", "cp ", "ln ", "touch", "git ", "> ", "-delete"]
+                .iter()
+                .any(|sign| command.contains(sign))
+        {
             self.lay_out();
         }
         let end = read("end").strip_suffix('\n').map(str::to_owned);
-        Run { end, ran, status: output.status.code(), stdout: String::from_utf8_lossy(&output.stdout).into(), stderr }
+        Run {
+            end,
+            ran,
+            status: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into(),
+            stderr,
+        }
     }
 }
 

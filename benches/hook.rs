@@ -1,0 +1,109 @@
+//! Whole `whither hook` processes beside `bash -c true`, taking turns so that all meet the same load.
+//!
+//! The commands are only sent as text. `WHITHER_PEER` names another Claude Code hook to run beside them.
+
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use support::{median, time};
+
+const CALLS: usize = 3000;
+/// How many calls a conversation has. Its first ones deliver files and write the ledger.
+const CONVERSATION: usize = 50;
+const WHITHER: &str = env!("CARGO_BIN_EXE_whither");
+
+/// A project with three instruction files, and `files` files in all.
+fn project(dir: PathBuf, files: usize) -> PathBuf {
+    let named = [".git/HEAD", "AGENTS.md", "packages/web/AGENTS.md", "src/AGENTS.md"].map(String::from);
+    let others = (named.len()..files).map(|index| format!("packages/p{}/src/file{index}.ts", index / 100));
+    for path in named.into_iter().chain(others).map(|path| dir.join(path)) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(
+            &path,
+            if path.ends_with("AGENTS.md") {
+                format!("Follow {path:?}.\n").repeat(30)
+            } else {
+                String::new()
+            },
+        )
+        .unwrap();
+    }
+    dir
+}
+
+fn prepared(argv: &[&str], top: &Path, cwd: &Path, command: &str, conversation: &str) -> Command {
+    let payload = serde_json::json!({
+        "session_id": conversation, "transcript_path": null, "cwd": cwd, "hook_event_name": "PreToolUse",
+        "tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "call",
+    });
+    fs::write(top.join("payload"), payload.to_string()).unwrap();
+    let mut process = Command::new(argv[0]);
+    process
+        .args(&argv[1..])
+        .current_dir(cwd)
+        .env_clear()
+        .env("HOME", top)
+        .env("PATH", "/usr/bin:/bin")
+        .env("SHELL", "/bin/bash");
+    process.stdin(fs::File::open(top.join("payload")).unwrap()).stdout(Stdio::null()).stderr(Stdio::null());
+    process
+}
+
+fn main() {
+    let scratch = tempfile::tempdir().unwrap();
+    let top = scratch.path().canonicalize().unwrap();
+    let (small, large) = (project(top.join("small"), 10), project(top.join("large"), 100_000));
+    let peer = std::env::var("WHITHER_PEER").ok();
+    let mut subjects = vec![
+        ("bash -c true", vec!["/bin/bash", "-c", "true"], &small),
+        ("hook claude", vec![WHITHER, "hook", "claude"], &small),
+        ("hook claude, 100,000 files", vec![WHITHER, "hook", "claude"], &large),
+        ("hook codex", vec![WHITHER, "hook", "codex"], &small),
+    ];
+    subjects.extend(peer.as_deref().map(|peer| ("peer", peer.split(' ').collect(), &small)));
+
+    let first = prepared(&subjects[1].1, &top, &small, "cd packages/web", "check")
+        .stdout(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(
+        String::from_utf8_lossy(&first.stdout).contains("Follow"),
+        "the hook delivered nothing: {first:?}"
+    );
+
+    let commands = support::commands();
+    let command = |call: usize| &commands[call * 7919 % commands.len()];
+    let mut times = vec![Vec::new(); subjects.len()];
+    for call in 0..CALLS {
+        for index in (0..subjects.len()).map(|turn| (call + turn) % subjects.len()) {
+            let (_, argv, cwd) = &subjects[index];
+            let mut process =
+                prepared(argv, &top, cwd, command(call), &format!("{index}-{}", call / CONVERSATION));
+            times[index].push(1e3 * time(|| process.status().unwrap()));
+        }
+    }
+    let medians: Vec<_> = times.into_iter().map(median).collect();
+    for (index, (name, argv, cwd)) in subjects.iter().enumerate() {
+        // GNU time, because a child's own peak would include this process's memory.
+        let measured = [&["/usr/bin/time", "-f", "%M", "-o", "../peak"], &argv[..]].concat();
+        let peak = |call| {
+            prepared(&measured, &top, cwd, command(call), &format!("memory-{index}-{}", call / 2))
+                .status()
+                .ok()?;
+            fs::read_to_string(top.join("peak")).ok()?.lines().last()?.parse::<u32>().ok()
+        };
+        let peak = (0..200)
+            .filter_map(peak)
+            .max()
+            .map_or("unknown".into(), |kilobytes| format!("{:.1} MB", f64::from(kilobytes) / 1024.0));
+        println!(
+            "{name:28} median {:.3} ms, {:.2}x bash, peak memory {peak}",
+            medians[index],
+            medians[index] / medians[0]
+        );
+    }
+    println!("100,000 files against 10: {:.2}x", medians[2] / medians[1]);
+}

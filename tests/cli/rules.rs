@@ -1,0 +1,179 @@
+//! For each rule, commands that set it off and commands that must not.
+
+use crate::*;
+
+/// Each command with its findings and their fixes, for a snapshot. Those in `quiet` must have none.
+fn check(name: &str, scratch: &Scratch, dir: &str, flags: &[&str], firing: &[&str], quiet: &[&str]) {
+    let mut text = String::new();
+    for command in firing {
+        let answer = answer(scratch, dir, &[flags, &[command]].concat());
+        let found = answer["diagnostics"].as_array().unwrap();
+        assert!(found.iter().any(|finding| finding["rule"] == name), "{command}: {found:?}");
+        text += &format!("{command:?}\n");
+        for finding in found {
+            let fix = finding["fix"]["safe"]
+                .as_bool()
+                .map_or("no fix", |safe| if safe { "safe" } else { "suggested" });
+            text += &format!(
+                "  {} ({fix}): {}\n",
+                finding["rule"].as_str().unwrap(),
+                finding["message"].as_str().unwrap()
+            );
+        }
+        text.extend(answer["fixed"].as_str().map(|fixed| format!("  fixed: {fixed:?}\n")));
+    }
+    snapshot(&format!("rule_{}", name.replace('-', "_")), &text);
+    for command in quiet {
+        assert_eq!(
+            answer(scratch, dir, &[flags, &[command]].concat())["diagnostics"],
+            Value::Array(Vec::new()),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn redundant_cd() {
+    let firing = [
+        "cd /repo/packages/.. && make",
+        "make && cd . && make install",
+        "make && cd .",
+        "cd . || exit 1; make",
+        "(cd . && (make))",
+        "cd . && # why\nmake",
+        "cat <<E && cd . &&\n\nE\nmake",
+        "cd .; cd .; cd . && cd .; make",
+        "cd .; cd packages; cd -",
+        "cd .; cd -",
+        "false; cd .; echo $?",
+        "cd . >log && make",
+        "cd $(make >&2; pwd) && ls",
+        "set -e; make && cd .; ls",
+        "make || cd . && ls",
+        "make; cd .",
+        "go() { cd . && make; }; go",
+        "eval 'cd . && make'",
+    ];
+    let quiet = [
+        "make && cd packages; cd /repo",
+        "for d in . packages; do (cd $d); done",
+        "pushd . && make",
+        "false && cd .",
+    ];
+    check("redundant-cd", &monorepo(), ".", &[], &firing, &quiet);
+}
+
+#[test]
+fn redundant_dir_flag() {
+    let firing = [
+        "git -C . status",
+        "cd packages && git -C /repo/packages log -1",
+        "make -C /repo test",
+        "git -C $(make >&2; pwd) status",
+    ];
+    let quiet =
+        ["git -C packages status", "grep -C . README.md", "for d in . packages; do git -C $d status; done"];
+    check("redundant-dir-flag", &monorepo(), ".", &[], &firing, &quiet);
+}
+
+#[test]
+fn repeated_cd() {
+    let firing = ["cd web && npm test", "npm ci; cd ./packages/web/ && npm test"];
+    check(
+        "repeated-cd",
+        &monorepo(),
+        "packages/web",
+        &[],
+        &firing,
+        &["cd web 2>/dev/null || true", "mkdir web && cd web", "cd .. && cd web"],
+    );
+}
+
+#[test]
+fn missing_dir() {
+    let firing = [
+        "cd packages/api && ls",
+        "cd ../aip",
+        "cd /repo/Packages/api",
+        "cd ../../my docs",
+        "cd ../api/CLAUDE.md",
+        "cd nowhere; ls",
+    ];
+    let quiet = [
+        "if cd nowhere; then ls; fi",
+        "(cd nowhere && ls) || ls",
+        "make && cd nowhere",
+        "[ -d nowhere ] && cd nowhere",
+    ];
+    check("missing-dir", &monorepo(), "packages/web", &[], &firing, &quiet);
+}
+
+#[test]
+fn unchecked_cd() {
+    let firing =
+        ["cd $OUT; rm -rf dist", "make; cd out\ngit clean -fd\nls", "cd $OUT || echo oops; git reset --hard"];
+    let quiet = [
+        "cd $OUT || exit; rm -rf dist",
+        "set -e; cd $OUT; rm -rf dist",
+        "cd $OUT; [ $? -ne 0 ] && exit; rm -rf dist",
+        "cd packages; rm -rf dist",
+        "cd $OUT; rm -rf /repo/dist",
+        "cd $OUT || rm -f stale",
+        "(cd $OUT; make); rm -rf dist",
+        "cd $OUT; ls",
+    ];
+    check("unchecked-cd", &monorepo(), ".", &[], &firing, &quiet);
+}
+
+#[test]
+fn leaves_worktree() {
+    let scratch = Scratch::new(&["src/app.ts"]);
+    for args in
+        ["init -q", "add .", "commit -qm first", "worktree add -q .trees/fix", "worktree add -q ../other"]
+    {
+        let mut git = scratch.program("git", ".");
+        support::succeeded(
+            git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+                .args(args.split(' '))
+                .output()
+                .unwrap(),
+        );
+    }
+    let firing = [
+        "cd /repo && git commit -am wip",
+        "git -C ../.. switch main",
+        "sed -i s/a/b/ /repo/src/app.ts",
+        "echo x > ../../src/new.ts",
+    ];
+    let quiet = [
+        "cd /repo && git status && npm test",
+        "cat /repo/src/app.ts > copy.ts",
+        "git commit -am wip",
+        "touch ../../../other/x",
+    ];
+    check("leaves-worktree", &scratch, ".trees/fix", &[], &firing, &quiet);
+
+    let rule = |dir, args: &[&str]| answer(&scratch, dir, args)["diagnostics"][0]["rule"].clone();
+    assert_eq!(rule("../other", &["rm /repo/src/app.ts"]), "leaves-worktree");
+    assert_eq!(rule(".", &["--root", "/repo/.trees/fix", "git commit -am wip"]), "leaves-worktree");
+    assert_eq!(rule(".", &["git commit -am wip"]), Value::Null);
+}
+
+#[test]
+fn lost_cd() {
+    let scratch = monorepo();
+    let firing = ["cd packages/web", "cd packages && make && cd ..", "cd packages; cd web"];
+    let quiet = ["cd packages && make", "cd packages; pwd", "(cd packages)", "cd packages || echo missing"];
+    check("lost-cd", &scratch, ".", &["--shell-model", "fresh"], &firing, &quiet);
+
+    assert_eq!(
+        answer(&scratch, ".", &["--shell-model", "fresh", firing[0]])["context"][1]["scope"],
+        "/repo/packages/web"
+    );
+    for flags in [&["--shell-model", "persistent"][..], &[]] {
+        assert_eq!(
+            answer(&scratch, ".", &[flags, &[firing[0]]].concat())["diagnostics"],
+            Value::Array(Vec::new())
+        );
+    }
+}

@@ -3,7 +3,7 @@
 /// Bytes in a command.
 pub(crate) const COMMAND_BYTES: usize = 1 << 20;
 /// Commands and keywords in one script.
-pub(crate) const TOKENS: usize = 100_000;
+pub(crate) const TOKENS: usize = 30_000;
 /// Levels of nested syntax, and of calls and nested scripts while it is followed.
 pub(crate) const DEPTH: usize = 64;
 /// Distinct shell states followed at once, before the nearest are merged.
@@ -25,4 +25,4 @@ pub(crate) const GLOB_ENTRIES: usize = 20_000;
 /// Bytes in a sourced file or a workspace manifest.
 pub(crate) const FILE_BYTES: u64 = 1 << 18;
 /// Units of work, each about as costly as following one word on one path.
-pub(crate) const STEPS: usize = 600_000;
+pub(crate) const STEPS: usize = 400_000;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::state::{Function, State, Status};
-use super::{Interpreter, Paths};
+use super::{Flavor, Interpreter, Paths};
 use crate::syntax::{Arm, ArmEnd, Block, Command, Kind, Word};
 
 impl Interpreter<'_> {
@@ -32,6 +32,7 @@ impl Interpreter<'_> {
     }
 
     fn compound(&mut self, kind: &Kind, mut state: State, out: &mut Paths) {
+        state.last_argument.take_if(|_| self.scope.shell != Flavor::Bash);
         match kind {
             Kind::Simple(_) => {}
             Kind::Group(body) => out.extend(self.block(body, state)),

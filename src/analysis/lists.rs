@@ -14,12 +14,17 @@ impl Interpreter<'_> {
 
     /// Follows a whole script, which goes on at its next line after an expansion fails.
     pub(super) fn script(&mut self, block: &[Statement], state: State) -> Paths {
-        let mut ends = self.statements(block, state, true);
+        let mut ends = self.statements(block, state, !self.is_zsh());
+        // zsh goes on after `eval` for some errors, and not for others.
+        let is_fatal = |end: &&State| self.is_zsh() && end.flow == Flow::AbandonLine;
+        ends.extend(
+            ends.iter().filter(is_fatal).map(|end| end.clone().leaving(Flow::Exit)).collect::<Vec<_>>(),
+        );
         ends.iter_mut().for_each(resume);
         ends
     }
 
-    fn statements(&mut self, block: &[Statement], state: State, is_script: bool) -> Paths {
+    fn statements(&mut self, block: &[Statement], state: State, resumes: bool) -> Paths {
         let mut paths = vec![if block.is_empty() { state.with(Status::SUCCESS) } else { state }];
         for (index, statement) in block.iter().enumerate() {
             if index > 0 && !self.status_matters {
@@ -33,7 +38,7 @@ impl Interpreter<'_> {
                 true => self.background(&statement.pipelines, paths),
                 false => self.and_or(&statement.pipelines, 0..statement.pipelines.len(), paths),
             };
-            if is_script && statement.pipelines.last().is_some_and(|last| last.next.ends_line) {
+            if resumes && statement.pipelines.last().is_some_and(|last| last.next.ends_line) {
                 paths.iter_mut().for_each(resume);
             }
         }
@@ -51,8 +56,8 @@ impl Interpreter<'_> {
                     next.push(state);
                     continue;
                 }
-                let errexit_ignored =
-                    index + 1 < pipelines.len() || (pipeline.negated && state.options.errexit);
+                let errexit_ignored = index + 1 < pipelines.len()
+                    || (pipeline.negated && (state.options.errexit || self.is_zsh()));
                 self.within(
                     |scope| {
                         scope.errexit_ignored |= errexit_ignored;
@@ -74,7 +79,7 @@ impl Interpreter<'_> {
         let mut paths = self.and_or(pipelines, 0..first, paths);
         for state in paths.iter_mut().filter(|state| is_reached(pipelines, first, state)) {
             self.concurrently(state, |this, job| this.and_or(pipelines, first..pipelines.len(), vec![job]));
-            state.status = Status::SUCCESS;
+            (state.status, state.last_argument) = (Status::SUCCESS, None);
         }
         paths
     }
@@ -89,7 +94,12 @@ impl Interpreter<'_> {
         self.check_cwd(state);
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, state: State, out: &mut Paths) {
+    fn pipeline(&mut self, pipeline: &Pipeline, mut state: State, out: &mut Paths) {
+        let negates_compound =
+            pipeline.negated && !matches!(pipeline.stages[0].kind, Kind::Simple(_) | Kind::Test(_));
+        if negates_compound && self.is_zsh() && state.options.errexit {
+            self.lose(&mut state, "versions of zsh differ on set -e here");
+        }
         let first = out.len();
         let is_checked = match &pipeline.stages[..] {
             [command] => {
@@ -104,10 +114,13 @@ impl Interpreter<'_> {
                 true
             }
         };
-        for state in out[first..].iter_mut().filter(|state| state.is_running()) {
-            if pipeline.negated {
+        for state in &mut out[first..] {
+            if pipeline.stages.len() > 1 {
+                state.last_argument = None;
+            }
+            if pipeline.negated && matches!(state.flow, Flow::Onward | Flow::Break(_) | Flow::Continue(_)) {
                 state.status = Status::of(!state.status.is_success());
-            } else if is_checked {
+            } else if is_checked && state.is_running() {
                 self.errexit(state);
             }
         }

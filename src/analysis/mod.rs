@@ -24,7 +24,7 @@ use std::rc::Rc;
 
 pub(crate) use disk::{Entry, RealDisk};
 pub(crate) use external::program_of;
-pub(crate) use trace::{Attempt, Cd, Failure, Outcome, Trace};
+pub(crate) use trace::{Attempt, Cd, Failure, Opening, Outcome, Trace};
 
 use crate::path::{Dialect, join};
 use crate::programs::Manifests;
@@ -61,10 +61,17 @@ struct Interpreter<'a> {
     scope: Scope,
     /// Whether a command's status can be read after the next has started.
     status_matters: bool,
+    last_argument_matters: bool,
+    /// The shell may be an interactive one, which expands aliases.
+    is_persistent: bool,
+    /// Counts the times that a word takes in the working directory.
+    cwd_reads: usize,
     /// The command has asked for the shell's process id, so a `kill` may be aimed at it.
     knows_own_pid: bool,
     depth: usize,
     glob_entries: usize,
+    /// A git command that is not modelled may have made a checkout anywhere.
+    checkouts_unseen: bool,
     /// `exec` may have sent the shell's output elsewhere.
     stdout_moved: bool,
     /// Counts whatever a word or a redirection does besides giving a value.
@@ -135,8 +142,12 @@ pub(crate) fn follow(script: &Script, request: &Request, cwd: &str, machine: Mac
         scope: Scope { inevitable: true, ..Scope::new(shell, Span(0, source.len()), Sink::Host) },
         status_matters: ["$?", "${?", "exit", "return"].iter().any(|reader| source.contains(reader)),
         knows_own_pid: false,
+        last_argument_matters: source.contains("$_") || source.contains("${_"),
+        is_persistent: request.shell_model == Some(ShellModel::Persistent),
+        cwd_reads: 0,
         depth: 0,
         glob_entries: 0,
+        checkouts_unseen: false,
         stdout_moved: false,
         side_effects: 0,
         abandoned: Paths::new(),
@@ -197,7 +208,7 @@ impl Interpreter<'_> {
         };
         state.pwd = Value::Text(Rc::clone(&logical));
         state.cwd = Some(Dir { logical, physical });
-        if request.shell_model == Some(ShellModel::Persistent) {
+        if self.is_persistent {
             state.stack = Stack::UNKNOWN;
         }
         state

@@ -30,7 +30,9 @@ impl Interpreter<'_> {
         let (outer, mut stdin) = (self.scope.stdout, None);
         let mut stdout = outer;
         for redirect in redirects {
-            let odds = self.open(redirect, &mut state, &mut stdout, &mut stdin);
+            let odds = self.perhaps_in_child(&mut state, |this, state| {
+                this.open(redirect, state, &mut stdout, &mut stdin)
+            });
             if !state.is_running() {
                 // It ends the shell for a builtin, and only the command for a program.
                 state.flow = Flow::Onward;
@@ -97,6 +99,10 @@ impl Interpreter<'_> {
         {
             state.output = None;
         }
+        // zsh sends the output to each of several targets.
+        if is_stdout && descriptor == Some("1") && self.is_zsh() {
+            state.output = None;
+        }
         if is_stdout && descriptor != Some("1") {
             *stdout = Sink::Elsewhere;
         }
@@ -151,7 +157,7 @@ impl Interpreter<'_> {
             Entry::Dir if found.firm => Odds::Fails,
             _ if path.is_empty() || path.ends_with('/') => Odds::Fails,
             Entry::Unknown => return Odds::CanFail,
-            Entry::Special => return Odds::Succeeds,
+            Entry::Special => return Odds::Unsure,
             Entry::Dir | Entry::Link(_) => Odds::Unsure,
             Entry::File if state.options.noclobber => Odds::Unsure,
             Entry::File => Odds::Succeeds,

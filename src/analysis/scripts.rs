@@ -7,14 +7,16 @@ use super::expand::{Arg, HOLE};
 use super::redirects::Stdin;
 use super::simple::Invocation;
 use super::state::{Dir, Flow, Options, State, Status};
+use super::trace::Opening;
 use super::variables::{Text, Value};
-use super::{Flavor, Interpreter, Odds, Paths, Scope, bulk};
+use super::{Flavor, Interpreter, Odds, Paths, Scope, Sink, bulk};
 use crate::path::{dirname, file_name};
-use crate::syntax::{self, Script};
+use crate::syntax::{self, Kind, Redirect, Script, Word, walk};
 use crate::{Shell, Via};
 
-/// Text that Dash and Bash read differently, or that only Bash has.
-const BASHISMS: &str = "pushd popd dirs source shopt declare typeset function select pipefail time let [[ =( &> <<< $' |& += ..}";
+/// Words and signs that Dash and Bash read differently, or that only Bash has.
+const BASH_WORDS: &str = "pushd popd dirs source shopt declare typeset function select pipefail time let";
+const BASH_SIGNS: &str = "[[ [^ =( &> <<< $' |& += ..}";
 
 impl Interpreter<'_> {
     fn parse(&mut self, text: &str) -> Result<Rc<Script>, &'static str> {
@@ -41,7 +43,21 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Whether `text` is a script that does nothing but echo.
+    pub(super) fn only_echoes(&mut self, text: &str, state: &State) -> bool {
+        let Ok(script) = self.parse(text) else { return false };
+        let mut echoes = !state.definitions.functions.contains_key("echo") && !text.contains(['=', '(', '{']);
+        walk(&script.body, &mut |place| {
+            echoes &= matches!(&place.command.kind, Kind::Simple(simple) if simple.words.first().and_then(Word::bare) == Some("echo"))
+                && place.command.redirects.iter().all(Redirect::is_plain);
+        });
+        echoes && self.scope.stdout != Sink::Substitution
+    }
+
     pub(super) fn eval(&mut self, call: Invocation, state: State, out: &mut Paths) {
+        if let ([script], false) = (call.args(), call.pinned) {
+            self.trace.openings.insert((self.scope.span, Opening::Eval(script.span)));
+        }
         let args = call.known_args().filter(|args| args.first().is_none_or(|first| !first.starts_with('-')));
         self.inline(
             args.map(|args| args.join(" ")).as_deref(),
@@ -70,8 +86,9 @@ impl Interpreter<'_> {
         if found.as_ref().is_some_and(|found| found.is_missing()) && self.scope.shell != Flavor::Sh {
             return out.push(state.with(Status::Failure));
         }
-        let readable =
-            found.filter(|found| found.entry == Entry::File && state.disk.is_untouched(&found.path));
+        let readable = found.filter(|found| {
+            found.entry == Entry::File && !state.disk.unsettled && state.disk.is_original(&found.path)
+        });
         let text = readable
             .and_then(|found| self.machine.disk?.read(&found.path))
             .filter(|text| !text.contains('\0'));
@@ -150,22 +167,32 @@ impl Interpreter<'_> {
                 text.known(),
                 rest.get(1..).filter(|_| rest.iter().all(Arg::is_single)).or(rest.is_empty().then_some(rest)),
             ),
-            ([_, ..], _) if !reads_stdin => return false,
-            (rest, Stdin::Text(text)) => (Some(text).filter(|text| !text.contains(HOLE)), Some(rest)),
+            ([file, ..], _) if !reads_stdin && modelled && !file.text.starts_with("/dev/") => return false,
+            ([_, ..], _) if !reads_stdin => (None, None),
+            (rest, Stdin::Text(text)) => {
+                // These would read the script's own next lines.
+                let reads_itself = has_word(text, "read mapfile readarray");
+                (Some(text).filter(|text| !text.contains(HOLE) && !reads_itself), Some(rest))
+            }
             (_, Stdin::Unknown) => (None, None),
         };
-        let is_portable = |text: &&str| {
-            let has_braces = text.contains('{') && text.contains(',');
-            shell != Flavor::Sh
-                || !(has_braces
-                    || text.replace("$((", "").contains("((")
-                    || BASHISMS.split(' ').any(|bashism| text.contains(bashism)))
-        };
+        if !call.pinned
+            && modelled
+            && (is_inline || args.is_empty())
+            && args.first().is_none_or(Arg::is_single)
+        {
+            let opening = Opening::Shell {
+                script: args.first().map(|script| script.span),
+                has_builtin: shell != Flavor::Sh,
+            };
+            self.trace.openings.insert((self.scope.span, opening));
+        }
         let starts_clean = ["BASH_ENV", "ENV", "SHELLOPTS", "BASHOPTS", "ZDOTDIR"]
             .iter()
             .all(|name| state.variables.get(name).is_none())
             && !(self.trace.functions_escape && !state.definitions.functions.is_empty());
-        let text = text.filter(is_portable).filter(|_| modelled && starts_clean);
+        let text =
+            text.filter(|text| shell != Flavor::Sh || is_portable(text)).filter(|_| modelled && starts_clean);
         self.trace.observe(state.idle_cd);
         self.apart(state.clone(), out, |this, parent| {
             let mut child = this.inherit(parent);
@@ -226,4 +253,19 @@ impl Interpreter<'_> {
             ..State::default()
         }
     }
+}
+
+/// Whether Dash and Bash read a script alike.
+fn is_portable(text: &str) -> bool {
+    let has_braces = text.contains('{') && text.contains(',');
+    let has_arithmetic = text.replace("$((", "").contains("((");
+    !(has_braces
+        || has_arithmetic
+        || has_word(text, BASH_WORDS)
+        || BASH_SIGNS.split(' ').any(|sign| text.contains(sign)))
+}
+
+fn has_word(text: &str, words: &str) -> bool {
+    let mut found = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"-_/.".contains(letter));
+    found.any(|found| words.split(' ').any(|word| word == found))
 }

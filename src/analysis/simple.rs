@@ -1,13 +1,14 @@
 //! A simple command: its words, its assignments, and the function, builtin or program that it names.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::expand::Arg;
 use super::redirects::Stdin;
 use super::state::{Flow, State, Status};
 use super::variables::{Text, Value, Variable};
-use super::{Interpreter, Paths};
-use crate::syntax::{Assignment, Command, Simple};
+use super::{Flavor, Interpreter, Paths};
+use crate::syntax::{Assignment, Command, Redirect, Simple};
 
 /// A command after expansion.
 #[derive(Clone, Copy)]
@@ -51,23 +52,24 @@ impl Interpreter<'_> {
             self.trace.run(command.span, None, state.dir());
             return self.assign_only(command, &simple.assignments, state, out);
         }
-        let hidden = self.assign_for_command(&simple.assignments, &mut state);
+        let temporary = self.temporary_variables(&simple.assignments, &mut state);
         if !state.is_running() {
             return out.push(state);
         }
         let first = out.len();
         self.redirected(&command.redirects, state, out, |this, state, stdin, out| {
-            this.invoke(
-                Invocation { argv: &argv, stdin, pinned: command.pinned, side_effects },
-                true,
-                state,
-                out,
-            );
+            let call = Invocation { argv: &argv, stdin, pinned: command.pinned, side_effects };
+            this.invoke_with(&temporary, call, state, out);
         });
-        for state in out[first..].iter_mut().filter(|state| !state.lost) {
-            for (name, variable) in hidden.iter().rev() {
-                state.variables_mut().restore(Rc::clone(name), variable.clone());
-            }
+        if self.last_argument_matters {
+            let last = argv
+                .last()
+                .filter(|last| last.array.is_none() && command.redirects.iter().all(Redirect::is_plain))
+                .and_then(Arg::known)
+                .map(Text::from);
+            out[first..]
+                .iter_mut()
+                .for_each(|state| state.last_argument = last.clone().filter(|_| !state.lost));
         }
     }
 
@@ -85,7 +87,7 @@ impl Interpreter<'_> {
         if !state.is_running() {
             return out.push(state);
         }
-        state.last_cd = None;
+        (state.last_cd, state.last_argument) = (None, None);
         self.redirected(&command.redirects, state, out, |this, mut state, _, out| {
             // As in `$(< file)`.
             if assignments.is_empty() && !command.redirects.is_empty() {
@@ -102,28 +104,58 @@ impl Interpreter<'_> {
         });
     }
 
-    /// Exports the assignments before a command's name, and returns what they hide.
-    fn assign_for_command(
+    /// The variables that the assignments before a command's name export to it.
+    fn temporary_variables(
         &mut self,
         assignments: &[Assignment],
         state: &mut State,
-    ) -> Vec<(Text, Option<Variable>)> {
-        let mut hidden = Vec::new();
+    ) -> Vec<(Text, Variable)> {
+        let (mut hidden, mut temporary) = (Vec::new(), Vec::new());
         for assignment in assignments {
-            let value = self.assigned_value(assignment, state);
-            let name = assignment.name.as_str();
-            hidden.push((name.into(), state.variables.get(name).cloned()));
-            if matches!(name, "PWD" | "OLDPWD") {
+            let value = self.perhaps_in_child(state, |this, state| this.assigned_value(assignment, state));
+            let name = Text::from(assignment.name.as_str());
+            hidden.push((Rc::clone(&name), state.variables.get(&name).cloned()));
+            if matches!(&*name, "PWD" | "OLDPWD") {
                 self.lose(state, "PWD or OLDPWD is set for one command");
             }
-            self.assign(
-                state,
-                assignment,
-                if matches!(value, Value::Array(_)) { Value::Hidden } else { value },
-            );
-            state.variables_mut().entry(name).exported = true;
+            self.assign(state, assignment, if value.is_array() { Value::Hidden } else { value });
+            let variable = state.variables.get(&name).cloned().unwrap_or_default();
+            temporary.push((name, Variable { exported: true, temporary: true, ..variable }));
         }
-        hidden
+        // Each assignment sees those before it, but the command's redirections see none.
+        for (name, variable) in hidden.into_iter().rev().filter(|_| !state.lost).collect::<Vec<_>>() {
+            state.variables_mut().restore(name, variable);
+        }
+        temporary
+    }
+
+    fn invoke_with(
+        &mut self,
+        temporary: &[(Text, Variable)],
+        call: Invocation,
+        mut state: State,
+        out: &mut Paths,
+    ) {
+        let hidden: BTreeMap<_, _> =
+            temporary.iter().map(|(name, _)| (name, state.variables.get(name).cloned())).collect();
+        for (name, variable) in temporary {
+            state.variables_mut().restore(Rc::clone(name), Some(variable.clone()));
+        }
+        let first = out.len();
+        self.invoke(call, true, state, out);
+        // Dash keeps them after some builtins, and Bash keeps one that the command changes or exports.
+        let may_stay = self.scope.shell == Flavor::Sh;
+        for state in out[first..].iter_mut().filter(|state| !state.lost) {
+            for (name, variable) in &hidden {
+                let is_untouched =
+                    !may_stay && state.variables.get(name).is_some_and(|variable| variable.temporary);
+                self.spend(1 + state.variables.size() / 8);
+                state.variables_mut().restore(
+                    Rc::clone(name),
+                    if is_untouched { variable.clone() } else { Some(Variable::default()) },
+                );
+            }
+        }
     }
 
     pub(super) fn invoke(

@@ -24,6 +24,8 @@ pub(super) struct State {
     pub last_cd: Option<CdId>,
     /// The cd that set OLDPWD without moving.
     pub idle_cd: Option<CdId>,
+    /// `$_`, where the command reads it and it is known.
+    pub last_argument: Option<Text>,
     pub cwd: Option<Dir>,
     pub pwd: Value,
     pub oldpwd: Value,
@@ -83,7 +85,7 @@ pub(super) enum Flow {
     Break(usize),
     Continue(usize),
     Return,
-    /// An expansion failed, so the rest of the line is dropped.
+    /// An expansion failed, so the rest of the line is dropped. zsh drops the rest of the script.
     AbandonLine,
     Exit,
 }
@@ -102,7 +104,7 @@ pub(super) struct Options {
     pub nullglob: bool,
     pub dotglob: bool,
     pub globstar: bool,
-    /// Commands are echoed, so taking one out changes the output.
+    /// Commands are echoed or trapped, so taking one out can change the output.
     pub traces: bool,
 }
 
@@ -208,6 +210,7 @@ impl State {
             && (&self.oldpwd, &self.pwd, &self.stack) == (&other.oldpwd, &other.pwd, &other.stack)
             && (&self.output, &self.arguments, &self.disk) == (&other.output, &other.arguments, &other.disk)
             && (&self.variables, &self.definitions) == (&other.variables, &other.definitions)
+            && self.last_argument == other.last_argument
     }
 
     /// Whether the two can be joined without losing the directory or the way on.
@@ -227,7 +230,7 @@ impl State {
         self.disk.join(&other.disk);
         self.pwd.join(&other.pwd);
         self.oldpwd.join(&other.oldpwd);
-        (self.last_cd, self.idle_cd) = (None, None);
+        (self.last_cd, self.idle_cd, self.last_argument) = (None, None, None);
         if self.stack != other.stack {
             self.stack = Stack::UNKNOWN;
         }

@@ -14,6 +14,9 @@ use crate::path::{join, parent};
 use crate::programs::{Base, Move, PathUse, Usage};
 use crate::{Span, Via, limits};
 
+/// A touch costs system calls here, and more when its instruction files are looked for.
+const TOUCH_STEPS: usize = 12;
+
 impl Interpreter<'_> {
     /// Records the file that a word names, such as a redirection's.
     pub(super) fn touch_word(&mut self, state: &State, word: &Arg, via: Via) {
@@ -68,7 +71,9 @@ impl Interpreter<'_> {
     /// `path` as a program in `base` finds it. Links stay in it, unless `..` would then mislead.
     pub(super) fn place(&mut self, state: &State, base: Option<&str>, path: &str) -> Option<String> {
         let dialect = self.machine.dialect;
-        if path.len() + base.map_or(0, str::len) > limits::PATH_BYTES {
+        // No name on Windows holds a colon.
+        let is_mangled = dialect.is_windows() && dialect.import(path).contains(':');
+        if is_mangled || path.len() + base.map_or(0, str::len) > limits::PATH_BYTES {
             return None;
         }
         let Some(base) = base else { return dialect.absolute(path) };
@@ -76,7 +81,11 @@ impl Interpreter<'_> {
         self.spend(1 + spelled.len() / 32);
         if self.machine.disk.is_some() && path.contains("..") {
             let real = self.look(state, &join(base, &dialect.import(path)), false);
-            if real.entry != Entry::Unknown && real.path != self.look(state, &spelled, false).path {
+            let lexical = self.look(state, &spelled, false);
+            if real.entry == Entry::Missing && lexical.exists() && real.path == lexical.path {
+                return None;
+            }
+            if real.entry != Entry::Unknown && real.path != lexical.path {
                 return Some(real.path);
             }
         }
@@ -99,7 +108,7 @@ impl Interpreter<'_> {
         if text.is_empty() || text.starts_with("/dev/") || text.contains('\n') {
             return;
         }
-        let Some(path) = self.place(state, base, text) else { return };
+        let Some(path) = self.place(state, base, text).filter(|_| self.spend(TOUCH_STEPS)) else { return };
         let found = self.find(state, &path);
         if usage.if_exists && !found.exists() && !(self.machine.disk.is_none() && usage.is_likely()) {
             return;
@@ -154,8 +163,10 @@ impl Interpreter<'_> {
         let is_relative =
             |path: &str| !path.starts_with(HOLE) && self.machine.dialect.absolute(path).is_none();
         let removes_here = |path: &PathUse| {
-            let word = path.arg.and_then(|index| call.argv.get(index)).map(|word| &*word.text);
-            path.removes && path.path.or(word).is_some_and(is_relative)
+            let word = path.arg.and_then(|index| call.argv.get(index));
+            path.removes
+                && (word.is_some_and(|word| word.follows_cwd)
+                    || path.path.or(word.map(|word| &*word.text)).is_some_and(is_relative))
         };
         let stays_relative = usage.moves.iter().all(|step| step.dir.is_some_and(is_relative));
         if stays_relative && (usage.destroys_cwd || usage.paths.iter().any(removes_here)) {

@@ -28,6 +28,9 @@ pub(crate) struct Trace {
     pub functions_escape: bool,
     /// `$_` is read, so which argument of a command comes last matters.
     pub reads_last_argument: bool,
+    pub reads_line_number: bool,
+    /// By the span of the command: what the probe can change to see inside it.
+    pub openings: BTreeSet<(Span, Opening)>,
     /// A limit was reached, so none of the evidence is complete.
     pub exhausted: bool,
     /// The work that it took.
@@ -50,6 +53,17 @@ pub(crate) struct Run {
     pub open: bool,
     /// That directory is not the one that the shell is in as the command starts.
     pub elsewhere: bool,
+}
+
+/// A word of the command's own text that leads into another shell or directory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Opening {
+    /// The script of `eval`.
+    Eval(Span),
+    /// The script of a child shell, which is a heredoc if there is no span.
+    Shell { script: Option<Span>, has_builtin: bool },
+    /// A wrapper's directory, which can be expanded twice with no harm.
+    Dir(Span),
 }
 
 /// Every run of one `cd` or `pushd`.

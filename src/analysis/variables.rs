@@ -15,6 +15,8 @@ pub(super) enum Value {
     Unset,
     Text(Text),
     Array(Rc<[Text]>),
+    /// An array whose elements are not known.
+    SomeArray,
 }
 
 impl Value {
@@ -29,11 +31,19 @@ impl Value {
         }
     }
 
+    pub fn is_array(&self) -> bool {
+        matches!(self, Self::Array(_) | Self::SomeArray)
+    }
+
     /// Keeps only what also holds of `other`.
     pub fn join(&mut self, other: &Self) {
         let is_set = |value: &Self| matches!(value, Self::Hidden | Self::Text(_));
         if self != other {
-            *self = if is_set(self) && is_set(other) { Self::Hidden } else { Self::Unknown };
+            *self = match (&*self, other) {
+                (a, b) if a.is_array() || b.is_array() => Self::SomeArray,
+                (a, b) if is_set(a) && is_set(b) => Self::Hidden,
+                _ => Self::Unknown,
+            };
         }
     }
 }
@@ -46,6 +56,8 @@ pub(super) struct Variable {
     pub readonly: bool,
     /// It has an attribute, such as `-i` or `-A`, that changes what is assigned to it.
     pub converts: bool,
+    /// It is set for one command, which has not changed it.
+    pub temporary: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -79,7 +91,9 @@ impl Variables {
 
     pub fn entry(&mut self, name: &str) -> &mut Variable {
         let value = self.value(name);
-        self.named.entry(name.into()).or_insert(Variable { value, ..Variable::default() })
+        let variable = self.named.entry(name.into()).or_insert(Variable { value, ..Variable::default() });
+        variable.temporary = false;
+        variable
     }
 
     /// Puts back what `get` gave earlier.
@@ -100,7 +114,7 @@ impl Variables {
     pub fn forget_all(&mut self) {
         self.forgotten = true;
         for variable in self.named.values_mut().filter(|variable| !variable.readonly) {
-            variable.value = Value::Unknown;
+            variable.value.join(&Value::Unknown);
         }
     }
 
@@ -108,11 +122,7 @@ impl Variables {
     pub fn exported(&self) -> Self {
         let passed = self.named.iter().filter(|(name, variable)| variable.exported && &***name != "IFS");
         let named = passed.map(|(name, variable)| {
-            let value = if matches!(variable.value, Value::Array(_)) {
-                Value::Unknown
-            } else {
-                variable.value.clone()
-            };
+            let value = if variable.value.is_array() { Value::Unknown } else { variable.value.clone() };
             (Rc::clone(name), Variable { value, exported: true, ..Variable::default() })
         });
         Self { named: named.collect(), forgotten: self.forgotten, shadowed: Vec::new() }

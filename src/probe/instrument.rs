@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::Trace;
-use crate::path::file_name;
+use crate::analysis::{Opening, Trace};
 use crate::rules::apply;
-use crate::syntax::{self, Kind, Part, Place, Script, Word, walk};
+use crate::syntax::{self, Kind, Part, Place, Script, Target, Word, walk};
 use crate::{Edit, Shell, Span};
 
 #[derive(Clone, Copy)]
@@ -14,13 +13,27 @@ pub(super) struct Recorder<'a> {
     pub shell: Shell,
 }
 
+/// The text that calls are being put into.
+struct Draft<'a> {
+    source: &'a str,
+    /// Where it first holds a pipe, if it reads the statuses of a pipeline's stages.
+    watched_pipe: Option<usize>,
+    edits: Vec<Edit>,
+}
+
 impl Recorder<'_> {
-    /// A function that appends one record and keeps `$?`. `bypass` is how it avoids other functions.
-    pub fn definition(self, bypass: &str) -> String {
-        let dir = format!("$({bypass} pwd; {bypass} printf x)");
+    /// A function that appends one record and keeps `$?`.
+    pub fn definition(self, has_builtin: bool) -> String {
+        let (run, out) = (if has_builtin { "builtin" } else { "command" }, quote(self.out));
+        // With noclobber, zsh appends only to a file that exists.
+        let append = if self.shell == Shell::Zsh {
+            format!("{run} test -e {out} || {run} printf '' >|{out}; ")
+        } else {
+            String::new()
+        };
+        let record = format!(r#"{append}{run} printf '%s %s\0' "$2" "${{3%?x}}" >>{out}"#);
         format!(
-            r#"__whither() {{ set -- "$?" "$1" "{dir}"; {bypass} printf '%s %s\0' "$2" "${{3%?x}}" >>{}; return "$1"; }}"#,
-            quote(self.out)
+            r#"__whither() {{ set -- "$?" "$1" "$({run} pwd; {run} printf x)"; {record}; return "$1"; }}"#
         )
     }
 
@@ -33,7 +46,7 @@ impl Recorder<'_> {
     pub fn instrument(self, source: &str, script: &Script, trace: &Trace) -> (String, bool) {
         let open = trace.runs.iter().filter(|(_, run)| run.open);
         let unknown: BTreeSet<_> = open.map(|((span, _), _)| *span).collect();
-        let (mut edits, mut in_function) = (Vec::new(), false);
+        let (mut draft, mut in_function) = (Draft::new(source), false);
         walk(&script.body, &mut |place| {
             let span = place.command.span;
             if !(trace.exhausted || unknown.contains(&span) || (place.in_function && trace.functions_escape))
@@ -41,106 +54,128 @@ impl Recorder<'_> {
                 return;
             }
             let mut runs = trace.runs.range((span, None)..).take_while(|((other, _), _)| *other == span);
-            let is_shells_own = !runs.any(|(_, run)| run.elsewhere);
-            let label = if is_shells_own { span.0.to_string() } else { "-".to_owned() };
-            self.record(source, place, &label, true, &mut edits);
+            let label = if trace.exhausted || runs.any(|(_, run)| run.elsewhere) {
+                "-".to_owned()
+            } else {
+                span.0.to_string()
+            };
+            let mut calls = call(&label);
+            let openings = trace.openings.range((span, Opening::Eval(Span::default()))..);
+            for (_, opening) in openings.take_while(|(other, _)| *other == span) {
+                match *opening {
+                    Opening::Dir(dir) => calls.push_str(&visit(&source[dir.range()])),
+                    Opening::Eval(script) => draft.edits.extend(self.in_word(place, script, "")),
+                    Opening::Shell { script, has_builtin } => {
+                        let prelude = self.definition(has_builtin) + "; ";
+                        draft.edits.extend(match script {
+                            Some(script) => self.in_word(place, script, &prelude),
+                            None => self.in_heredoc(source, place, &prelude),
+                        });
+                    }
+                }
+            }
+            self.put_before(place, calls, &mut draft);
             in_function |= place.in_function;
         });
-        (spliced(source, edits), in_function)
+        (draft.finish(), in_function)
     }
 
-    /// Adds the edits that record where the command at `place` runs, and what it runs in its turn.
-    fn record(self, source: &str, place: Place, label: &str, looks_inside: bool, edits: &mut Vec<Edit>) {
+    /// Puts `calls` before the pipeline that holds a simple command, where that disturbs nothing.
+    fn put_before(self, place: Place, calls: String, draft: &mut Draft) {
         let (Kind::Simple(simple), span) = (&place.command.kind, place.pipeline().span) else { return };
-        let reads_statuses = |name| source[place.command.span.range()].contains(name);
-        // `$(< file)` must stay as it is, and any call resets PIPESTATUS.
-        let is_fragile = (simple.words.is_empty() && simple.assignments.is_empty())
-            || reads_statuses("PIPESTATUS")
-            || reads_statuses("pipestatus");
-        if place.command.pinned || is_fragile {
+        let follows_simple = place.previous().is_some_and(
+            |previous| matches!(&previous.stages[..], [only] if matches!(only.kind, Kind::Simple(_))),
+        );
+        // Any call resets PIPESTATUS, and in zsh a group resets `$_`.
+        let resets_statuses = draft.watched_pipe.is_some_and(|pipe| pipe < span.0) && !follows_simple;
+        let resets_argument = self.shell == Shell::Zsh
+            && ["$_", "${_"].iter().any(|name| draft.source[place.command.span.range()].contains(name));
+        // `$(< file)` must stay as it is.
+        let is_bare_redirect = simple.words.is_empty() && simple.assignments.is_empty();
+        if place.command.pinned || resets_statuses || resets_argument || is_bare_redirect {
             return;
-        }
-        let mut calls = format!("{}; ", Self::quietly(&format!("__whither 'at {label}'")));
-        if let Some(dir) = chdir_operand(&simple.words) {
-            let visit = format!(
-                r#"__whither_status=$?; CDPATH= builtin cd -P -- {} && __whither 'at -'; exit "$__whither_status""#,
-                &source[dir.span.range()]
-            );
-            calls.push_str(&format!("{{ ({visit}) && :; }} >/dev/null 2>&1; "));
         }
         let insert = |at, text| Edit { span: Span(at, at), text };
         // With no braces at the head of a statement, `$!` stays the job's own process.
         match place.link {
-            0 => edits.push(insert(span.0, calls)),
-            _ => edits.extend([insert(span.0, format!("{{ {calls}")), insert(span.1, "; }".to_owned())]),
-        }
-        edits.extend(looks_inside.then(|| self.inner_script(&simple.words)).flatten());
-    }
-
-    /// An edit that makes the script given to `eval` or to a shell record too.
-    fn inner_script(self, words: &[Word]) -> Option<Edit> {
-        let (word, prelude) = match words {
-            [eval, word] if eval.bare() == Some("eval") => (word, String::new()),
+            0 => draft.edits.push(insert(span.0, calls)),
             _ => {
-                let shell = words.iter().position(|word| {
-                    matches!(word.bare().map(file_name), Some("bash" | "sh" | "dash" | "zsh"))
-                })?;
-                let is_inline = |flag: &Word| {
-                    flag.bare().is_some_and(|text| {
-                        text.starts_with('-') && !text.starts_with("--") && text.ends_with('c')
-                    })
-                };
-                let word = words[shell..].windows(2).find(|pair| is_inline(&pair[0])).map(|pair| &pair[1])?;
-                let bypass = if matches!(words[shell].bare().map(file_name), Some("bash" | "zsh")) {
-                    "builtin"
-                } else {
-                    "command"
-                };
-                (word, format!("{}; ", self.definition(bypass)))
+                draft.edits.extend([insert(span.0, format!("{{ {calls}")), insert(span.1, "; }".to_owned())])
             }
-        };
-        let text = word.literal();
-        match text.as_deref().and_then(|text| Some((text, syntax::parse(text, self.shell, None).ok()?))) {
-            Some((text, script)) => {
-                let mut edits = Vec::new();
-                walk(&script.body, &mut |place| self.record(text, place, "-", false, &mut edits));
-                Some(Edit { span: word.span, text: quote(&(prelude + &spliced(text, edits))) })
-            }
-            // A script that is known only as it runs can still say where it ends.
-            None if text.is_none() && !prelude.is_empty() && word.parts.iter().all(is_quoted) => {
-                let trap = format!("{prelude}trap {} EXIT; ", quote(&Self::quietly("__whither 'at -'")));
-                Some(Edit { span: Span(word.span.0, word.span.0), text: quote(&trap) })
-            }
-            None => None,
         }
+    }
+
+    /// A script that is not part of the command's own syntax, with a call before each of its commands.
+    fn throughout(self, text: &str) -> Option<String> {
+        let (script, mut draft) = (syntax::parse(text, self.shell, None).ok()?, Draft::new(text));
+        walk(&script.body, &mut |place| self.put_before(place, call("-"), &mut draft));
+        Some(draft.finish())
+    }
+
+    /// An edit that makes the script in one of a command's words record too.
+    fn in_word(self, place: Place, span: Span, prelude: &str) -> Option<Edit> {
+        let Kind::Simple(simple) = &place.command.kind else { return None };
+        let word = simple.words.iter().find(|word| word.span == span)?;
+        if let Some(text) = word.literal() {
+            return Some(Edit { span, text: quote(&[prelude, &self.throughout(&text)?].concat()) });
+        }
+        // A child's script that is known only as it runs can still say where it ends.
+        let trap = format!("{prelude}trap {} EXIT; ", quote(&Self::quietly("__whither 'at -'")));
+        (!prelude.is_empty() && is_one_field(word))
+            .then(|| Edit { span: Span(span.0, span.0), text: quote(&trap) })
+    }
+
+    fn in_heredoc(self, source: &str, place: Place, prelude: &str) -> Option<Edit> {
+        let [redirect] = &place.command.redirects[..] else { return None };
+        // An unquoted body would expand our calls.
+        let is_quoted = ["<<'", "<<\"", "<< '", "<< \""]
+            .iter()
+            .any(|operator| source[place.command.span.range()].contains(operator));
+        let span = redirect
+            .target
+            .word()
+            .filter(|_| is_quoted && matches!(redirect.target, Target::Heredoc(_)))?
+            .span;
+        let text = Some(&source[span.range()]).filter(|text| text.ends_with('\n'))?;
+        Some(Edit { span, text: [prelude, &self.throughout(text)?].concat() })
     }
 }
 
-/// The `DIR` of `env -C DIR`, if expanding it twice does no harm.
-fn chdir_operand(words: &[Word]) -> Option<&Word> {
-    let [env, flag, dir, ..] = words else { return None };
-    let is_plain = |part: &Part| match part {
-        Part::Parameter { parameter, .. } => {
-            parameter.index.is_none() && matches!(parameter.operation, syntax::Operation::Value)
+impl<'a> Draft<'a> {
+    fn new(source: &'a str) -> Self {
+        let is_watched = source.contains("PIPESTATUS") || source.contains("pipestatus");
+        // A function that is defined earlier can be called after the pipe.
+        let pipe = source.find('|').map(|pipe| if source[..pipe].contains("()") { 0 } else { pipe });
+        Self { source, watched_pipe: pipe.filter(|_| is_watched), edits: Vec::new() }
+    }
+
+    fn finish(mut self) -> String {
+        self.edits.sort_by_key(|edit| edit.span);
+        self.edits.dedup_by(|later, earlier| later.span.0 < earlier.span.1);
+        apply(self.source, &self.edits)
+    }
+}
+
+fn call(label: &str) -> String {
+    Recorder::quietly(&format!("__whither 'at {label}'")) + "; "
+}
+
+/// A call that records the directory which a wrapper's word names.
+fn visit(word: &str) -> String {
+    let dir = ["--chdir=", "-C", "-D"].iter().find_map(|flag| word.strip_prefix(flag)).unwrap_or(word);
+    let subshell = format!(
+        r#"__whither_status=$?; CDPATH= builtin cd -P -- {dir} && __whither 'at -'; exit "$__whither_status""#
+    );
+    format!("{{ ({subshell}) && :; }} >/dev/null 2>&1; ")
+}
+
+fn is_one_field(word: &Word) -> bool {
+    word.parts.iter().all(|part| match part {
+        Part::Parameter { parameter, quoted } => {
+            *quoted && parameter.name != "@" && parameter.index.is_none()
         }
-        other => matches!(other, Part::Bare(_) | Part::Quoted(_)),
-    };
-    (env.bare() == Some("env")
-        && matches!(flag.bare(), Some("-C" | "--chdir"))
-        && dir.parts.iter().all(is_plain))
-    .then_some(dir)
-}
-
-fn is_quoted(part: &Part) -> bool {
-    matches!(
-        part,
-        Part::Quoted(_) | Part::Parameter { quoted: true, .. } | Part::Substitution { quoted: true, .. }
-    )
-}
-
-fn spliced(source: &str, mut edits: Vec<Edit>) -> String {
-    edits.sort_by_key(|edit| edit.span);
-    apply(source, &edits)
+        _ => matches!(part, Part::Quoted(_) | Part::Substitution { quoted: true, .. }),
+    })
 }
 
 /// `text` as one word, in a form that every POSIX shell reads, inside backticks too.

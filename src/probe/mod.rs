@@ -24,10 +24,10 @@ pub fn wrap(request: &Request, out: &str) -> Result<String, Error> {
     let (body, outlives) = analyzer::study(request, &Config::default(), |study| match study.script {
         Some(script) => {
             let (text, outlives) = recorder.instrument(&request.command, script, &study.trace);
-            (if script.open_ended { format!("eval {}", quote(&text)) } else { text }, outlives)
+            (if script.open_ended { format!("eval {};", quote(&text)) } else { text + "\n" }, outlives)
         }
         // What may be a syntax error must not swallow the lines that follow it.
-        None => (format!("eval {}", quote(&request.command)), false),
+        None => (format!("eval {};", quote(&request.command)), false),
     })?;
     let end = Recorder::quietly("__whither end");
     let (arm, disarm) = match (request.shell, request.shell_model) {
@@ -57,10 +57,10 @@ pub fn wrap(request: &Request, out: &str) -> Result<String, Error> {
         ),
         false => ("", ""),
     };
-    let define = recorder.definition("builtin");
+    let define = recorder.definition(true);
     let done = format!(
         r#"__whither_done() {{ __whither end; set -- "$?"; {disarm}; {forget}; unset -f __whither_done; return "$1"; }}"#
     );
     // All of this is on the command's first line, so that line numbers stay as they were.
-    Ok(format!("{save}{define}; {done}; {arm}; {restore}{body}\n{}", Recorder::quietly("__whither_done")))
+    Ok(format!("{save}{define}; {done}; {arm}; {restore}{body}{}", Recorder::quietly("__whither_done")))
 }

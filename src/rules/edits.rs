@@ -53,7 +53,14 @@ pub(super) fn removal(source: &str, place: Place) -> Option<Removal> {
         _ => return None,
     };
     let (start, end) = (pipeline.span.0, last.next.span.1);
-    let end = end + blank_length(&source[end..], !last.next.precedes_body);
+    // A failed expansion drops the rest of its line, so two lines must not become one.
+
+    let joins_lines = place.link == 0 && place.previous().is_some_and(|previous| !previous.next.ends_line);
+    let end = end + blank_length(&source[end..], !last.next.precedes_body && !joins_lines);
+    // `$(< file)` would print the file.
+    if source[end..].trim_start_matches('0').starts_with('<') {
+        return None;
+    }
     // `((` would start arithmetic.
     let text = if source[..start].ends_with('(') {
         " ".repeat(usize::from(source[end..].starts_with('(')))
@@ -61,6 +68,16 @@ pub(super) fn removal(source: &str, place: Place) -> Option<Removal> {
         String::new()
     };
     Some(Removal { edit: Edit { span: Span(start, end), text }, exposes_previous: false })
+}
+
+/// Whether all that the command's failure leads to is an `exit` or a `return`.
+pub(super) fn gives_up(place: Place) -> bool {
+    let [guard] = &place.statement().pipelines[place.link + 1..] else { return false };
+    let last = match &guard.stages[0].kind {
+        Kind::Group(block) => block.last().and_then(|statement| statement.pipelines.last()),
+        _ => Some(guard),
+    };
+    place.pipeline().next.kind == Operator::Or && last.is_some_and(only_leaves)
 }
 
 /// Whether a pipeline is a lone `exit` or `return` with literal arguments.

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::edits::apply;
-use crate::analysis::{Machine, Trace};
+use super::edits::{apply, gives_up};
+use crate::analysis::{Cd, Machine, Trace};
 use crate::path::below;
 use crate::syntax::{Place, Script, walk};
 use crate::{Edit, Request, Span};
@@ -50,6 +50,11 @@ impl<'a> Evidence<'a> {
             places
         });
         places.get(&span).copied()
+    }
+
+    /// Whether the command goes on in some way of its own if the cd fails, rather than just giving up.
+    pub(super) fn has_fallback(&self, cd: &Cd) -> bool {
+        cd.guarded && !self.place(cd.span).is_some_and(gives_up)
     }
 
     /// A directory for a message: from the project's root if it is below that, else in full.

@@ -25,7 +25,7 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
     let is_lost = |cd: &&Cd| {
         cd.ends_shell
             && !cd.followed
-            && !cd.guarded
+            && !evidence.has_fallback(cd)
             && cd.attempts.iter().any(|attempt| matches!(attempt.outcome, Outcome::Moves(_)))
     };
     let findings = evidence.trace.cds.iter().filter(is_lost).map(|cd| {

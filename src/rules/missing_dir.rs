@@ -37,29 +37,39 @@ fn finding(evidence: &Evidence, cd: &Cd, suggests: bool) -> Option<Finding> {
     };
     let target = target.as_deref().unwrap_or_default();
     let written = cd.operand.map(|span| &evidence.source()[span.range()]).unwrap_or_default();
-    let lost_backslashes =
-        evidence.machine.dialect.is_windows() && written.contains('\\') && !target.contains('\\');
+    let is_windows = evidence.machine.dialect.is_windows();
+    let after_cmd_flag = written.strip_prefix("/d ").or(written.strip_prefix("/D ")).filter(|_| is_windows);
+    let lost_backslashes = is_windows && written.contains('\\') && !target.contains('\\');
     let (problem, otherwise) = match failure {
+        Failure::Missing if target.starts_with('~') => {
+            ("a ~ in quotes is not the home directory".to_owned(), "Write $HOME for it.")
+        }
+        _ if after_cmd_flag.is_some() => ("it is Bash, whose cd has no /d".to_owned(), "Leave that out."),
         Failure::Missing if lost_backslashes => {
             (format!("Bash drops unquoted backslashes, which leaves {target}"), "Use forward slashes.")
         }
-        Failure::Missing => {
-            (format!("there is no {target}"), "List the directory to find the right name, or make it first.")
-        }
+        Failure::Missing => (
+            format!("{target} does not exist"),
+            "List the directory to find the right name, or make it first.",
+        ),
         Failure::NotADirectory => {
             (format!("{target} is not a directory"), "Name the directory that holds it.")
         }
         Failure::Forbidden => (format!("{target} may not be entered"), "Check its permissions."),
-        Failure::TooManyArguments => ("cd is given several arguments".to_owned(), "Quote the path."),
+        Failure::TooManyArguments => {
+            ("cd is given several arguments".to_owned(), "Give it one path, in quotes if that has spaces.")
+        }
     };
     let better = match (from, failure) {
         _ if !suggests || cd.attempts.len() > 1 => None,
-        _ if lost_backslashes => Some(written.replace('\\', "/")),
+        _ if lost_backslashes || after_cmd_flag.is_some() => {
+            Some(after_cmd_flag.unwrap_or(written).replace('\\', "/").replace(['"', '\''], ""))
+        }
         (Some(from), Failure::Missing) => {
             from_above(evidence, from, target).or_else(|| near_name(evidence, from, target))
         }
         (Some(from), Failure::NotADirectory) => {
-            Some(dirname(target).to_owned()).filter(|dir| is_dir(evidence, from, dir))
+            Some(dirname(target).to_owned()).filter(|dir| dir != "." && is_dir(evidence, from, dir))
         }
         (Some(from), Failure::TooManyArguments) => {
             Some(target.to_owned()).filter(|dir| is_dir(evidence, from, dir))
@@ -70,9 +80,10 @@ fn finding(evidence: &Evidence, cd: &Cd, suggests: bool) -> Option<Finding> {
     let edit = cd.operand.zip(quoted.as_ref()).map(|(span, text)| Edit { span, text: text.to_string() });
     let otherwise = quoted.map_or_else(|| otherwise.to_owned(), |path| format!("Use: cd {path}"));
     let advice = evidence.advice(edit.as_ref(), &otherwise);
-    let whereabouts = from
-        .as_deref()
-        .map_or_else(|| "Here".to_owned(), |from| format!("The shell is in {}, and", evidence.name(from)));
+    let whereabouts = from.as_deref().map_or_else(
+        || "Wherever the shell is,".to_owned(),
+        |from| format!("The shell is in {}, and", evidence.name(from)),
+    );
     let fix = edit.map(|edit| Fix { safe: false, edits: vec![edit] });
     Some(Finding {
         span: cd.span,
@@ -89,7 +100,8 @@ fn is_dir(evidence: &Evidence, from: &str, path: &str) -> bool {
 fn from_above(evidence: &Evidence, from: &str, target: &str) -> Option<String> {
     let machine = evidence.machine;
     let top = ancestors(from).position(|dir| machine.find(&join(dir, ".git")).exists()).unwrap_or(2);
-    let base = ancestors(from).take(top + 1).skip(1).find(|dir| is_dir(evidence, dir, target))?;
+    let target = target.trim_start_matches('/');
+    let base = ancestors(from).take(top + 1).find(|dir| is_dir(evidence, dir, target))?;
     Some(relative(from, &machine.dialect.resolve(base, target)))
 }
 

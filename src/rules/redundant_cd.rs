@@ -38,8 +38,11 @@ fn finding(evidence: &Evidence, cd: &Cd) -> Option<Finding> {
         let removal = removal(evidence.source(), place)?;
         let is_inert = !cd.has_side_effects
             && !place.command.redirects.iter().any(|redirect| matches!(redirect.target, Target::Heredoc(_)));
-        let safe =
-            is_inert && !cd.observed && !place.in_function && !(removal.exposes_previous && cd.under_errexit);
+        let safe = is_inert
+            && !cd.observed
+            && !evidence.trace.reads_line_number
+            && !place.in_function
+            && !(removal.exposes_previous && cd.under_errexit);
         Some(Fix { safe, edits: vec![removal.edit] })
     });
     let dir = match &cd.attempts[..] {

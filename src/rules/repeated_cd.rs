@@ -11,8 +11,8 @@ pub(super) static RULE: Definition = Definition {
     page: "\
 A cd's relative target is missing, and the shell is already in a directory of that name. The cd was
 right once, and now fails on every retry. The rule fires even after programs that could have made the
-directory, and takes the place of `missing-dir`. It is silent where a test or an `||` expects the
-failure.
+directory, and takes the place of `missing-dir`. It is silent where a test or an `||` goes on after
+the failure, as in `cd web || true`.
 
     cd web && npm test          # in /repo/packages/web
 
@@ -48,5 +48,5 @@ pub(super) fn is_repeated(evidence: &Evidence, cd: &Cd) -> bool {
     let is_missing = |attempt: &Attempt| {
         matches!(attempt.outcome, Outcome::Fails(Failure::Missing) | Outcome::MissingSoFar)
     };
-    !cd.guarded && cd.attempts.iter().all(|attempt| is_missing(attempt) && repeats(attempt))
+    cd.attempts.iter().all(|attempt| is_missing(attempt) && repeats(attempt)) && !evidence.has_fallback(cd)
 }

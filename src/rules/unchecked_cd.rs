@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{Definition, Evidence, Finding, Level, Rule};
+use crate::analysis::{Cd, Outcome};
 use crate::syntax::{Operator, Place};
 use crate::{Edit, Fix, Span};
 
@@ -22,6 +23,7 @@ the cd.
 };
 
 const MOST_QUOTED_BYTES: usize = 60;
+const MOST_BYTES_TO_TEST: usize = 1024;
 
 fn check(evidence: &Evidence) -> Vec<Finding> {
     let mut findings = BTreeMap::new();
@@ -30,7 +32,7 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
             let cd = &evidence.trace.cds[id as usize];
             // In `cd x || rm y`, it runs only because the cd fails.
             let runs_anyway = !cd.guarded || hazard.after.iter().any(|(other, _)| *other != Some(id));
-            if !runs_anyway || findings.contains_key(&id) {
+            if !runs_anyway || is_tested(evidence, cd) || findings.contains_key(&id) {
                 continue;
             }
             let text = &evidence.source()[span.range()];
@@ -38,9 +40,18 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
             let command = if is_short { format!("`{text}`") } else { "a destructive command".to_owned() };
             let dir =
                 dir.as_deref().map_or_else(|| "the wrong directory".to_owned(), |dir| evidence.name(dir));
-            let edit = evidence.place(cd.span).filter(|_| !cd.pinned).and_then(|place| guard(place, span));
-            let advice = evidence.advice(edit.as_ref(), "Join the two with &&, so that a failure stops it.");
-            let message = format!("If this cd fails, {command} still runs, in {dir}. {advice}");
+            let is_doomed = cd.attempts.iter().all(|attempt| matches!(attempt.outcome, Outcome::Fails(_)));
+            let edit = evidence
+                .place(cd.span)
+                .filter(|_| !cd.pinned && !is_doomed)
+                .and_then(|place| guard(place, span));
+            let message = match is_doomed {
+                true => format!("This cd will fail, and {command} then runs in {dir}. Mend the cd first."),
+                false => {
+                    let advice = evidence.advice(edit.as_ref(), "Make a failure stop it: cd DIR || exit 1");
+                    format!("If this cd fails, {command} still runs, in {dir}. {advice}")
+                }
+            };
             findings.insert(
                 id,
                 Finding {
@@ -52,6 +63,13 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
         }
     }
     findings.into_values().collect()
+}
+
+/// Whether the command has looked for the very directory, as in `[ -d "$out" ] && { cd "$out"; ...`.
+fn is_tested(evidence: &Evidence, cd: &Cd) -> bool {
+    let source = evidence.source();
+    let nearby = source.get(cd.span.0.saturating_sub(MOST_BYTES_TO_TEST)..cd.span.0).unwrap_or_default();
+    cd.operand.is_some_and(|operand| nearby.contains(&format!("-d {} ]", &source[operand.range()])))
 }
 
 /// An edit that keeps the command at `hazard` from running after the cd at `place` fails.

@@ -157,6 +157,14 @@ pub(crate) enum Target {
     Heredoc(Rc<OnceCell<Word>>),
 }
 
+impl Redirect {
+    /// Whether it only joins or discards output, and so cannot fail.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.target.word().and_then(Word::bare), Some("/dev/null" | "1" | "2"))
+            && !matches!(self.target, Target::Read(_))
+    }
+}
+
 impl Target {
     pub fn word(&self) -> Option<&Word> {
         match self {
@@ -260,9 +268,14 @@ impl Word {
         texts.collect()
     }
 
-    /// Whether it is `$?` and nothing else.
-    pub fn is_status(&self) -> bool {
-        matches!(&self.parts[..], [Part::Parameter { parameter, .. }] if parameter.name == "?" && matches!(parameter.operation, Operation::Value))
+    /// The parameter's name, where the word is `$name` and nothing else.
+    pub fn lone_parameter(&self) -> Option<&str> {
+        match &self.parts[..] {
+            [Part::Parameter { parameter, .. }] if matches!(parameter.operation, Operation::Value) => {
+                Some(&parameter.name)
+            }
+            _ => None,
+        }
     }
 
     /// Whether it names a builtin that takes assignments as arguments.

@@ -19,6 +19,12 @@ impl<'a> Place<'a> {
         &self.block[self.line]
     }
 
+    /// The pipeline before its own, in the same block.
+    pub fn previous(&self) -> Option<&'a Pipeline> {
+        let earlier = &self.statement().pipelines[..self.link];
+        earlier.last().or_else(|| self.block[..self.line].last()?.pipelines.last())
+    }
+
     pub fn pipeline(&self) -> &'a Pipeline {
         &self.statement().pipelines[self.link]
     }

@@ -42,7 +42,7 @@ fn a_command_cannot_drive_the_terminal() {
 fn nothing_is_executed_or_written() {
     let scratch = monorepo();
     let answer = answer(&scratch, ".", &["mkdir made && cd \"$(touch sign)\" >log `touch sign`"]);
-    assert_eq!(answer["end"]["dir"], json!(null));
+    assert_eq!(answer["segments"][2]["program"], "touch");
     for path in ["made", "sign", "log", "../state"] {
         assert!(!scratch.path(path).exists(), "{path}");
     }

@@ -71,14 +71,19 @@ fn redundant_dir_flag() {
         "make -C /repo test",
         "git -C $(make >&2; pwd) status",
     ];
-    let quiet =
-        ["git -C packages status", "grep -C . README.md", "for d in . packages; do git -C $d status; done"];
+    let quiet = [
+        "git -C packages status",
+        "grep -C . README.md",
+        "for d in . packages; do git -C $d status; done",
+        "git -C gone/.. status",
+    ];
     check("redundant-dir-flag", &monorepo(), ".", &[], &firing, &quiet);
 }
 
 #[test]
 fn repeated_cd() {
-    let firing = ["cd web && npm test", "npm ci; cd ./packages/web/ && npm test"];
+    let firing =
+        ["cd web && npm test", "npm ci; cd ./packages/web/ && npm test", "cd web || exit 1; npm test"];
     check(
         "repeated-cd",
         &monorepo(),
@@ -98,11 +103,14 @@ fn missing_dir() {
         "cd ../../my docs",
         "cd ../api/CLAUDE.md",
         "cd nowhere; ls",
+        "cd '~/x'",
+        "cd /packages/api",
     ];
     let quiet = [
         "if cd nowhere; then ls; fi",
         "(cd nowhere && ls) || ls",
         "make && cd nowhere",
+        "cd nowhere; [ $? = 0 ] || ls",
         "[ -d nowhere ] && cd nowhere",
     ];
     check("missing-dir", &monorepo(), "packages/web", &[], &firing, &quiet);
@@ -110,8 +118,14 @@ fn missing_dir() {
 
 #[test]
 fn unchecked_cd() {
-    let firing =
-        ["cd $OUT; rm -rf dist", "make; cd out\ngit clean -fd\nls", "cd $OUT || echo oops; git reset --hard"];
+    let firing = [
+        "cd $OUT; rm -rf dist",
+        "cd $OUT; ls | xargs rm",
+        "cd $OUT; rm -r \"$PWD/dist\"",
+        "cd nowhere; rm -r dist",
+        "make; cd out\ngit clean -fd\nls",
+        "cd $OUT || echo oops; git reset --hard",
+    ];
     let quiet = [
         "cd $OUT || exit; rm -rf dist",
         "set -e; cd $OUT; rm -rf dist",
@@ -121,6 +135,7 @@ fn unchecked_cd() {
         "cd $OUT || rm -f stale",
         "(cd $OUT; make); rm -rf dist",
         "cd $OUT; ls",
+        "if [ -d $OUT ]; then cd $OUT; rm -rf dist; fi",
     ];
     check("unchecked-cd", &monorepo(), ".", &[], &firing, &quiet);
 }

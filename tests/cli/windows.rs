@@ -51,12 +51,15 @@ fn a_directory_loads_once_whatever_its_case() {
 
 #[test]
 fn bash_eats_unquoted_backslashes() {
-    let answer = from(r"C:\Work", &[r"cd C:\Work\web && ls"]);
-    assert_eq!(answer["end"]["dir"], r"C:\Work");
-    assert!(
-        answer["diagnostics"][0]["message"].as_str().unwrap().ends_with("Run: cd C:/Work/web && ls"),
-        "{answer}"
-    );
+    for command in [r"cd C:\Work\web && ls", r"cd /d C:\Work\web && ls"] {
+        let answer = from(r"C:\Work", &[command]);
+        assert_eq!(answer["end"]["dir"], r"C:\Work");
+        assert!(
+            answer["diagnostics"][0]["message"].as_str().unwrap().ends_with("Run: cd C:/Work/web && ls"),
+            "{answer}"
+        );
+    }
+    assert_eq!(from(r"C:\Work", &[r"git -C C:\Work\web status"])["load"].as_array().unwrap().len(), 1);
 }
 
 #[test]

@@ -43,6 +43,8 @@ fn child_shells_and_wrappers_report_too() {
         r#"sh -c 'cd "$UNTOLD" && p1'"#,
         r#"bash -c "cd $UNTOLD && p1""#,
         r#"env -C "$UNTOLD" p1"#,
+        r#"timeout 9 env --chdir="$UNTOLD" p1"#,
+        "bash <<'E'\ncd $UNTOLD; p1\nE",
         r#"(eval 'cd $UNTOLD; p1')"#,
     ] {
         let (answer, run) = probed(&sandbox, "", command, "");

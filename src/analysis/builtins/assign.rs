@@ -14,8 +14,8 @@ use crate::syntax::{Assignment, is_name};
 /// Variables that are read-only, or that change how the shell itself works.
 const SPECIAL: [&str; 8] =
     ["UID", "EUID", "PPID", "SHELLOPTS", "POSIXLY_CORRECT", "FUNCNEST", "DIRSTACK", "TMOUT"];
-const SPECIAL_IN_ZSH: [&str; 9] =
-    ["PWD", "OLDPWD", "cdpath", "status", "dirstack", "DIRSTACKSIZE", "argv", "options", "functions"];
+const SPECIAL_IN_ZSH: [&str; 10] =
+    ["path", "PWD", "OLDPWD", "cdpath", "status", "dirstack", "DIRSTACKSIZE", "argv", "options", "functions"];
 
 impl Interpreter<'_> {
     pub(in crate::analysis) fn set(&mut self, state: &mut State, name: &str, value: Value) {
@@ -28,6 +28,11 @@ impl Interpreter<'_> {
                 self.lose(state, "this sets a variable that is read-only, or special to the shell");
             }
             _ if is_volatile(name) => {}
+            _ if state.variables.get(name).is_some_and(|variable| variable.converts)
+                && value.text().is_some_and(|text| text.contains(['=', '+'])) =>
+            {
+                self.lose(state, "this can be arithmetic that sets another variable");
+            }
             "PWD" => state.pwd = value,
             "OLDPWD" => state.oldpwd = value,
             _ => {
@@ -36,14 +41,27 @@ impl Interpreter<'_> {
                 }
                 let exports = state.options.allexport;
                 let variable = state.variables_mut().entry(name);
-                variable.value = if variable.converts { Value::Unknown } else { value };
+                variable.value = match value {
+                    _ if variable.converts => Value::Unknown,
+                    // A plain assignment to an array sets only its first element.
+                    Value::Text(_) | Value::Hidden | Value::Unknown if variable.value.is_array() => {
+                        Value::SomeArray
+                    }
+                    value => value,
+                };
                 variable.exported |= exports;
             }
         }
     }
 
     pub(in crate::analysis) fn assign(&mut self, state: &mut State, assignment: &Assignment, value: Value) {
-        let value = if assignment.element { Value::Unknown } else { value };
+        let value = if assignment.element {
+            with_element(state.variables.value(&assignment.name), &value)
+                .filter(|_| !self.is_zsh())
+                .unwrap_or(Value::SomeArray)
+        } else {
+            value
+        };
         self.store(state, &assignment.name, assignment.append, value);
     }
 
@@ -65,9 +83,7 @@ impl Interpreter<'_> {
             }
             (Value::Unset, value) => value,
             (_, Value::Text(_) | Value::Hidden) if append => Value::Hidden,
-            _ if append => Value::Unknown,
-            // A plain assignment to an array sets only its first element.
-            (Value::Array(_), Value::Text(_) | Value::Hidden) => Value::Unknown,
+            (_, Value::Array(_)) if append => Value::SomeArray,
             (_, value) => value,
         };
         self.set(state, name, value);
@@ -77,7 +93,7 @@ impl Interpreter<'_> {
     pub(super) fn forget(&mut self, state: &mut State, name: &Arg, value: Value) {
         match name
             .known()
-            .map(|text| text.split_once('[').map_or((text, value), |(name, _)| (name, Value::Unknown)))
+            .map(|text| text.split_once('[').map_or((text, value), |(name, _)| (name, Value::SomeArray)))
         {
             Some((name, value)) if is_name(name) => self.store(state, name, false, value),
             Some(_) => self.lose(state, NOT_MODELLED),
@@ -101,6 +117,9 @@ impl Interpreter<'_> {
             .map(|flag| flag.text.strip_prefix('-').unwrap_or(&flag.text))
             .collect();
         let has = |any: &str| letters.contains(|letter| any.contains(letter));
+        if flags.iter().any(|flag| flag.text == "-") || (has("f") && (builtin == "readonly" || has("r"))) {
+            return self.unmodelled(state, NOT_MODELLED, out);
+        }
         if has("fF") || (has("p") && builtin != "export") || operands.is_empty() {
             self.trace.functions_escape |= has("f") && (has("x") || builtin == "export");
             self.trace.observe(state.idle_cd);
@@ -145,7 +164,7 @@ impl Interpreter<'_> {
                 let value = if hidden.is_none() && !self.is_zsh() { Value::Unset } else { Value::Unknown };
                 variables.shadowed.push((name.into(), hidden));
                 *variables.entry(name) =
-                    Variable { value, exported: kept.0, readonly: kept.1, converts: false };
+                    Variable { value, exported: kept.0, readonly: kept.1, ..Variable::default() };
             }
             state.variables_mut().entry(name).converts |= has("Ailu");
             if let Some(text) = text {
@@ -173,10 +192,13 @@ impl Interpreter<'_> {
         };
         for name in names {
             let is_function = state.definitions.functions.contains_key(*name);
-            if flag == "-f" {
+            if flag == "-f" && (is_function || !self.is_zsh()) {
                 self.spend(state.definitions.functions.len() / 8);
                 Rc::make_mut(&mut state.definitions).functions.remove(*name);
-            } else if !is_name(name) || matches!(*name, "PWD" | "OLDPWD") || (is_function && flag.is_empty())
+            } else if flag == "-f"
+                || !is_name(name)
+                || matches!(*name, "PWD" | "OLDPWD")
+                || (is_function && flag.is_empty())
             {
                 return self.unmodelled(state, NOT_MODELLED, out);
             } else {
@@ -213,7 +235,7 @@ impl Interpreter<'_> {
                     let value =
                         if attached.text.is_empty() { args.split_off_first() } else { Some(&attached) };
                     match value.filter(|value| value.is_single()) {
-                        Some(array) if letter == 'a' => self.forget(&mut state, array, Value::Unknown),
+                        Some(array) if letter == 'a' => self.forget(&mut state, array, Value::SomeArray),
                         Some(_) => {}
                         None => return self.unmodelled(state, NOT_MODELLED, out),
                     }
@@ -223,7 +245,11 @@ impl Interpreter<'_> {
         }
         let names = if builtin == "getopts" { args.get(1..2).unwrap_or(args) } else { args };
         for name in names {
-            self.forget(&mut state, name, if builtin == "read" { Value::Hidden } else { Value::Unknown });
+            self.forget(
+                &mut state,
+                name,
+                if matches!(builtin, "read" | "getopts") { Value::Hidden } else { Value::SomeArray },
+            );
         }
         for name in if builtin == "getopts" { ["OPTARG", "OPTIND"] } else { ["REPLY", "MAPFILE"] } {
             self.set(&mut state, name, Value::Unknown);
@@ -245,4 +271,19 @@ impl Interpreter<'_> {
 /// Whether the running function, whose callers hide `frame` variables, has made `name` local.
 fn is_local(state: &State, name: &str, frame: usize) -> bool {
     state.variables.shadowed.iter().skip(frame).any(|(local, _)| &**local == name)
+}
+
+/// The array after `name[2]=text`, given `[2]=text`, if that leaves no gap in it.
+fn with_element(array: Value, assigned: &Value) -> Option<Value> {
+    let (Value::Array(items), (index, text)) = (array, assigned.text()?.strip_prefix('[')?.split_once("]=")?)
+    else {
+        return None;
+    };
+    let position = index
+        .parse::<usize>()
+        .ok()
+        .filter(|position| *position <= items.len().min(limits::PATHS) && position.to_string() == index)?;
+    let after = items.get(position + 1..).unwrap_or_default();
+    (!text.starts_with('~'))
+        .then(|| Value::Array([&items[..position], &[text.into()], after].concat().into()))
 }

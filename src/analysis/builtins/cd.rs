@@ -54,8 +54,10 @@ impl Interpreter<'_> {
                 break;
             }
             physical = flags.rfind(['L', 'P']).map_or(physical, |last| flags[last..].starts_with('P'));
-            if !flags[1..].chars().all(|letter| matches!(letter, 'L' | 'P')) {
-                let is_wrong = self.scope.shell == Flavor::Bash && !flags.contains(['e', '@']);
+            if !flags[1..].chars().all(|letter| {
+                matches!(letter, 'L' | 'P') || (letter == 'e' && self.scope.shell == Flavor::Bash)
+            }) {
+                let is_wrong = self.scope.shell == Flavor::Bash && !flags.contains('@');
                 refusal = Some(if is_wrong {
                     Target::Refused
                 } else {
@@ -77,7 +79,7 @@ impl Interpreter<'_> {
     /// The target that the operands of `cd` or `pushd` name.
     pub(super) fn target(&mut self, operands: &[Arg], state: &State) -> Target {
         let mut from_variable = |name, why| match self.get(state, name) {
-            Value::Text(text) => Target::Path { text, searches_cdpath: false },
+            Value::Text(text) => Target::Path { text, searches_cdpath: self.is_zsh() },
             Value::Unset if !self.is_zsh() => Target::Refused,
             _ => Target::Unknown(why),
         };

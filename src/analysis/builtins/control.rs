@@ -19,6 +19,8 @@ impl Interpreter<'_> {
             }
             [code] if !code.text.starts_with("--") => {
                 let code = code.known().and_then(|code| code.parse::<i64>().ok());
+                // A function of zsh keeps a status beyond 255.
+                let code = code.filter(|code| !self.is_zsh() || (0..256).contains(code));
                 code.map_or(Status::Any, |code| Status::Code(code as u8))
             }
             _ => return self.unmodelled(state, NOT_MODELLED, out),
@@ -95,6 +97,9 @@ impl Interpreter<'_> {
                 // No signal is sent, unless by a `kill` that loses the shell.
                 "INT" | "TERM" | "HUP" | "QUIT" | "USR1" | "USR2" | "PIPE" | "1" | "2" | "3" | "15" => {}
                 "ERR" | "DEBUG" | "RETURN" if clears => {}
+                "ERR" if action.known().is_some_and(|text| self.only_echoes(text, &state)) => {
+                    state.options.traces = true;
+                }
                 _ => {
                     const WHY: &str = "this trap can run between any two commands";
                     self.trace.run_unseen(self.scope.span, WHY);
@@ -117,7 +122,10 @@ impl Interpreter<'_> {
 
     pub(super) fn kill(&mut self, call: Invocation, state: State, out: &mut Paths) {
         let is_everyone = |arg: &Arg| matches!(arg.known(), Some("0" | "-1"));
-        if self.knows_own_pid || call.args().last().is_some_and(is_everyone) {
+        let may_be_own = |arg: &Arg| arg.known().is_none() && arg.parameter != Some("!");
+        if (self.knows_own_pid && call.args().iter().any(may_be_own))
+            || call.args().last().is_some_and(is_everyone)
+        {
             self.unmodelled(state, "this can signal the shell itself", out);
         } else {
             self.harmless(state, out);

@@ -10,7 +10,7 @@ mod text;
 
 use super::simple::Invocation;
 use super::state::{State, Status};
-use super::{Flavor, Interpreter, Odds, Paths};
+use super::{Flavor, Interpreter, Odds, Paths, Sink};
 
 const NOT_MODELLED: &str = "this builtin, or this use of it, is not modelled";
 
@@ -67,9 +67,10 @@ impl Interpreter<'_> {
         if !matches!(name, "exit" | "return" | "eval" | "source" | ".") {
             state.last_cd = None;
         }
-        // These act only on the shell that runs them, so in a substitution they leave no mark.
-        self.side_effects +=
-            usize::from(!matches!(name, "cd" | "pwd" | "echo" | "printf" | ":" | "true" | "test" | "["));
+        // These leave no mark from inside a substitution that takes in what they print.
+        let is_captured =
+            matches!(name, "pwd" | "echo" | "printf") && self.scope.stdout == Sink::Substitution;
+        self.side_effects += usize::from(!is_captured && !matches!(name, "cd" | ":" | "true" | "test" | "["));
         match class {
             Class::Modelled => self.builtin(name, call, state, out),
             Class::Harmless => self.harmless(state, out),
@@ -110,6 +111,10 @@ impl Interpreter<'_> {
             "command"
                 if call.args().first().is_some_and(|flag| matches!(flag.known(), Some("-v" | "-V"))) =>
             {
+                self.harmless(state, out)
+            }
+            "alias" if self.scope.shell == Flavor::Bash && !self.is_persistent => self.harmless(state, out),
+            "hash" if call.known_args().is_some_and(|names| !names.concat().contains(['-', '='])) => {
                 self.harmless(state, out)
             }
             "alias" | "hash" | "jobs" if is_query(&["-l", "-p", "-r"]) => self.harmless(state, out),

@@ -84,7 +84,7 @@ impl Interpreter<'_> {
         self.print(&mut state, None);
         match call.known_args().as_deref() {
             Some(["-c"]) => state.stack = Stack::default(),
-            Some([] | ["-l" | "-p" | "-v"]) => {}
+            Some(flags) if flags.iter().all(|flag| matches!(*flag, "-l" | "-p" | "-v")) => {}
             Some([position]) if is_position(position) && !self.is_zsh() => {
                 return self.conclude(Odds::Unsure, state, out);
             }

@@ -51,11 +51,21 @@ impl Interpreter<'_> {
     }
 
     pub(in crate::analysis) fn test(&mut self, name: &str, call: Invocation, state: State, out: &mut Paths) {
+        if call.args().iter().any(|arg| arg.parameter == Some("?")) {
+            self.expect_failure(&state);
+        }
         let args = call.known_args().or_else(|| status_against_zero(call, &state));
         let args =
             args.as_deref().and_then(|args| if name == "[" { args.strip_suffix(&["]"]) } else { Some(args) });
         let truth = args.map_or(Truth::Unknown, |args| self.test_args(args, &state));
         self.decide(truth, state, out);
+    }
+
+    /// Notes that a test looks at the status of the cd that has just failed.
+    fn expect_failure(&mut self, state: &State) {
+        if let Some(id) = state.failed_cd.filter(|_| state.status == Status::Failure) {
+            self.trace.cd(id).guarded = true;
+        }
     }
 
     fn test_args(&mut self, args: &[&str], state: &State) -> Truth {
@@ -70,7 +80,11 @@ impl Interpreter<'_> {
             [left, operator @ ("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge"), right] => {
                 compare(left.parse().ok(), operator, right.parse().ok())
             }
+            [left, operator @ ("<" | ">" | "-ef"), right] if !self.is_zsh() => {
+                self.relate(left, operator, right, state)
+            }
             [_, "-a" | "-o" | "<" | ">" | "-nt" | "-ot" | "-ef" | "==", _] => Truth::Unknown,
+            ["(", ref inner @ .., ")"] if matches!(inner.len(), 1 | 2) => self.test_args(inner, state),
             ["!", ref rest @ ..] if rest.len() <= 3 => self.test_args(rest, state).negated_if(true),
             [operator, operand] => self.unary(operator, operand, state),
             [first, a, joint @ ("-a" | "-o"), second, b]
@@ -106,7 +120,11 @@ impl Interpreter<'_> {
                 None => Truth::Unknown,
             },
             Condition::Binary(left, operator, right) => {
-                let failed = left.is_status() && state.status == Status::Failure && right.bare() == Some("0");
+                let is_status = left.lone_parameter() == Some("?");
+                if is_status {
+                    self.expect_failure(state);
+                }
+                let failed = is_status && state.status == Status::Failure && right.bare() == Some("0");
                 let left = Some(self.sketch(left, state)).filter(|_| !failed).unwrap_or("1".to_owned());
                 let known = Some(left.as_str()).filter(|text| !text.contains(HOLE));
                 match operator.as_str() {
@@ -115,8 +133,10 @@ impl Interpreter<'_> {
                     }
                     "=~" => self.matches_regex(right, known, state).into(),
                     "<" | ">" | "-nt" | "-ot" | "-ef" => {
-                        self.sketch(right, state);
-                        Truth::Unknown
+                        let right = self.string(right, state);
+                        known.zip(right).map_or(Truth::Unknown, |(left, right)| {
+                            self.relate(left, operator, &right, state)
+                        })
                     }
                     _ => {
                         let right = self.sketch(right, state);
@@ -124,6 +144,25 @@ impl Interpreter<'_> {
                     }
                 }
             }
+        }
+    }
+
+    /// `<`, `>` and the comparisons of two files.
+    fn relate(&mut self, left: &str, operator: &str, right: &str, state: &State) -> Truth {
+        // Every locale orders these alike.
+        let is_plain =
+            |text: &str| text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+        match operator {
+            "<" | ">" if is_plain(left) && is_plain(right) => {
+                Truth::Sure(if operator == "<" { left < right } else { left > right })
+            }
+            "-ef" => {
+                let (left, right) = (self.find(state, left), self.find(state, right));
+                (left.is_dir() == Some(true) && right.is_dir() == Some(true))
+                    .then(|| left.path == right.path)
+                    .into()
+            }
+            _ => Truth::Unknown,
         }
     }
 
@@ -150,7 +189,12 @@ impl Interpreter<'_> {
             (entry, "-d") => *entry == Entry::Dir,
             (entry, "-f") => *entry == Entry::File,
             (entry, "-L" | "-h") => matches!(entry, Entry::Link(_)),
-            _ => return Truth::Unknown,
+            _ => {
+                let disk = self.machine.disk.filter(|_| state.disk.is_original(&found.path));
+                let value = disk.and_then(|disk| disk.test(&found.path, operator));
+                return value
+                    .map_or(Truth::Unknown, if state.disk.unsettled { Truth::Likely } else { Truth::Sure });
+            }
         };
         // An unknown program removes no directory, but may remove a file.
         if value && state.disk.unsettled && found.entry != Entry::Dir {
@@ -177,6 +221,6 @@ fn compare(left: Option<i64>, operator: &str, right: Option<i64>) -> Truth {
 fn status_against_zero<'c>(call: Invocation<'c>, state: &State) -> Option<Vec<&'c str>> {
     let [left, rest @ ..] = call.args() else { return None };
     let rest = rest.iter().map(Arg::known).collect::<Option<Vec<_>>>()?;
-    (left.is_status && state.status == Status::Failure && rest.get(1) == Some(&"0"))
+    (left.parameter == Some("?") && state.status == Status::Failure && rest.get(1) == Some(&"0"))
         .then(|| [&["1"], &rest[..]].concat())
 }

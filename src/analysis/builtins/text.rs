@@ -10,11 +10,13 @@ impl Interpreter<'_> {
     pub(super) fn echo(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
         if self.scope.stdout == Sink::Substitution {
             let text = call.known_args().and_then(|args| {
-                let has_newline = args.first() != Some(&"-n");
-                let args = &args[usize::from(!has_newline)..];
-                let text = args.join(" ") + if has_newline { "\n" } else { "" };
-                let escapes = text.contains('\\') && self.scope.shell != Flavor::Bash;
-                (!text.starts_with('-') && !escapes).then_some(text)
+                let flags =
+                    args.first().filter(|first| matches!(**first, "-n" | "-e" | "-ne" | "-en")).copied();
+                let newline = if flags.is_some_and(|flags| flags.contains('n')) { "" } else { "\n" };
+                let text = args[usize::from(flags.is_some())..].join(" ") + newline;
+                let escapes = text.contains('\\') && (flags.is_some() || self.scope.shell != Flavor::Bash);
+                let is_portable = flags.is_none() || self.scope.shell != Flavor::Sh;
+                (!text.starts_with('-') && !escapes && is_portable).then_some(text)
             });
             self.print(&mut state, text.as_deref());
         }
@@ -59,6 +61,7 @@ impl Interpreter<'_> {
             Some([flag @ ("-P" | "-L")]) => *flag == "-P",
             _ => return self.harmless(state, out),
         };
+        self.cwd_reads += 1;
         let dir = if physical { state.physical_dir() } else { state.dir() };
         let line = dir.filter(|_| self.scope.stdout == Sink::Substitution).map(|dir| format!("{dir}\n"));
         self.print(&mut state, line.as_deref());

@@ -17,6 +17,8 @@ pub(crate) trait Disk {
     /// The text of a regular file of modest size.
     fn read(&self, path: &str) -> Option<String>;
     fn can_enter(&self, dir: &str) -> bool;
+    /// The test `-r`, `-w`, `-x` or `-s`, where the result is the same for any user.
+    fn test(&self, path: &str, operator: &str) -> Option<bool>;
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

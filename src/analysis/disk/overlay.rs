@@ -55,9 +55,9 @@ impl Overlay {
         self.edits.as_ref().map(Rc::as_ptr) == other.edits.as_ref().map(Rc::as_ptr)
     }
 
-    /// Whether the file at `path` still holds what the real disk does.
-    pub fn is_untouched(&self, path: &str) -> bool {
-        !self.unsettled && self.nearest(path).is_none()
+    /// Whether the command itself has left `path` as the real disk has it.
+    pub fn is_original(&self, path: &str) -> bool {
+        self.nearest(path).is_none()
     }
 
     pub fn unsettle(&mut self) {

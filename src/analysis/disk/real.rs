@@ -68,6 +68,21 @@ impl Disk for RealDisk<'_> {
         Manifests::read(self, &self.dialect.native(path))
     }
 
+    fn test(&self, path: &str, operator: &str) -> Option<bool> {
+        let metadata = fs::metadata(self.dialect.native(path)).ok()?;
+        #[cfg(unix)]
+        let mode = Some(std::os::unix::fs::MetadataExt::mode(&metadata));
+        #[cfg(not(unix))]
+        let mode = None::<u32>;
+        match operator {
+            "-s" => Some(metadata.len() > 0),
+            "-x" if metadata.is_file() && mode? & 0o111 == 0 => Some(false),
+            "-x" => (mode? & 0o111 == 0o111).then_some(true),
+            "-r" => (mode? & 0o444 == 0o444).then_some(true),
+            _ => None,
+        }
+    }
+
     fn can_enter(&self, dir: &str) -> bool {
         let inside = fs::metadata(self.dialect.native(dir).join("."));
         !inside.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)

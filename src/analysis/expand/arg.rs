@@ -23,8 +23,10 @@ pub(in crate::analysis) struct Arg<'w> {
     pub unordered: bool,
     /// Its word did nothing as it expanded but give a value.
     pub is_inert: bool,
-    /// Its word is `$?`.
-    pub is_status: bool,
+    /// The parameter's name, where its word is `$name` and nothing else.
+    pub parameter: Option<&'w str>,
+    /// Its word took in the working directory, as `$PWD` does.
+    pub follows_cwd: bool,
     /// The value, where this is `name=(...)` for a builtin such as `declare`.
     pub array: Option<Value>,
 }

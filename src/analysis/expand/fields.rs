@@ -36,7 +36,7 @@ impl Interpreter<'_> {
             let operator = if assignment.append { "+=" } else { "=" };
             let text = [assignment.name.as_str(), operator, value.text().map_or("\0", |text| text)].concat();
             let certainty = if value.text().is_some() { Certainty::Exact } else { Certainty::Single };
-            let array = matches!(value, Value::Array(_) | Value::Unknown).then_some(value);
+            let array = value.is_array().then_some(value);
             args.push(Arg { certainty, array, ..Arg::exact(text, word.span) });
         }
         args
@@ -82,21 +82,31 @@ impl Interpreter<'_> {
             }
             _ => {}
         }
-        let (first, side_effects) = (args.len(), self.side_effects);
-        match braces::expand(&word.parts) {
+        let (first, side_effects, cwd_reads) = (args.len(), self.side_effects, self.cwd_reads);
+        if self.trace.exhausted { return args.push(Arg::unknown(Certainty::Several, word.span)); }
+ match braces::expand(&word.parts) {
             braces::Expansion::Unchanged => self.split(&word.parts, word, state, args),
-            braces::Expansion::Words(words) => {
+            // zsh keeps a word that braces leave empty.
+            braces::Expansion::Words(words) if !(self.is_zsh() && words.iter().any(Vec::is_empty)) => {
                 words.iter().for_each(|parts| self.split(parts, word, state, args))
             }
-            braces::Expansion::Unknown => {
+            _ => {
                 self.spend(limits::FIELDS);
                 self.chunks(&word.parts, Tildes::AtStart, state);
                 args.push(Arg::unknown(Certainty::Several, word.span));
             }
         }
-        args[first..].iter_mut().for_each(|arg| {
-            (arg.is_inert, arg.is_status) = (side_effects == self.side_effects, word.is_status())
-        });
+        // Beside an empty "$@", whether other empty quotes give an argument is not modelled.
+        let spreads = |part: &Part| matches!(part, Part::Parameter { parameter, .. } if parameter.name == "@" || parameter.index.is_some());
+        let may_vanish = word.parts.len() > 1 && word.parts.iter().any(spreads);
+        for arg in &mut args[first..] {
+            if may_vanish && arg.text.is_empty() {
+                *arg = Arg::unknown(Certainty::Several, word.span);
+            }
+            (arg.is_inert, arg.follows_cwd) =
+                (side_effects == self.side_effects, cwd_reads != self.cwd_reads);
+            arg.parameter = word.lone_parameter();
+        }
     }
 
     fn split(&mut self, parts: &[Part], word: &Word, state: &mut State, args: &mut Vec<Arg>) {

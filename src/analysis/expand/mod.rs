@@ -9,6 +9,7 @@ mod parameters;
 mod patterns;
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 pub(super) use arg::{Arg, Certainty};
 pub(super) use globs::dictionary_order;
@@ -67,10 +68,13 @@ impl Interpreter<'_> {
             let is_keyed = words
                 .iter()
                 .any(|word| matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('[')));
+            for item in items.iter().filter(|_| is_keyed) {
+                self.forget_assigned(&item.text[..item.text.find("]=").unwrap_or(0)], state);
+            }
             let texts = items
                 .iter()
                 .map(|item| item.known().filter(|_| !item.unordered && !is_keyed).map(Text::from));
-            return texts.collect::<Option<_>>().map_or(Value::Unknown, Value::Array);
+            return texts.collect::<Option<_>>().map_or(Value::SomeArray, Value::Array);
         }
         let text = concat(&self.chunks(&assignment.value.parts, Tildes::InValue, state));
         if assignment.element {
@@ -160,14 +164,28 @@ impl Interpreter<'_> {
             text.split_inclusive(|letter| letter == ':' && tildes == Tildes::InValue).enumerate().peekable();
         while let Some((index, piece)) = pieces.next() {
             let end = piece.find(['/', ':']).or((ends && pieces.peek().is_none()).then_some(piece.len()));
-            let Some(end) = end.filter(|_| piece.starts_with('~') && (starts || index > 0)) else {
-                chunks.push(Chunk::Text(piece.into(), Quoting::Bare));
+            let is_prefix = piece.starts_with('~') && (starts || index > 0);
+            let Some(end) = end.filter(|_| is_prefix) else {
+                // Quotes after the tilde make it plain text in Bash, but not in zsh.
+                chunks.push(if is_prefix && self.is_zsh() {
+                    Chunk::Hole(Quoting::Quoted)
+                } else {
+                    Chunk::Text(piece.into(), Quoting::Bare)
+                });
                 continue;
             };
             let dir = match &piece[1..end] {
                 "" => self.get(state, "HOME"),
                 "+" if self.scope.shell != Flavor::Sh => self.get(state, "PWD"),
                 "-" if self.scope.shell != Flavor::Sh => self.get(state, "OLDPWD"),
+                digits
+                    if self.scope.shell == Flavor::Bash
+                        && digits.bytes().all(|byte| byte.is_ascii_digit()) =>
+                {
+                    let mut stack =
+                        std::iter::once(state.dir()).chain(state.stack.entries.iter().map(Option::as_ref));
+                    Value::of(digits.parse().ok().and_then(|position| stack.nth(position)?).cloned())
+                }
                 _ if self.is_zsh() => {
                     self.may_leave(state, Flow::Exit, true);
                     Value::Unknown
@@ -239,6 +257,20 @@ impl Interpreter<'_> {
         result
     }
 
+    /// Follows an expansion that a program's own process may do, so that what it assigns may be lost.
+    pub(super) fn perhaps_in_child<T>(
+        &mut self,
+        state: &mut State,
+        expand: impl FnOnce(&mut Self, &mut State) -> T,
+    ) -> T {
+        let before = Rc::clone(&state.variables);
+        let result = expand(self, state);
+        if !Rc::ptr_eq(&before, &state.variables) && self.spend(before.size()) {
+            state.variables_mut().join(&before);
+        }
+        result
+    }
+
     /// Notes that an expansion can fail, and that the shell then leaves by `flow`.
     pub(super) fn may_leave(&mut self, state: &State, flow: Flow, is_likely: bool) {
         let mut failed = state.clone();
@@ -254,8 +286,11 @@ impl Interpreter<'_> {
     fn leave(&mut self, state: &mut State, flow: Flow) {
         self.side_effects += 1;
         state.status = Status::Failure;
-        state.flow =
-            if self.scope.shell == Flavor::Bash && !state.options.errexit { flow } else { Flow::Exit };
+        state.flow = match self.scope.shell {
+            Flavor::Bash if !state.options.errexit => flow,
+            Flavor::Zsh => Flow::AbandonLine,
+            _ => Flow::Exit,
+        };
         // With errexit, whether Bash goes on at the next line depends on the kind of error.
         if state.flow != flow && self.scope.shell == Flavor::Bash {
             self.abandoned.push(state.clone().leaving(flow));

@@ -35,24 +35,36 @@ impl Interpreter<'_> {
             (Subject::Each(items), Operation::Length) => {
                 Some(vec![items.map(|items| items.len().to_string().into())])
             }
-            (Subject::Each(Some(items)), Operation::Value) if quoted && is_joined => {
-                let is_default = state.variables.value("IFS").text().is_some_and(|set| set.starts_with(' '));
-                Some(vec![
-                    items
-                        .into_iter()
-                        .collect::<Option<Vec<_>>>()
-                        .filter(|_| is_default)
-                        .map(|items| items.join(" ").into()),
-                ])
+            (Subject::Each(Some(items)), Operation::Value) if quoted && is_joined => Some(vec![
+                items
+                    .into_iter()
+                    .collect::<Option<Vec<_>>>()
+                    .filter(|_| joins_with_space(state))
+                    .map(|items| items.join(" ").into()),
+            ]),
+            (Subject::Each(items), Operation::Value) => {
+                items.filter(|_| !is_joined || joins_with_space(state))
             }
-            (Subject::Each(items), Operation::Value) => items,
+            (Subject::Each(Some(items)), Operation::Indirect(rest))
+                if rest.parts.is_empty() && parameter.index.is_some() && !is_joined =>
+            {
+                Some((0..items.len()).map(|position| Some(position.to_string().into())).collect())
+            }
+            (Subject::Each(Some(items)), Operation::Slice { offset, length: None })
+                if !is_joined && !self.is_zsh() =>
+            {
+                // The positional parameters count from 1.
+                let skipped = self.arithmetic(offset, state).and_then(|offset| {
+                    usize::try_from(offset).ok()?.checked_sub(usize::from(parameter.index.is_none()))
+                });
+                skipped.map(|skipped| items.into_iter().skip(skipped).collect())
+            }
             (Subject::Each(_), operation) => {
                 self.skip_operands(operation, state);
                 None
             }
         };
-        let texts = texts
-            .filter(|_| !matches!(parameter.operation, Operation::Indirect(_)) || parameter.index.is_none());
+
         let Some(texts) = texts else { return chunks.push(Chunk::Hole(Quoting::Loose)) };
         for (index, text) in texts.iter().enumerate() {
             if index > 0 {
@@ -77,7 +89,7 @@ impl Interpreter<'_> {
             Value::Array(items) => Some(items.to_vec()),
             Value::Text(text) => Some(vec![text.clone()]),
             Value::Unset => Some(Vec::new()),
-            Value::Hidden | Value::Unknown => None,
+            _ => None,
         };
         self.spend(items.as_ref().map_or(0, Vec::len) / 8);
         let position = match &parameter.index {
@@ -91,7 +103,7 @@ impl Interpreter<'_> {
                 None
             }
             Some(index) => self.arithmetic(index, state),
-            None if matches!(value, Value::Array(_)) => Some(0),
+            None if value.is_array() => Some(0),
             None => return Subject::One(value),
         };
         let element = items.zip(position).filter(|_| !self.is_zsh()).and_then(|(items, position)| {
@@ -107,7 +119,10 @@ impl Interpreter<'_> {
     /// The value of a variable or a special parameter.
     pub(in crate::analysis) fn get(&mut self, state: &State, name: &str) -> Value {
         match name {
-            "PWD" => state.pwd.clone(),
+            "PWD" => {
+                self.cwd_reads += 1;
+                state.pwd.clone()
+            }
             "OLDPWD" => {
                 self.trace.observe(state.idle_cd);
                 state.oldpwd.clone()
@@ -115,14 +130,14 @@ impl Interpreter<'_> {
             "?" | "_" | "PIPESTATUS" | "status" | "pipestatus" if !name.contains('s') || self.is_zsh() => {
                 self.trace.observe(state.last_cd);
                 self.trace.reads_last_argument |= name == "_";
-                Value::of(if let ("?", Status::Code(code)) = (name, state.status) {
-                    Some(code.to_string())
-                } else {
-                    None
-                })
+                match (name, state.status) {
+                    ("?", Status::Code(code)) => Value::of(Some(code.to_string())),
+                    ("_", _) => Value::of(state.last_argument.clone()),
+                    _ => Value::Hidden,
+                }
             }
             "LINENO" => {
-                self.trace.cds.iter_mut().take(crate::limits::FIELDS).for_each(|cd| cd.observed = true);
+                self.trace.reads_line_number = true;
                 Value::Hidden
             }
             "#" => Value::of(state.arguments.as_ref().map(|arguments| arguments.len().to_string())),
@@ -226,7 +241,7 @@ impl Interpreter<'_> {
                 };
                 let (pattern, with) = (
                     pattern.as_ref().map(Pattern::as_str).filter(is_literal)?,
-                    with.filter(|with| !with.contains(['&', '\\']))?,
+                    with.filter(|with| !with.contains(['&', '\\']) && !self.is_zsh())?,
                 );
                 let text = text.filter(|text| self.spend(text.len() * (1 + with.len()) / 64))?;
                 Some(text.replacen(pattern, &with, if *all { usize::MAX } else { 1 }).into())
@@ -311,4 +326,8 @@ fn trim<'t>(text: &'t str, pattern: &Pattern, suffix: bool, longest: bool) -> &'
         Some(cut) => &text[cut..],
         None => text,
     }
+}
+
+fn joins_with_space(state: &State) -> bool {
+    state.variables.value("IFS").text().is_some_and(|set| set.starts_with(' '))
 }

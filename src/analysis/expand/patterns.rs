@@ -25,7 +25,7 @@ impl Piece {
     pub fn is_glob(pieces: &[Self]) -> bool {
         let live =
             |letters: &[char]| pieces.iter().any(|piece| !piece.quoted && piece.text.contains(letters));
-        live(&['*', '?']) || (live(&['[']) && live(&[']']))
+        live(&['*', '?', '(']) || (live(&['[']) && live(&[']']))
     }
 }
 

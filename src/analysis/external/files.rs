@@ -12,10 +12,10 @@ use crate::path::{below, dirname, file_name, join};
 /// The flags that are modelled for a program.
 fn modelled_flags(name: &str) -> Option<&'static str> {
     Some(match name {
-        "mkdir" => "pv",
+        "mkdir" => "pvm",
         "rm" => "rRfv",
         "rmdir" | "touch" => "",
-        "mv" => "fv",
+        "mv" => "fvn",
         "cp" => "rRafpv",
         "ln" => "sfnv",
         _ => return None,
@@ -40,7 +40,7 @@ impl Interpreter<'_> {
                 .map(|odds| if is_sure { odds } else { odds.max(Odds::CanFail) })
         });
         if odds.is_none() && name == "ln" {
-            self.doubt_link(call.args().last()?, state);
+            self.doubt_links(call.args(), state);
         }
         if !state.disk.shares_edits(&before) && !matches!(name, "mkdir" | "touch") {
             self.check_cwd(state);
@@ -145,9 +145,11 @@ impl Interpreter<'_> {
         is_one_of_many: bool,
         state: &mut State,
     ) -> Option<Odds> {
-        let destination = self.look(state, last, !flags.contains('n'));
+        let destination = self.look(state, last, name != "ln" || !flags.contains('n'));
         let goes_inside = destination.entry == Entry::Dir;
-        if matches!(file_name(source), "" | "." | "..") && (goes_inside || name != "ln")
+        // GNU and BSD differ on `cp -r dir/`, and a copy of `dir/.` merges into what is there.
+        let has_no_name = matches!(file_name(source), "" | "." | "..");
+        if (has_no_name && (goes_inside || name == "mv"))
             || (name == "cp" && goes_inside && source.ends_with('/'))
         {
             return None;
@@ -175,7 +177,7 @@ impl Interpreter<'_> {
         }
         let is_plain = match target.entry {
             Entry::Missing => is_dir || !path.ends_with('/'),
-            Entry::File => origin.entry == Entry::File,
+            Entry::File => origin.entry == Entry::File && !flags.contains('n'),
             _ => false,
         };
         let through_link = source.ends_with('/') && self.itself(source, state)?.entry != Entry::Dir;
@@ -199,14 +201,25 @@ impl Interpreter<'_> {
         Some(if target.firm && (is_dir || !state.disk.unsettled) { Odds::Succeeds } else { Odds::CanFail })
     }
 
-    /// After an `ln` that is not modelled, its last operand may be a link to anywhere.
-    fn doubt_link(&mut self, last: &Arg, state: &mut State) {
-        match last.known().and_then(|path| self.itself(path, state)) {
-            Some(found) if found.entry != Entry::Dir => {
-                self.change(state, &found.path, Change::Unknown, false)
+    /// After an `ln` that is not modelled, each name that it may have made can be a link to anywhere.
+    fn doubt_links(&mut self, args: &[Arg], state: &mut State) {
+        let operands = args.iter().filter(|arg| !arg.text.starts_with('-')).collect::<Vec<_>>();
+        let Some(last) =
+            operands.last().and_then(|last| last.known()).filter(|_| operands.len() <= crate::limits::DEPTH)
+        else {
+            return state.disk.erode("/", false);
+        };
+        let first = operands[0].known().unwrap_or(".");
+        let names = operands.iter().filter_map(|operand| operand.known()).map(file_name);
+        let dirs = if operands.len() == 1 { vec!["."] } else { vec![first, last] };
+        let inside = names.flat_map(|name| dirs.iter().map(move |dir| join(dir, name)));
+        for path in inside.chain((operands.len() > 1).then(|| last.to_owned())) {
+            let is_placed = self.find(state, dirname(&path)).entry == Entry::Dir;
+            if let Some(found) =
+                self.itself(&path, state).filter(|found| is_placed && found.entry != Entry::Dir)
+            {
+                self.change(state, &found.path, Change::Unknown, false);
             }
-            Some(_) => {}
-            None => state.disk.erode("/", false),
         }
     }
 
@@ -221,16 +234,25 @@ impl Interpreter<'_> {
 /// The flags' letters and the operands, if all are known and every flag is in `modelled`.
 fn flags_and_operands<'c>(args: &'c [Arg], modelled: &str) -> Option<(String, Vec<&'c str>)> {
     let (mut flags, mut operands, mut has_ended) = (String::new(), Vec::new(), false);
-    for arg in args {
+    let mut args = args.iter();
+    while let Some(arg) = args.next() {
         match arg.guess()? {
             text if has_ended => operands.push(text),
             "--" => has_ended = true,
-            "--parents" => flags.push('p'),
+            "--parents" if modelled.contains('m') => flags.push('p'),
+            // Its owner can enter a directory of such a mode.
+            "-m" if modelled.contains('m') => args
+                .next()?
+                .known()
+                .filter(|mode| {
+                    mode.trim_start_matches('0').starts_with('7') && mode.trim_start_matches('0').len() == 3
+                })
+                .map(drop)?,
             "--recursive" => flags.push('r'),
             "--force" => flags.push('f'),
             text if text.starts_with('-') => flags.push_str(&text[1..]),
             text => operands.push(text),
         }
     }
-    flags.chars().all(|letter| modelled.contains(letter)).then_some((flags, operands))
+    flags.chars().all(|letter| modelled.contains(letter) && letter != 'm').then_some((flags, operands))
 }

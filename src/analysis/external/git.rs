@@ -1,6 +1,7 @@
 //! The git commands that name or make a checkout.
 
 use crate::analysis::disk::{Change, Entry};
+use crate::analysis::expand::Arg;
 use crate::analysis::simple::Invocation;
 use crate::analysis::state::{State, Status};
 use crate::analysis::{Interpreter, Odds, Paths};
@@ -21,12 +22,30 @@ impl Interpreter<'_> {
         state: &mut State,
         out: &mut Paths,
     ) -> bool {
-        let is_modelled = |arg: &crate::analysis::expand::Arg| {
-            matches!(&*arg.text, "rev-parse" | "init" | "clone" | "worktree")
+        let takes_untracked = |arg: &Arg| {
+            matches!(&*arg.text, "--include-untracked" | "--all")
+                || (arg.text.starts_with('-') && !arg.text.starts_with("--") && arg.text.contains(['u', 'a']))
         };
+        if call.args().iter().any(|arg| arg.text == "stash") && call.args().iter().any(takes_untracked) {
+            state.disk.erode("/", true);
+        }
+        let is_modelled = |arg: &Arg| matches!(&*arg.text, "rev-parse" | "init" | "clone" | "worktree");
         if self.machine.disk.is_none() || !call.args().iter().any(is_modelled) {
             return false;
         }
+        let done = self.git_command(call, dir, state, out);
+        self.checkouts_unseen |=
+            !done && call.args().iter().any(|arg| matches!(&*arg.text, "init" | "clone" | "add"));
+        done
+    }
+
+    fn git_command(
+        &mut self,
+        call: Invocation,
+        dir: Option<&str>,
+        state: &mut State,
+        out: &mut Paths,
+    ) -> bool {
         let is_redirected =
             state.variables.forgotten || REDIRECTING.iter().any(|name| state.variables.get(name).is_some());
         let (Some(args), Some(dir)) = (call.known_args(), dir.filter(|_| !is_redirected)) else {
@@ -67,6 +86,12 @@ impl Interpreter<'_> {
             let marker = self.find(state, &join(dir, ".git"));
             match marker.entry {
                 Entry::Missing if dir == "/" => return (!state.disk.unsettled).then_some(None),
+                // A program that made the directory may have made it a repository.
+                Entry::Missing
+                    if !marker.firm && (self.checkouts_unseen || !self.machine.find(dir).exists()) =>
+                {
+                    break;
+                }
                 Entry::Missing => dir = parent(dir),
                 Entry::Dir if self.find(state, &join(dir, ".git/HEAD")).entry == Entry::Missing => break,
                 _ => return marker.firm.then(|| Some(dir.to_owned())),

@@ -26,6 +26,15 @@ impl Interpreter<'_> {
     pub(super) fn external(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
         state.last_cd = None;
         let name = call.name().map(well_known_name).unwrap_or_default();
+        if files::is_modelled(&call.argv[0].text) && !is_on_path(&state) {
+            self.trace.run(self.scope.span, call.name(), state.dir());
+
+            self.side_effects += 1;
+            self.print(&mut state, None);
+            state.disk.erode("/", true);
+            state.disk.unsettle();
+            return self.conclude(Odds::Unsure, state, out);
+        }
         if self.wrapper(name, call, &state, out) {
             return;
         }
@@ -43,7 +52,7 @@ impl Interpreter<'_> {
         };
         if !state.lost
             && (shell.is_some_and(|shell| self.child_shell(shell, call, &state, out))
-                || self.pure(name, call, &mut state, out))
+                || (is_on_path(&state) && self.pure(name, call, &mut state, out)))
         {
             self.side_effects += usize::from(shell.is_some());
             return;
@@ -123,6 +132,9 @@ impl Interpreter<'_> {
             })
         };
         let text = usage.path.or_else(|| lead().filter(|lead| *lead != "."));
+        // `rmdir -p` removes the directories above too.
+        let text =
+            text.filter(|_| name != "rmdir" || !call.args().iter().any(|arg| arg.text.starts_with('-')));
         let path = text.and_then(|text| self.place(state, base, text));
         let is_recursive = |arg: &Arg| {
             !arg.is_single() && arg.text.starts_with(HOLE)
@@ -162,7 +174,8 @@ impl Interpreter<'_> {
             let length = rest.iter().position(|arg| matches!(&*arg.text, ";" | "+")).unwrap_or(rest.len());
             let argv: Vec<_> = rest[..length].iter().map(|arg| arg.with_holes("{}")).collect();
             rest = &rest[length..];
-            let Some(inner) = Invocation { argv: &argv, stdin: Stdin::Unknown, ..call }.from(0) else {
+            let Some(inner) = Invocation { argv: &argv, stdin: Stdin::Unknown, pinned: true, ..call }.from(0)
+            else {
                 continue;
             };
             self.concurrently(state, |this, mut job| {
@@ -210,4 +223,13 @@ fn well_known_name(path: &str) -> &str {
     }
     let is_standard = matches!(dirname(path), "/bin" | "/usr/bin" | "/usr/local/bin" | "/opt/homebrew/bin");
     if is_standard { file_name(path) } else { path }
+}
+
+/// Whether PATH still leads to the standard programs, as far as can be told.
+fn is_on_path(state: &State) -> bool {
+    state
+        .variables
+        .get("PATH")
+        .and_then(|path| path.value.text())
+        .is_none_or(|path| path.split(':').any(|dir| dir.ends_with("bin")))
 }

@@ -36,7 +36,11 @@ impl Interpreter<'_> {
 
     /// The line that is printed, if that is known.
     fn path_utility(&mut self, name: &str, args: &[&str], state: &State) -> Option<String> {
-        let args = if name == "readlink" { args.strip_prefix(&["-f"])? } else { args };
+        let args = match (name, args) {
+            ("readlink", ["-f" | "-e" | "-m", rest @ ..]) | ("realpath", ["-e" | "-m", rest @ ..]) => rest,
+            ("readlink", _) => return None,
+            _ => args,
+        };
         let operands =
             args.strip_prefix(&["--"]).or(args.iter().all(|arg| !arg.starts_with('-')).then_some(args))?;
         Some(match (name, operands) {

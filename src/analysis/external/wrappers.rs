@@ -9,7 +9,7 @@ use crate::analysis::redirects::Stdin;
 use crate::analysis::simple::Invocation;
 use crate::analysis::state::{Dir, State, Status};
 use crate::analysis::variables::{Value, Variable};
-use crate::analysis::{Entry, Interpreter, Odds, Paths};
+use crate::analysis::{Entry, Interpreter, Odds, Opening, Paths};
 use crate::syntax::{Word, is_name};
 use crate::{Span, Via};
 
@@ -154,7 +154,7 @@ impl Interpreter<'_> {
             } else {
                 inner.argv.to_vec()
             };
-            let inner = Invocation { argv: &argv, stdin: Stdin::Unknown, ..inner };
+            let inner = Invocation { argv: &argv, stdin: Stdin::Unknown, pinned: true, ..inner };
             self.concurrently(&mut state, |this, job| this.externals(inner, job));
             self.conclude(Odds::CanFail, state, out);
             return true;
@@ -165,18 +165,22 @@ impl Interpreter<'_> {
             if matches!(name, "sudo" | "doas") {
                 clear_environment(&mut child);
             }
+            let is_chdir = |flag: &str| syntax.chdir.split(' ').any(|chdir| chdir == flag);
+            if let Some((_, Some(dir))) = wrapping.flags.iter().rfind(|(flag, _)| is_chdir(flag)) {
+                if dir.is_inert && !call.pinned {
+                    this.trace.openings.insert((this.scope.span, Opening::Dir(dir.span)));
+                }
+                let odds = this.displace(dir, &mut child);
+                if odds != Odds::Succeeds {
+                    ends.push(child.clone().with(Status::Failure));
+                }
+                if odds == Odds::Fails {
+                    this.trace.run(this.scope.span, call.name(), state.dir());
+                    return ends;
+                }
+            }
             for (flag, value) in &wrapping.flags {
                 match value {
-                    Some(dir) if syntax.chdir.split(' ').any(|chdir| chdir == *flag) => {
-                        let odds = this.displace(dir, &mut child);
-                        if odds != Odds::Succeeds {
-                            ends.push(child.clone().with(Status::Failure));
-                        }
-                        if odds == Odds::Fails {
-                            this.trace.run(this.scope.span, call.name(), state.dir());
-                            return ends;
-                        }
-                    }
                     Some(value) if *flag == "=" || (name == "env" && matches!(*flag, "-u" | "--unset")) => {
                         pass(value, &mut child)
                     }
@@ -252,6 +256,11 @@ fn with_input<'c>(argv: &[Arg<'c>], wrapping: &Wrapping, span: Span) -> Vec<Arg<
             argv.iter().map(|arg| arg.with_holes(&placeholder.text)).collect()
         }
         Some(_) => vec![argv[0].clone(), Arg::unknown(Certainty::Several, span)],
-        None => argv.iter().cloned().chain([Arg::unknown(Certainty::Several, span)]).collect(),
+        // What it reads is, as a rule, paths from here.
+        None => argv
+            .iter()
+            .cloned()
+            .chain([Arg { follows_cwd: true, ..Arg::unknown(Certainty::Several, span) }])
+            .collect(),
     }
 }

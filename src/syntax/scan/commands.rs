@@ -72,7 +72,7 @@ impl Scanner<'_> {
     fn prefix(&mut self, piped: bool) -> Option<Prefix> {
         let (start, mut negated) = (self.at, false);
         loop {
-            if self.eat_word("!") {
+            if !(self.zsh && negated) && self.eat_word("!") {
                 negated = !negated;
             } else if !piped && self.eat_word("time") {
                 for flag in ["-p", "--"] {
@@ -95,7 +95,11 @@ impl Scanner<'_> {
         }
         let ends = [(";;&", ArmEnd::KeepTesting), (";;", ArmEnd::Stop), (";&", ArmEnd::FallThrough)];
         if let Some((_, end)) = ends.into_iter().find(|(text, _)| self.eat(text)) {
-            return Ok(TokenKind::ArmEnd(end));
+            return if self.zsh && end == ArmEnd::KeepTesting {
+                self.doubt(ZSH_ONLY)
+            } else {
+                Ok(TokenKind::ArmEnd(end))
+            };
         }
         let start = self.at;
         let first = self.take_until(ends_word);
@@ -177,7 +181,14 @@ impl Scanner<'_> {
         if matches!(word.parts.last(), Some(Part::Array(_))) && !program.is_declaration() {
             return self.doubt(INVALID);
         }
-        if self.zsh && word.bare() == Some("}") {
+        // zsh takes a brace that ends a word, and closes nothing in it, for the end of a group.
+        let count = |brace| {
+            word.parts
+                .iter()
+                .map(|part| if let Part::Bare(text) = part { text.matches(brace).count() } else { 0 })
+                .sum::<usize>()
+        };
+        if self.zsh && count('}') > count('{') {
             return self.doubt(ZSH_ONLY);
         }
         simple.words.push(word);

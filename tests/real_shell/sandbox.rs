@@ -148,7 +148,7 @@ impl Sandbox {
         let is_own = |line: &&str| {
             line.contains(": line ")
                 || line.contains(':') && self.shell == Shell::Zsh
-                || line.contains("0m0.")
+                || ["real", "user", "sys"].iter().any(|time| line.starts_with(time))
         };
         let mut stderr: Vec<_> = String::from_utf8_lossy(&output.stderr)
             .lines()

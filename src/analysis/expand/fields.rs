@@ -83,8 +83,10 @@ impl Interpreter<'_> {
             _ => {}
         }
         let (first, side_effects, cwd_reads) = (args.len(), self.side_effects, self.cwd_reads);
-        if self.trace.exhausted { return args.push(Arg::unknown(Certainty::Several, word.span)); }
- match braces::expand(&word.parts) {
+        if self.trace.exhausted {
+            return args.push(Arg::unknown(Certainty::Several, word.span));
+        }
+        match braces::expand(&word.parts) {
             braces::Expansion::Unchanged => self.split(&word.parts, word, state, args),
             // zsh keeps a word that braces leave empty.
             braces::Expansion::Words(words) if !(self.is_zsh() && words.iter().any(Vec::is_empty)) => {

@@ -1,4 +1,4 @@
-"""The delay that the Pi adapter adds to a tool call: `tests/hosts/run pi_delay.py -rP`.
+"""The delay that the Pi adapter adds to a tool call: `tests/hosts/run pi_delay.py -rP -n0`.
 
 Two more extensions, loaded before and after whither's, time its `tool_call` handler inside the real Pi.
 """

@@ -30,6 +30,8 @@ pub mod cli;
 mod config;
 pub mod context;
 mod error;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod hosts;
 mod limits;

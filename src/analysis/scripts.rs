@@ -193,7 +193,7 @@ impl Interpreter<'_> {
             && !(self.trace.functions_escape && !state.definitions.functions.is_empty());
         let text =
             text.filter(|text| shell != Flavor::Sh || is_portable(text)).filter(|_| modelled && starts_clean);
-        self.trace.observe(state.idle_cd);
+        
         self.apart(state.clone(), out, |this, parent| {
             let mut child = this.inherit(parent);
             (child.options, child.arguments) = (options, arguments.and_then(Arg::values));
@@ -242,7 +242,7 @@ impl Interpreter<'_> {
         let oldpwd = parent.oldpwd.text().filter(|dir| !self.is_zsh() && is_dir(self, dir)).cloned();
         State {
             expected: parent.expected,
-            failed_cd: parent.failed_cd,
+            failed_cd: parent.failed_cd, idle_cd: parent.idle_cd,
             status: Status::SUCCESS,
             pwd: Value::of(cwd.as_ref().map(|dir| Rc::clone(&dir.logical))),
             oldpwd: oldpwd.map_or(Value::Unknown, Value::Text),

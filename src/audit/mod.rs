@@ -95,7 +95,7 @@ impl Auditor {
 }
 
 /// Audits `bytes` as a log, without touching the disk, and renders the report both ways. For fuzzing.
-#[cfg_attr(not(test), allow(dead_code))]
+#[cfg(any(test, fuzzing))]
 pub(crate) fn audit_bytes(bytes: &[u8]) -> [String; 2] {
     let mut auditor = Auditor { reads_projects: false, ..Auditor::new() };
     auditor.stream(bytes, "-", &mut |_| {}).expect("a slice can always be read");

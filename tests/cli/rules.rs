@@ -45,7 +45,7 @@ fn redundant_cd() {
         "cd .; cd .; cd . && cd .; make",
         "cd .; cd packages; cd -",
         "cd .; cd -",
-        "false; cd .; echo $?",
+        "false; cd .; echo $?", "cd .; make | tail; echo $?", "cd . && sh -c make", "cd . && bash -c 'cd -'",
         "cd . >log && make",
         "cd $(make >&2; pwd) && ls",
         "set -e; make && cd .; ls",

@@ -10,7 +10,13 @@ pub fn hook(choice: u8, payload: &[u8], state_dir: &Path) -> Vec<u8> {
     let host = [Host::Pi, Host::Codex, Host::Openhands, Host::Claude][usize::from(choice % 4)];
     let mode = [Mode::Warn, Mode::Fix, Mode::Block][usize::from(choice / 4 % 3)];
     let mut reply = Vec::new();
-    let _ = respond(host, payload, Flags { mode: Some(mode), before_write: choice / 12 % 2 == 1 }, Some(state_dir), &mut reply);
+    let _ = respond(
+        host,
+        payload,
+        Flags { mode: Some(mode), before_write: choice / 12 % 2 == 1 },
+        Some(state_dir),
+        &mut reply,
+    );
     reply
 }
 

@@ -29,6 +29,12 @@ impl Request {
     pub fn new(command: impl Into<String>, cwd: impl Into<String>) -> Self {
         Self { command: command.into(), cwd: cwd.into(), ..Self::default() }
     }
+
+    /// The variables of this process that a shell beside it shares, and that decide where a cd goes.
+    #[cfg(feature = "cli")]
+    pub(crate) fn inherited_env() -> impl Iterator<Item = (String, String)> {
+        ["HOME", "CDPATH"].into_iter().filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?)))
+    }
 }
 
 /// The shell whose rules apply.

@@ -1,9 +1,9 @@
 //! `whither.toml`, the project's and the user's.
 #![cfg(all(unix, feature = "cli"))]
 
-mod context_support;
+mod support;
 
-use context_support::{NOTHING, Scratch, USER_CONFIG};
+use support::{NOTHING, Scratch, USER_CONFIG};
 
 #[test]
 fn the_project_lies_over_the_user() {

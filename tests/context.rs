@@ -1,12 +1,12 @@
 //! Discovery and delivery, through `whither context`.
 #![cfg(all(unix, feature = "cli"))]
 
-mod context_support;
+mod support;
 
 use std::fs;
 
-use context_support::{NOTHING, Scratch};
 use serde_json::json;
+use support::{NOTHING, Scratch};
 
 #[test]
 fn parents_come_first_and_siblings_not_at_all() {

@@ -1,9 +1,9 @@
 //! Worktrees, submodules and other repositories, as real git makes them.
 #![cfg(all(unix, feature = "cli"))]
 
-mod context_support;
+mod support;
 
-use context_support::{NOTHING, Scratch, USER_CONFIG, succeeded};
+use support::{NOTHING, Scratch, USER_CONFIG, succeeded};
 
 fn git(scratch: &Scratch, dir: &str, args: &str) {
     let settings = ["user.name=test", "user.email=test@example.invalid", "protocol.file.allow=always"];

@@ -2,12 +2,12 @@
 
 #![cfg(all(unix, feature = "cli"))]
 
-mod context_support;
 mod hook_support;
+mod support;
 
-use context_support::{NOTHING, Scratch, succeeded};
 use hook_support::{API, HOSTS, ROOT, Talk, WEB, feed, project, whither};
 use serde_json::{Value, json};
+use support::{NOTHING, Scratch, succeeded};
 
 fn on_each_host(check: impl Fn(&Scratch, Talk)) {
     for host in HOSTS {

@@ -2,14 +2,14 @@
 
 #![cfg(all(unix, feature = "cli"))]
 
-mod context_support;
 mod hook_support;
+mod support;
 
 use std::fs;
 
-use context_support::{NOTHING, Scratch, succeeded};
 use hook_support::{ROOT, Talk, WEB, project};
 use serde_json::{Value, json};
+use support::{NOTHING, Scratch, succeeded};
 
 fn lines(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()

@@ -2,15 +2,15 @@
 
 #![cfg(all(unix, feature = "cli"))]
 
-mod context_support;
 mod hook_support;
+mod support;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use context_support::{Scratch, succeeded};
 use hook_support::{HOSTS, WEB, feed, project, whither};
 use serde_json::{Value, json};
+use support::{Scratch, succeeded};
 
 const CLAUDE: &str = "../home/.claude/settings.json";
 const CODEX: &str = "../home/.codex/hooks.json";

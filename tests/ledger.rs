@@ -1,7 +1,7 @@
 //! The ledger, across real processes.
 #![cfg(all(unix, feature = "cli"))]
 
-mod context_support;
+mod support;
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::time::{Duration, SystemTime};
 
-use context_support::{NOTHING, Scratch, succeeded};
+use support::{NOTHING, Scratch, succeeded};
 
 const CONVERSATIONS: &str = "../state/whither/conversations";
 const WEB: &str = "--print --conversation c web";

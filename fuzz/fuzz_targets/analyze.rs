@@ -14,7 +14,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let (Some(dir), Some(possible)) = (&answer.end.dir, &answer.end.possible) {
         assert!(possible.iter().any(|other| other.to_lowercase() == dir.to_lowercase()));
     }
-    let is_whole = answer.end.dir.is_some() && answer.end.possible.is_some() && answer.segments.iter().all(|segment| segment.dirs.is_some());
+    let is_whole = answer.end.dir.is_some()
+        && answer.end.possible.is_some()
+        && answer.segments.iter().all(|segment| segment.dirs.is_some());
     assert_eq!(is_whole, answer.probe.is_none());
     whither::fuzzing::overview(&request.command, &answer);
     whither::probe::wrap(&request, "/records").unwrap();

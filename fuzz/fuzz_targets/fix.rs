@@ -11,7 +11,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert!(fixed.len() < request.command.len());
     request.command = fixed;
     let after = whither::analyze(&request).unwrap();
-    let is_unparsed = after.segments.is_empty() && after.probe.iter().flat_map(|probe| &probe.reasons).any(|reason| reason.why.contains("not valid Bash"));
+    let is_unparsed = after.segments.is_empty()
+        && after
+            .probe
+            .iter()
+            .flat_map(|probe| &probe.reasons)
+            .any(|reason| reason.why.contains("not valid Bash"));
     assert!(!is_unparsed, "{:?}", request.command);
     if let (Some(before), Some(after)) = (&before.end.dir, &after.end.dir) {
         assert_eq!(before.to_lowercase(), after.to_lowercase(), "{:?}", request.command);

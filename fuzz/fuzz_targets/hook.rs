@@ -7,7 +7,8 @@ mod scratch;
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((choice, payloads)) = data.split_first() else { return };
     let state = tempfile::tempdir().unwrap();
-    let payloads = String::from_utf8_lossy(payloads).replace("/repo", scratch::PROJECT.path().to_str().unwrap());
+    let payloads =
+        String::from_utf8_lossy(payloads).replace("/repo", scratch::PROJECT.path().to_str().unwrap());
     for payload in payloads.lines().take(8) {
         let reply = whither::fuzzing::hook(*choice, payload.as_bytes(), state.path());
         if !reply.is_empty() {

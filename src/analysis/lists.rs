@@ -118,7 +118,10 @@ impl Interpreter<'_> {
             if pipeline.stages.len() > 1 {
                 state.last_argument = None;
                 // A pipeline sets `$?`, but leaves `$_`.
-                state.last_cd.take_if(|_| !self.last_argument_matters && !state.options.lastpipe && !self.is_zsh()); }
+                state
+                    .last_cd
+                    .take_if(|_| !self.last_argument_matters && !state.options.lastpipe && !self.is_zsh());
+            }
             if pipeline.negated && matches!(state.flow, Flow::Onward | Flow::Break(_) | Flow::Continue(_)) {
                 state.status = Status::of(!state.status.is_success());
             } else if is_checked && state.is_running() {

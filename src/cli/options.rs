@@ -107,12 +107,12 @@ impl Setting {
             Some(dir) => absolute(dir)?,
             None => current_dir()?,
         };
-        let inherited = ["HOME", "CDPATH"].map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
+
         Ok(Request {
             command,
             cwd,
             root: self.root.as_deref().map(absolute).transpose()?,
-            env: inherited.into_iter().flatten().chain(self.env.iter().cloned()).collect(),
+            env: Request::inherited_env().chain(self.env.iter().cloned()).collect(),
             shell: self.shell,
             shell_model: self.shell_model,
             no_fs: self.no_fs,

@@ -78,10 +78,9 @@ impl Conversation<'_> {
     }
 
     pub fn request(&self, command: &str, cwd: &str) -> Request {
-        let inherited = ["HOME", "CDPATH"].map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
         Request {
             root: self.project.map(|project| project.root()),
-            env: inherited.into_iter().flatten().collect(),
+            env: Request::inherited_env().collect(),
             shell: self.payload.shell,
             shell_model: Some(self.payload.profile.model),
             no_fs: self.project.is_none(),

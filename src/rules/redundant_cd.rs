@@ -38,11 +38,9 @@ fn finding(evidence: &Evidence, cd: &Cd) -> Option<Finding> {
         let removal = removal(evidence.source(), place)?;
         let is_inert = !cd.has_side_effects
             && !place.command.redirects.iter().any(|redirect| matches!(redirect.target, Target::Heredoc(_)));
-        let safe = is_inert
-            && !cd.observed
-            && !evidence.trace.reads_line_number
-            && !place.in_function
-            && !(removal.exposes_previous && cd.under_errexit);
+        let is_noticed =
+            cd.observed || evidence.trace.reads_line_number || (removal.exposes_previous && cd.under_errexit);
+        let safe = is_inert && !is_noticed && !place.in_function;
         Some(Fix { safe, edits: vec![removal.edit] })
     });
     let dir = match &cd.attempts[..] {

@@ -8,7 +8,7 @@ mod limits;
 mod lint;
 mod manual;
 mod rules;
-#[path = "../context_support/mod.rs"]
+#[path = "../support/mod.rs"]
 mod support;
 mod windows;
 

@@ -8,7 +8,7 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::context_support::{Scratch, succeeded};
+use crate::support::{Scratch, succeeded};
 
 pub const HOSTS: [&str; 4] = ["pi", "codex", "openhands", "claude"];
 pub const WEB: &str = "Rule of web/AGENTS.md.";

@@ -1,6 +1,6 @@
 //! What must hold of any command.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use whither::probe::{self, Record};
 
@@ -37,7 +37,7 @@ pub fn is_right_or_unknown(sandbox: &Sandbox, command: &str) -> Verdict {
             let claims = claims.concat();
             // A link that the command makes is gone by now, so its paths cannot be compared.
             let is_comparable = !command.contains("ln ") && (!claims.is_empty() || answer.probe.is_none());
-            if is_comparable && !claims.iter().any(|claim| physical(claim) == PathBuf::from(dir)) {
+            if is_comparable && !claims.iter().any(|claim| physical(claim) == Path::new(dir)) {
                 return Err(format!(
                     "{program} is said to run in {claims:?}, but runs in {dir} when {luck:?}"
                 ));

@@ -3,6 +3,7 @@
 mod files;
 mod git;
 mod pure;
+mod shells;
 mod wrappers;
 
 pub(crate) use wrappers::program_of;
@@ -54,7 +55,6 @@ impl Interpreter<'_> {
             && (shell.is_some_and(|shell| self.child_shell(shell, call, &state, out))
                 || (is_on_path(&state) && self.pure(name, call, &mut state, out)))
         {
-            self.side_effects += usize::from(shell.is_some());
             return;
         }
         let argv: Vec<_> = call.argv.iter().map(Arg::guess).collect();

@@ -208,6 +208,7 @@ impl Change {
         };
         let dir = path.parent().context("it has no directory")?;
         fs::create_dir_all(dir)?;
+        #[cfg_attr(not(unix), allow(unused_mut))]
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));

@@ -1,4 +1,4 @@
-//! A scratch project and home for the tests of `whither context`.
+//! A scratch project and home for tests of the binary.
 
 // Each test binary uses a part of this.
 #![allow(dead_code)]

@@ -1,0 +1,163 @@
+//! Child shells: `bash -c`, `sh -c`, and a shell that reads a heredoc.
+
+use std::rc::Rc;
+
+use crate::analysis::expand::{Arg, HOLE};
+use crate::analysis::redirects::Stdin;
+use crate::analysis::simple::Invocation;
+use crate::analysis::state::{Dir, Options, State, Status};
+use crate::analysis::variables::{Text, Value};
+use crate::analysis::{Flavor, Interpreter, Odds, Opening, Paths, Scope};
+
+const UNSEEN: &str = "the script given to this shell cannot be followed";
+/// Variables that make a shell run something, or set options, before its script.
+const STARTUP_VARIABLES: [&str; 5] = ["BASH_ENV", "ENV", "SHELLOPTS", "BASHOPTS", "ZDOTDIR"];
+/// Words and signs that Dash and Bash read differently, or that only Bash has.
+const BASH_WORDS: &str = "pushd popd dirs source shopt declare typeset function select pipefail time let";
+const BASH_SIGNS: &str = "[[ [^ =( &> <<< $' |& += ..}";
+
+/// What a shell's arguments ask for.
+#[derive(Default)]
+struct Launch<'c> {
+    options: Options,
+    /// The script, if it is known and every flag is modelled.
+    script: Option<&'c str>,
+    /// The positional parameters, if their number is known.
+    arguments: Option<&'c [Arg<'c>]>,
+    opening: Option<Opening>,
+}
+
+/// `None` for a shell that runs a file or nothing, and so is a program like any other.
+fn launch(shell: Flavor, call: Invocation) -> Option<Launch> {
+    let mut launch = Launch::default();
+    let (mut is_inline, mut reads_stdin, mut is_modelled) = (false, false, true);
+    let mut args = call.args();
+    while let Some(flag) = args.first().filter(|first| first.text.starts_with(['-', '+'])) {
+        args = &args[1..];
+        match &*flag.text {
+            "--" | "-" => break,
+            "--version" | "--help" | "-n" => return None,
+            "--login" | "--norc" | "--noprofile" => {}
+            flags if flags.starts_with("--") => is_modelled = false,
+            flags => {
+                for letter in flags[1..].chars() {
+                    is_inline |= letter == 'c';
+                    reads_stdin |= letter == 's';
+                    let name = (letter == 'o').then(|| args.split_off_first()).flatten().and_then(Arg::known);
+                    is_modelled &= "csl".contains(letter)
+                        || launch.options.set(shell, letter, name, flags.starts_with('-'));
+                }
+            }
+        }
+    }
+    let opening = |script| Some(Opening::Shell { script, has_builtin: shell != Flavor::Sh });
+    match (args, call.stdin) {
+        _ if !is_modelled => {}
+        ([script, rest @ ..], _) if is_inline => {
+            launch.script = script.known();
+            // The first of the rest is `$0`.
+            launch.arguments = rest.iter().all(Arg::is_single).then(|| rest.get(1..).unwrap_or_default());
+            launch.opening = opening(Some(script.span)).filter(|_| script.is_single());
+        }
+        ([file, ..], _) if !reads_stdin => return file.text.starts_with("/dev/").then_some(launch),
+        (rest, Stdin::Text(text)) => {
+            // These would read the script's own next lines.
+            launch.script =
+                Some(text).filter(|text| !text.contains(HOLE) && !has_word(text, "read mapfile readarray"));
+            launch.arguments = Some(rest);
+            launch.opening = opening(None);
+        }
+        (_, Stdin::Unknown) => {}
+    }
+    Some(launch)
+}
+
+impl Interpreter<'_> {
+    /// Follows the script of a child shell. False if the call has none of its own.
+    pub(super) fn child_shell(
+        &mut self,
+        shell: Flavor,
+        call: Invocation,
+        state: &State,
+        out: &mut Paths,
+    ) -> bool {
+        let Some(launch) = launch(shell, call) else { return false };
+        let span = self.scope.span;
+        self.side_effects += 1;
+        self.trace.openings.extend(launch.opening.filter(|_| !call.pinned).map(|opening| (span, opening)));
+        let has_startup = STARTUP_VARIABLES.iter().any(|name| state.variables.get(name).is_some());
+        let inherits_functions = self.trace.functions_escape && !state.definitions.functions.is_empty();
+        let is_plain = |script: &&str| {
+            !has_startup && !inherits_functions && (shell != Flavor::Sh || is_portable(script))
+        };
+        let Some(script) = launch.script.filter(is_plain) else {
+            let mut state = state.clone();
+            self.trace.run_unseen(span, UNSEEN);
+            self.trace.observe(state.idle_cd);
+            self.print(&mut state, None);
+            state.disk.unsettle();
+            self.conclude(Odds::CanFail, state, out);
+            return true;
+        };
+        self.apart(state.clone(), out, |this, parent| {
+            let Scope { guarded, displaced, stdout, .. } = this.scope;
+            this.scope = Scope { guarded, displaced, ..Scope::new(shell, span, stdout) };
+            let child = State {
+                options: launch.options,
+                arguments: launch.arguments.and_then(Arg::values),
+                ..this.inherit(parent)
+            };
+            let mut ends = Paths::new();
+            this.inline(Some(script), UNSEEN, child, &mut ends);
+            ends.into_iter().flat_map(|end| this.exit_trap(end)).collect()
+        });
+        true
+    }
+
+    /// The state in which a child shell starts.
+    fn inherit(&mut self, parent: State) -> State {
+        self.spend(parent.variables.size());
+        let mut cwd = parent.cwd.clone();
+        // It keeps the logical path only if PWD still holds that.
+        if parent.pwd.text() != parent.dir() {
+            let physical = parent.physical_dir().filter(|_| parent.pwd == Value::Unset);
+            cwd = physical.map(|dir| Dir::physical(dir));
+            if cwd.is_none() && parent.cwd.is_some() {
+                self.trace
+                    .doubt(self.scope.span, "PWD has been changed, so the child shell's path is not known");
+            }
+        }
+        let is_dir = |this: &mut Self, dir: &Text| {
+            this.machine.disk.is_none() || this.find(&parent, dir).is_dir() == Some(true)
+        };
+        let oldpwd = parent.oldpwd.text().filter(|dir| !self.is_zsh() && is_dir(self, dir)).cloned();
+        State {
+            expected: parent.expected,
+            failed_cd: parent.failed_cd,
+            idle_cd: parent.idle_cd,
+            status: Status::SUCCESS,
+            pwd: Value::of(cwd.as_ref().map(|dir| Rc::clone(&dir.logical))),
+            oldpwd: oldpwd.map_or(Value::Unknown, Value::Text),
+            cwd,
+            variables: Rc::new(parent.variables.exported()),
+            disk: parent.disk,
+            output: parent.output,
+            ..State::default()
+        }
+    }
+}
+
+/// Whether Dash and Bash read a script alike.
+fn is_portable(text: &str) -> bool {
+    let has_braces = text.contains('{') && text.contains(',');
+    let has_arithmetic = text.replace("$((", "").contains("((");
+    !(has_braces
+        || has_arithmetic
+        || has_word(text, BASH_WORDS)
+        || BASH_SIGNS.split(' ').any(|sign| text.contains(sign)))
+}
+
+fn has_word(text: &str, words: &str) -> bool {
+    let mut found = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"-_/.".contains(letter));
+    found.any(|found| words.split(' ').any(|word| word == found))
+}

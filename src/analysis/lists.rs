@@ -51,10 +51,16 @@ impl Interpreter<'_> {
         for index in range {
             let (pipeline, alone) = (&pipelines[index], paths.len() == 1);
             let mut next = Paths::with_capacity(paths.len() + 1);
-            for state in paths {
+            for mut state in paths {
                 if !is_reached(pipelines, index, &state) {
                     next.push(state);
                     continue;
+                }
+                if self.is_zsh() && state.options.errexit && upsets_errexit(pipelines, index) {
+                    self.within(
+                        |scope| scope.span = pipeline.span,
+                        |this| this.lose(&mut state, "versions of zsh differ on set -e here"),
+                    );
                 }
                 let errexit_ignored = index + 1 < pipelines.len()
                     || (pipeline.negated && (state.options.errexit || self.is_zsh()));
@@ -94,12 +100,7 @@ impl Interpreter<'_> {
         self.check_cwd(state);
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, mut state: State, out: &mut Paths) {
-        let negates_compound =
-            pipeline.negated && !matches!(pipeline.stages[0].kind, Kind::Simple(_) | Kind::Test(_));
-        if negates_compound && self.is_zsh() && state.options.errexit {
-            self.lose(&mut state, "versions of zsh differ on set -e here");
-        }
+    fn pipeline(&mut self, pipeline: &Pipeline, state: State, out: &mut Paths) {
         let first = out.len();
         let is_checked = match &pipeline.stages[..] {
             [command] => {
@@ -242,4 +243,17 @@ fn is_reached(pipelines: &[Pipeline], index: usize, state: &State) -> bool {
     let before = index.checked_sub(1).map(|before| pipelines[before].next.kind);
     state.is_running()
         && before.is_none_or(|operator| (operator == Operator::And) == state.status.is_success())
+}
+
+/// zsh 5.9 can stop heeding `set -e` in a list once a compound command in it has been tested.
+fn upsets_errexit(pipelines: &[Pipeline], index: usize) -> bool {
+    let is_compound = |pipeline: &Pipeline| {
+        pipeline
+            .stages
+            .iter()
+            .any(|stage| !matches!(stage.kind, Kind::Simple(_) | Kind::Test(_) | Kind::Subshell(_)))
+    };
+    let is_last = index + 1 == pipelines.len();
+    (pipelines[index].negated && is_compound(&pipelines[index]))
+        || (is_last && pipelines[..index].iter().any(is_compound))
 }

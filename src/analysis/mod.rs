@@ -159,6 +159,7 @@ pub(crate) fn follow(script: &Script, request: &Request, cwd: &str, machine: Mac
     for end in interpreter.script(&script.body, start) {
         interpreter.end(end);
     }
+    interpreter.trace.discount_ambiguous();
     interpreter.trace
 }
 

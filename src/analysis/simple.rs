@@ -174,7 +174,7 @@ impl Interpreter<'_> {
             return self.unmodelled(state, "the command's name is not known, and it could be cd", out);
         };
         if let Some(function) = state.definitions.functions.get(name).filter(|_| functions_too).cloned() {
-            self.trace.run(span, Some(name), state.dir());
+            self.trace.run(span, Some(name), state.dir()).redefined = true;
             self.refuse_unmatched(call.argv, &mut state);
             return self.call(&function.0, call.args(), state, out);
         }

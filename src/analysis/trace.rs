@@ -53,6 +53,8 @@ pub(crate) struct Run {
     pub open: bool,
     /// That directory is not the one that the shell is in as the command starts.
     pub elsewhere: bool,
+    /// On some path its name means a function, or may mean anything.
+    pub redefined: bool,
 }
 
 /// A word of the command's own text that leads into another shell or directory.
@@ -137,6 +139,26 @@ impl Trace {
         trace.enter(cwd, Via::Cwd);
         trace.doubt(span, why);
         trace
+    }
+
+    /// The runs of the command at `span`: one for each program that it can be.
+    pub fn runs_at(&self, span: Span) -> impl Iterator<Item = &Run> {
+        self.runs.range((span, None)..).take_while(move |((other, _), _)| *other == span).map(|(_, run)| run)
+    }
+
+    /// Drops what was shown of a cd or a flag whose command is something else on another path.
+    pub(super) fn discount_ambiguous(&mut self) {
+        let is_ambiguous = |trace: &Self, span, pinned: bool| {
+            trace.runs_at(span).enumerate().any(|(index, run)| run.redefined || (index > 0 && !pinned))
+        };
+        for index in 0..self.cds.len() {
+            if is_ambiguous(self, self.cds[index].span, self.cds[index].pinned) {
+                self.cds[index].attempts.push(Attempt { from: None, target: None, outcome: Outcome::Unsure });
+            }
+        }
+        let mut flags = std::mem::take(&mut self.flags);
+        flags.retain(|span, flag| !is_ambiguous(self, flag.command, *span == flag.command));
+        self.flags = flags;
     }
 
     pub(super) fn run(&mut self, span: Span, program: Option<&str>, dir: Option<&Text>) -> &mut Run {

@@ -53,8 +53,8 @@ impl Recorder<'_> {
             {
                 return;
             }
-            let mut runs = trace.runs.range((span, None)..).take_while(|((other, _), _)| *other == span);
-            let label = if trace.exhausted || runs.any(|(_, run)| run.elsewhere) {
+
+            let label = if trace.exhausted || trace.runs_at(span).any(|run| run.elsewhere) {
                 "-".to_owned()
             } else {
                 span.0.to_string()

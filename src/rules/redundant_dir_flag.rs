@@ -36,8 +36,13 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
             // A redirection can stand between the flag and its value, and `$_` is the last argument.
             let is_plain = !source[span.range()].contains(['<', '>'])
                 && !source[span.1..flag.command.1].starts_with(['<', '>', '&']);
-            let safe =
-                flag.removable && is_plain && !place.in_function && !evidence.trace.reads_last_argument;
+            // A variable that holds the flag may hold something else on another path.
+            let is_written_out = source[span.range()].starts_with('-');
+            let safe = flag.removable
+                && is_written_out
+                && is_plain
+                && !place.in_function
+                && !evidence.trace.reads_last_argument;
             Fix { safe, edits: vec![Edit { span: removed, text: String::new() }] }
         });
         let advice = evidence.advice(fix.as_ref().map(|fix| &fix.edits[0]), "Leave the flag out.");

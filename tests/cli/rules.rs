@@ -62,6 +62,9 @@ fn redundant_cd() {
         "for d in . packages; do (cd $d); done",
         "pushd . && make",
         "false && cd .",
+        "make && cd() { builtin cd packages; }; cd .; ls",
+        "make && . ./env.sh; cd /repo && ls",
+        "for run in cd ls; do $run .; done",
     ];
     check("redundant-cd", &monorepo(), ".", &[], &firing, &quiet);
 }
@@ -79,6 +82,7 @@ fn redundant_dir_flag() {
         "grep -C . README.md",
         "for d in . packages; do git -C $d status; done",
         "git -C gone/.. status",
+        "for run in git grep; do $run -C . log; done",
     ];
     check("redundant-dir-flag", &monorepo(), ".", &[], &firing, &quiet);
 }

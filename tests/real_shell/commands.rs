@@ -77,6 +77,9 @@ const OTHERS: &[&str] = &[
     "git -C @/ rev-parse --show-toplevel",
     "{ p1 <<E\ncd api\nE\n}",
     "x=$(p1)",
+    "source @/go.sh",
+    "eval \"$(cat @/go.sh)\"",
+    "echo $_",
     "(( n++ )); cd .",
 ];
 

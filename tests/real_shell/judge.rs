@@ -55,7 +55,9 @@ pub fn fixes_are_safe(sandbox: &Sandbox, command: &str) -> Verdict {
     }
     for luck in lucks(command) {
         let (before, after) = (sandbox.run(command, &luck), sandbox.run(&fixed, &luck));
-        if before != after {
+        // zsh becomes its last program, and then reports no end.
+        let is_same_end = before.end == after.end || before.end.is_none() || after.end.is_none();
+        if !is_same_end || before.effects() != after.effects() {
             return Err(format!("fixed to {fixed:?}, which turns {before:?} into {after:?} when {luck:?}"));
         }
     }
@@ -69,9 +71,7 @@ pub fn probe_is_faithful(sandbox: &Sandbox, command: &str) -> Verdict {
     for luck in [lucks(command).remove(0), lucks(command).pop().unwrap()] {
         std::fs::write(&out, "").unwrap();
         let (before, after) = (sandbox.run(command, &luck), sandbox.run(&probed, &luck));
-        if (&before.ran, before.status, &before.stdout, &before.stderr)
-            != (&after.ran, after.status, &after.stdout, &after.stderr)
-        {
+        if before.effects() != after.effects() {
             return Err(format!("the probe turns {before:?} into {after:?} when {luck:?}"));
         }
         let records = probe::read(&std::fs::read(&out).unwrap());

@@ -41,7 +41,7 @@ pub struct Luck {
 }
 
 /// All that can be seen of one run.
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Run {
     /// Absent where the command replaced the shell or its EXIT trap.
     pub end: Option<String>,
@@ -51,6 +51,12 @@ pub struct Run {
     pub stdout: String,
     /// Without the shell's own messages, which hold line numbers.
     pub stderr: Vec<String>,
+}
+
+impl Run {
+    pub fn effects(&self) -> impl PartialEq + use<> {
+        (self.ran.clone(), self.status, self.stdout.clone(), self.stderr.clone())
+    }
 }
 
 impl Sandbox {

@@ -40,7 +40,9 @@ impl Interpreter<'_> {
             return;
         }
         let is_elsewhere = self.scope.displaced && state.cwd.is_none();
-        self.trace.run(self.scope.span, call.name(), state.dir()).elsewhere |= is_elsewhere;
+        let run = self.trace.run(self.scope.span, call.name(), state.dir());
+        run.elsewhere |= is_elsewhere;
+        run.redefined |= state.lost || name == "cd";
         if self.is_zsh() && !state.lost && call.argv.iter().any(|arg| arg.is_pattern && arg.known().is_some())
         {
             return self.conclude(Odds::Fails, state, out);

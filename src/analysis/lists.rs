@@ -247,13 +247,7 @@ fn is_reached(pipelines: &[Pipeline], index: usize, state: &State) -> bool {
 
 /// zsh 5.9 can stop heeding `set -e` in a list once a compound command in it has been tested.
 fn upsets_errexit(pipelines: &[Pipeline], index: usize) -> bool {
-    let is_compound = |pipeline: &Pipeline| {
-        pipeline
-            .stages
-            .iter()
-            .any(|stage| !matches!(stage.kind, Kind::Simple(_) | Kind::Test(_) | Kind::Subshell(_)))
-    };
     let is_last = index + 1 == pipelines.len();
-    (pipelines[index].negated && is_compound(&pipelines[index]))
-        || (is_last && pipelines[..index].iter().any(is_compound))
+    (pipelines[index].negated && pipelines[index].has_compound())
+        || (is_last && pipelines[..index].iter().any(Pipeline::has_compound))
 }

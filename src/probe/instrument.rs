@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::analysis::{Opening, Trace};
 use crate::rules::apply;
-use crate::syntax::{self, Kind, Part, Place, Script, Target, Word, walk};
+use crate::syntax::{self, Kind, Part, Pipeline, Place, Script, Target, Word, walk};
 use crate::{Edit, Shell, Span};
 
 #[derive(Clone, Copy)]
@@ -18,6 +18,7 @@ struct Draft<'a> {
     source: &'a str,
     /// Where it first holds a pipe, if it reads the statuses of a pipeline's stages.
     watched_pipe: Option<usize>,
+    sets_options: bool,
     edits: Vec<Edit>,
 }
 
@@ -60,7 +61,11 @@ impl Recorder<'_> {
                 span.0.to_string()
             };
             let mut calls = call(&label);
-            let openings = trace.openings.range((span, Opening::Eval(Span::default()))..);
+            // A script that is rewritten would show in `$_`.
+            let openings = trace
+                .openings
+                .range((span, Opening::Eval(Span::default()))..)
+                .filter(|_| !trace.reads_last_argument);
             for (_, opening) in openings.take_while(|(other, _)| *other == span) {
                 match *opening {
                     Opening::Dir(dir) => calls.push_str(&visit(&source[dir.range()])),
@@ -92,7 +97,13 @@ impl Recorder<'_> {
             && ["$_", "${_"].iter().any(|name| draft.source[place.command.span.range()].contains(name));
         // `$(< file)` must stay as it is.
         let is_bare_redirect = simple.words.is_empty() && simple.assignments.is_empty();
-        if place.command.pinned || resets_statuses || resets_argument || is_bare_redirect {
+        // A group would mend zsh's lapse in `set -e` after a compound command.
+        let pipelines = &place.statement().pipelines;
+        let changes_errexit = self.shell == Shell::Zsh
+            && place.link + 1 == pipelines.len()
+            && draft.sets_options
+            && pipelines[..place.link].iter().any(Pipeline::has_compound);
+        if place.command.pinned || changes_errexit || resets_statuses || resets_argument || is_bare_redirect {
             return;
         }
         let insert = |at, text| Edit { span: Span(at, at), text };
@@ -146,7 +157,12 @@ impl<'a> Draft<'a> {
         let is_watched = source.contains("PIPESTATUS") || source.contains("pipestatus");
         // A function that is defined earlier can be called after the pipe.
         let pipe = source.find('|').map(|pipe| if source[..pipe].contains("()") { 0 } else { pipe });
-        Self { source, watched_pipe: pipe.filter(|_| is_watched), edits: Vec::new() }
+        Self {
+            source,
+            watched_pipe: pipe.filter(|_| is_watched),
+            sets_options: source.contains("set "),
+            edits: Vec::new(),
+        }
     }
 
     fn finish(mut self) -> String {

@@ -35,6 +35,15 @@ pub(crate) struct Pipeline {
     pub next: Separator,
 }
 
+impl Pipeline {
+    /// Whether a stage is a group, a branch or a loop.
+    pub fn has_compound(&self) -> bool {
+        self.stages
+            .iter()
+            .any(|stage| !matches!(stage.kind, Kind::Simple(_) | Kind::Test(_) | Kind::Subshell(_)))
+    }
+}
+
 /// What follows a command. The span is empty where only a newline or the end of a block does.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Separator {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use whither::Shell;
 use whither::probe::{self, Record};
 
 use crate::sandbox::{Sandbox, lucks, physical};
@@ -79,7 +80,12 @@ pub fn probe_is_faithful(sandbox: &Sandbox, command: &str) -> Verdict {
             .iter()
             .rev()
             .find_map(|record| if let Record::End { dir, .. } = record { Some(dir) } else { None });
-        if before.end.is_some() && (end != before.end.as_ref() || after.end != before.end) {
+        // After `exit` in a function, zsh runs only its first exit hook, which is the sandbox's.
+        let is_unreported = sandbox.shell == Shell::Zsh
+            && command.contains("()")
+            && command.contains("exit")
+            && end.is_none();
+        if before.end.is_some() && !is_unreported && (end != before.end.as_ref() || after.end != before.end) {
             return Err(format!(
                 "the probe says {end:?} and ends in {:?}, not {:?}, when {luck:?}",
                 after.end, before.end

@@ -1,6 +1,6 @@
 //! agent-shell-parser's `effective_cwd`, beside a bare tree-sitter parse.
 
-#[path = "../../support/mod.rs"]
+#[path = "../support/mod.rs"]
 mod support;
 
 use agent_shell_parser::{parse::parse_with_substitutions, path::effective_cwd};

@@ -43,6 +43,6 @@ def write(target: str, inputs: list[bytes]) -> None:
 if __name__ == "__main__":
     numbered = [(index % 24, command) for index, command in enumerate(commands())]
     write("analyze", [bytes([choice]) + text.encode() for choice, text in numbered])
-    write("fix", [bytes([choice]) + f"cd . && {text}; cd .; git -C . log".encode() for choice, text in numbered])
+    write("fix", [bytes([choice]) + f"cd . && {text}; git -C . gc".encode() for choice, text in numbered])
     write("hook", [bytes([choice]) + conversation(choice, text).encode() for choice, text in numbered])
     write("audit", [path.read_bytes() for path in sorted(TOP.glob("tests/audit/**/*.json*"))])

@@ -74,6 +74,8 @@ pub fn hostile() -> Vec<(&'static str, String)> {
         ("path blow-up", numbered("a && cd d#; ", 5000)),
         ("state blow-up", numbered("a && v#=1; ", 14_000)),
         ("disk blow-up", numbered("a && mkdir d#; ", 14_000)),
+        ("deepening loop", "for d do cd a1/b/c/d/e/f; ls; x; done".into()),
+        ("replacement blow-up", format!("a={}; echo {}", "a".repeat(90), "${a//*a*b/x} ".repeat(20_000))),
         ("long path", "cd a; ".repeat(29_000)),
         ("long stack", "pushd .; ".repeat(29_000)),
         ("deep mkdir", format!("mkdir -p {}x; ", "d/".repeat(1500)).repeat(200)),

@@ -34,6 +34,9 @@ use disk::{Disk, Found, Overlay};
 use state::{Dir, Stack, State, Status};
 use variables::{Text, Value};
 
+/// The names in a path up to which following it costs little.
+const ORDINARY_DEPTH: usize = 24;
+
 /// The machine that a command is followed on.
 #[derive(Clone, Copy)]
 pub(crate) struct Machine<'a> {
@@ -320,7 +323,9 @@ impl Interpreter<'_> {
             return Found::unknown();
         };
         let path = join(base, &path);
-        if self.spend(2 + path.len() / 16) {
+        // Each name is looked up with all those above it, which tells in a very deep path.
+        let excess = path.bytes().filter(|byte| *byte == b'/').count().saturating_sub(ORDINARY_DEPTH);
+        if self.spend(2 + path.len() / 16 + excess * excess * (1 + path.len() / 512) / 4) {
             state.disk.find(disk, &path, follow_link)
         } else {
             Found::unknown()

@@ -6,6 +6,7 @@ use super::{Chunk, Quoting, Tildes};
 use crate::analysis::state::{Flow, State, Status};
 use crate::analysis::variables::{Text, Value};
 use crate::analysis::{Flavor, Interpreter};
+use crate::limits;
 use crate::syntax::{Operation, Parameter, Word, is_name};
 
 /// What a parameter stands for, before its operation.
@@ -234,17 +235,14 @@ impl Interpreter<'_> {
             }
             Operation::Replace { all, pattern, with } => {
                 let (pattern, with) = (self.pattern(pattern, state), self.string(with, state));
-                let is_literal = |pattern: &&str| {
-                    !pattern.is_empty()
-                        && !pattern.contains(['*', '?', '['])
-                        && !pattern.starts_with(['#', '%'])
-                };
-                let (pattern, with) = (
-                    pattern.as_ref().map(Pattern::as_str).filter(is_literal)?,
-                    with.filter(|with| !with.contains(['&', '\\']) && !self.is_zsh())?,
-                );
-                let text = text.filter(|text| self.spend(text.len() * (1 + with.len()) / 64))?;
-                Some(text.replacen(pattern, &with, if *all { usize::MAX } else { 1 }).into())
+                let with = with.filter(|with| !with.contains(['&', '\\']) && !self.is_zsh())?;
+                let (pattern, text) =
+                    pattern.filter(|pattern| !pattern.as_str().starts_with(['#', '%'])).zip(text)?;
+                let cost = text.len().min(limits::PATH_BYTES).pow(3) / 512 * pattern.as_str().len()
+                    + text.len() * with.len() / 64;
+                (cost < limits::STEPS / 64 && self.spend(cost))
+                    .then(|| replace(&text, &pattern, &with, *all))?
+                    .map(Text::from)
             }
             Operation::Slice { offset, length } => {
                 let (offset, length) = (
@@ -330,4 +328,19 @@ fn trim<'t>(text: &'t str, pattern: &Pattern, suffix: bool, longest: bool) -> &'
 
 fn joins_with_space(state: &State) -> bool {
     state.variables.value("IFS").text().is_some_and(|set| set.starts_with(' '))
+}
+
+/// `text` with the first longest match replaced, or each. `None` for a pattern that matches the empty string.
+fn replace(mut text: &str, pattern: &Pattern, with: &str, all: bool) -> Option<String> {
+    let mut replaced = String::new();
+    while let Some(first) = text.chars().next() {
+        let mut ends = (1..=text.len()).rev().filter(|end| text.is_char_boundary(*end));
+        let end = ends.find(|end| pattern.matches(&text[..*end]));
+        replaced.push_str(if end.is_some() { with } else { &text[..first.len_utf8()] });
+        text = &text[end.unwrap_or(first.len_utf8())..];
+        if end.is_some() && !all {
+            break;
+        }
+    }
+    (!pattern.matches("")).then(|| replaced + text)
 }

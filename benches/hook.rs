@@ -5,6 +5,7 @@
 mod support;
 
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -78,7 +79,10 @@ fn main() {
     let command = |call: usize| &commands[call * 7919 % commands.len()];
     let mut times = vec![Vec::new(); subjects.len()];
     for call in 0..CALLS {
-        for index in (0..subjects.len()).map(|turn| (call + turn) % subjects.len()) {
+        // In a new order each time, as a process is faster just after another of its own kind.
+        let mut order: Vec<_> = (0..subjects.len()).collect();
+        order.sort_by_key(|index| BuildHasherDefault::<DefaultHasher>::default().hash_one((call, index)));
+        for index in order {
             let (_, argv, cwd) = &subjects[index];
             let mut process =
                 prepared(argv, &top, cwd, command(call), &format!("{index}-{}", call / CONVERSATION));

@@ -8,8 +8,8 @@ use crate::rules::{self, Evidence};
 use crate::syntax::{self, Script};
 use crate::{Answer, Diagnostic, Error, Request, limits, summary};
 
-/// How often fixes are applied and looked for again. Each round needs two that overlap.
-const FIX_ROUNDS: usize = 4;
+/// How often fixes are applied and looked for again: taking out one cd can make another safe to take out.
+const FIX_ROUNDS: usize = 64;
 
 /// Predicts where a command will run. Nothing is executed and nothing is written.
 ///

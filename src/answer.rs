@@ -30,6 +30,9 @@ pub struct Answer {
     /// The single paths behind `load`.
     #[serde(skip)]
     pub(crate) touches: Vec<Touch>,
+    /// A directory in `load` that is missing now may be there afterwards.
+    #[serde(skip)]
+    pub(crate) may_create: bool,
 }
 
 /// A range of bytes in the command: the first, and the one after the last.

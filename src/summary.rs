@@ -39,6 +39,7 @@ pub(crate) fn answer(
         diagnostics: Vec::new(),
         fixed: None,
         probe,
+        may_create: trace.may_create || trace.exhausted,
         touches: trace.touches,
     }
 }

@@ -219,6 +219,8 @@ impl Interpreter<'_> {
     }
 
     fn end(&mut self, state: State) {
+        self.trace.may_create |=
+            state.disk.unsettled || state.disk.size() > 0 || state.definitions.exit_trap.is_some();
         if let Some(id) = state.last_cd {
             self.trace.cd(id).ends_shell = true;
         }

@@ -31,6 +31,8 @@ pub(crate) struct Trace {
     pub reads_line_number: bool,
     /// By the span of the command: what the probe can change to see inside it.
     pub openings: BTreeSet<(Span, Opening)>,
+    /// On some path, something may be made on the disk.
+    pub may_create: bool,
     /// A limit was reached, so none of the evidence is complete.
     pub exhausted: bool,
     /// The work that it took.
@@ -135,7 +137,7 @@ pub(crate) struct Hazard {
 impl Trace {
     /// The trace of a command that could not be parsed.
     pub fn unfollowed(cwd: &str, span: Span, why: &'static str) -> Self {
-        let mut trace = Self { ends: vec![(None, true)], ..Self::default() };
+        let mut trace = Self { ends: vec![(None, true)], may_create: true, ..Self::default() };
         trace.enter(cwd, Via::Cwd);
         trace.doubt(span, why);
         trace

@@ -93,7 +93,8 @@ impl Conversation<'_> {
             return;
         }
         let dialect = Dialect::of(&request.cwd);
-        let dirs = answer.load.iter().map(|load| &load.dir).filter(|dir| **dir != request.cwd);
+        let dirs =
+            answer.load.iter().map(|load| &load.dir).filter(|dir| answer.may_create && **dir != request.cwd);
         let missing: Vec<_> =
             dirs.take(MAX_REVISITS).filter(|dir| !dialect.native(dir).exists()).cloned().collect();
         if missing.is_empty() && answer.probe.is_none() {

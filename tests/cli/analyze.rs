@@ -136,3 +136,18 @@ fn a_probed_command_reports_where_it_went() {
         .replace(scratch.top.to_str().unwrap(), "");
     assert_eq!(records, "at 13 /repo/packages\0at 22 /repo/packages\0end /repo/packages\0");
 }
+
+#[test]
+fn a_closed_pipe_or_stream_is_no_crash() {
+    let scratch = monorepo();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(
+        scratch.program(WHITHER, ".").args(["analyze", TOUR]).stdout(writer).status().unwrap().code(),
+        Some(0)
+    );
+
+    // With standard output closed, the answer must not end up in the ledger that takes its number.
+    let script = r#""$0" analyze --conversation one ls >&- && ! grep -r "runs in" ../state"#;
+    assert!(scratch.program("bash", ".").args(["-c", script, WHITHER]).status().unwrap().success());
+}

@@ -37,3 +37,10 @@ fn a_level_comes_from_the_flag_then_the_project_then_the_user() {
     let wrong = whither(&scratch, ".", &["lint", "--rule", "redundant=off", "ls"], "");
     assert!(wrong.status == Some(2) && wrong.stderr.contains("redundant-cd"), "{wrong:?}");
 }
+
+#[test]
+fn fixes_converge_where_each_uncovers_the_next() {
+    // Each `cd ~-` reads the OLDPWD that the cd before it set.
+    let command = format!("cd .; {}ls", "cd ~-; ".repeat(12));
+    assert_eq!(answer(&monorepo(), ".", &[&command])["fixed"], "ls");
+}

@@ -55,11 +55,14 @@ impl<'a> OwnFiles<'a> {
             let text = self.counted(|| Some(decode(&bytes()?)))?;
             Some((path, text))
         };
-        let mut sources: Vec<_> = NAMES.iter().filter_map(|name| read(join(&dir, name))).collect();
+        let has_folder = dialect.native(&join(&dir, ".claude")).is_dir();
+        let named =
+            |name: &&str| (has_folder || !name.starts_with(".claude/")).then(|| read(join(&dir, name)))?;
+        let mut sources: Vec<_> = NAMES.iter().filter_map(named).collect();
         if self.agents && sources.is_empty() {
-            sources.extend(FALLBACK_NAMES.iter().filter_map(|name| read(join(&dir, name))));
+            sources.extend(FALLBACK_NAMES.iter().filter_map(named));
         }
-        let rules = rule_files(&dialect, join(&dir, ".claude/rules"));
+        let rules = if has_folder { rule_files(&dialect, join(&dir, ".claude/rules")) } else { Vec::new() };
         if !rules.is_empty() {
             let inside = |path: &&str| below(&dialect.resolve(&dir, path), &dir).map(String::from);
             let paths: Vec<_> =

@@ -42,11 +42,12 @@ fn static_link_args(dir: &Path) -> Option<Vec<String>> {
             archives.iter().map(|name| Some(format!("{:?}", archive(name)?))).collect::<Option<Vec<_>>>()?;
         fs::write(dir.join(format!("lib{library}.so")), format!("GROUP({})\n", paths.join(" "))).ok()?;
     }
+    // With no relocations, sorted code and one mapping fewer, a process takes fewer page faults.
     let args = vec![
         format!("-L{}", dir.to_str()?),
         "-static".into(),
         "-no-pie".into(),
-        "-Wl,--sort-section=name".into(),
+        "-Wl,--sort-section=name,-z,norelro".into(),
     ];
     survives_a_panic(dir, &args)?.then_some(args)
 }

@@ -54,8 +54,8 @@ pub(crate) fn predict(request: &Request, config: &Config) -> Result<Answer, Erro
         )
     })?;
     let (mut fixed, mut is_complete) = rules::apply_safe(&request.command, &answer.diagnostics);
-    // One budget covers all the rounds.
-    let rounds = FIX_ROUNDS.min(limits::STEPS / (steps + request.command.len() + 1));
+    // One budget covers all the rounds, each of which also parses the command again.
+    let rounds = FIX_ROUNDS.min(limits::STEPS / (steps + 4 * request.command.len() + 1));
     for _ in 0..rounds {
         let Some(command) = fixed.clone().filter(|_| !is_complete) else { break };
         let again = Request { command, ..request.clone() };

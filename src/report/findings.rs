@@ -5,8 +5,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
 use super::{is_unprintable, printable};
 use crate::{Diagnostic, Severity};
 
-/// Each is drawn from the whole command, so the rest are only counted.
+/// Each finding is drawn from the whole command, so past these the rest are only counted.
 const MOST_DRAWN: usize = 20;
+const MOST_DRAWN_BYTES: usize = 300_000;
 
 pub(crate) fn findings(command: &str, diagnostics: &[Diagnostic]) -> String {
     // The stand-ins are as long as what they replace, so that spans still fit.
@@ -16,10 +17,11 @@ pub(crate) fn findings(command: &str, diagnostics: &[Diagnostic]) -> String {
         _ => letter.to_string(),
     };
     let source: String = command.chars().map(harmless).collect();
+    let drawn = (MOST_DRAWN_BYTES / source.len().max(1)).clamp(1, MOST_DRAWN);
     let mut text: String =
-        diagnostics.iter().take(MOST_DRAWN).map(|diagnostic| draw(&source, diagnostic) + "\n\n").collect();
-    if diagnostics.len() > MOST_DRAWN {
-        text += &format!("and {} more, which --format json lists\n", diagnostics.len() - MOST_DRAWN);
+        diagnostics.iter().take(drawn).map(|diagnostic| draw(&source, diagnostic) + "\n\n").collect();
+    if diagnostics.len() > drawn {
+        text += &format!("and {} more, which --format json lists\n", diagnostics.len() - drawn);
     }
     text
 }

@@ -1,5 +1,6 @@
 //! The git commands that name or make a checkout.
 
+use super::lists;
 use crate::analysis::disk::{Change, Entry};
 use crate::analysis::expand::Arg;
 use crate::analysis::simple::Invocation;
@@ -167,7 +168,6 @@ impl Interpreter<'_> {
 
 /// `None` where a flag is not known, so that the operands cannot be told from values.
 fn operands<'a>(args: &[&'a str]) -> Option<Vec<&'a str>> {
-    let lists = |list: &str, flag: &str| list.split(' ').any(|listed| listed == flag);
     let (mut operands, mut args) = (Vec::new(), args.iter());
     while let Some(arg) = args.next() {
         match arg.split_once('=') {

@@ -235,3 +235,8 @@ fn is_on_path(state: &State) -> bool {
         .and_then(|path| path.value.text())
         .is_none_or(|path| path.split(':').any(|dir| dir.ends_with("bin")))
 }
+
+/// Whether `word` is in a list that is separated by spaces.
+fn lists(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}

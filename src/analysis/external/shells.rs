@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::lists;
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::redirects::Stdin;
 use crate::analysis::simple::Invocation;
@@ -159,5 +160,5 @@ fn is_portable(text: &str) -> bool {
 
 fn has_word(text: &str, words: &str) -> bool {
     let mut found = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"-_/.".contains(letter));
-    found.any(|found| words.split(' ').any(|word| word == found))
+    found.any(|found| lists(words, found))
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::well_known_name;
+use super::{lists, well_known_name};
 use crate::analysis::expand::{Arg, Certainty, HOLE};
 use crate::analysis::paths::forget_directory;
 use crate::analysis::redirects::Stdin;
@@ -73,7 +73,6 @@ struct Wrapping<'c> {
 
 /// `None` where a flag is not in the table, so that the command's place cannot be told.
 fn unwrap<'c>(syntax: &Syntax, argv: &'c [Arg<'c>]) -> Option<Wrapping<'c>> {
-    let lists = |list: &str, flag: &str| list.split(' ').any(|listed| listed == flag);
     let (mut flags, mut rest) = (Vec::new(), &argv[1..]);
     while let Some(arg) = rest.first().filter(|arg| arg.text.starts_with('-')) {
         rest = &rest[1..];
@@ -165,8 +164,8 @@ impl Interpreter<'_> {
             if matches!(name, "sudo" | "doas") {
                 clear_environment(&mut child);
             }
-            let is_chdir = |flag: &str| syntax.chdir.split(' ').any(|chdir| chdir == flag);
-            if let Some((_, Some(dir))) = wrapping.flags.iter().rfind(|(flag, _)| is_chdir(flag)) {
+
+            if let Some((_, Some(dir))) = wrapping.flags.iter().rfind(|(flag, _)| lists(syntax.chdir, flag)) {
                 if dir.is_inert && !call.pinned {
                     this.trace.openings.insert((this.scope.span, Opening::Dir(dir.span)));
                 }

@@ -10,7 +10,8 @@ pub(super) static RULE: Definition = Definition {
     page: "\
 The host starts a new shell for each command, and nothing follows the cd, so it has no effect: the
 next command starts where this one did. The directory's instructions still load. The rule fires only
-under `--shell-model fresh`, and not where a test or an `||` looks at the cd's result.
+under `--shell-model fresh`, and not where a test or an `||` goes on after a failure. A mere
+`|| exit` does not silence it.
 
     cd packages/web
 

@@ -104,7 +104,7 @@ class Host:
     def play(self, turns, action):
         """Scripts the model, runs `action`, and returns the text of each request that it caused."""
         turns = [turn if isinstance(turn, Turn) else Turn([turn]) for turn in turns]
-        self.model.script, self.model.sent = turns, []
+        self.model.script, self.model.sent, self.model.times = turns, [], []
         action()
         assert not self.model.script, "the host stopped before the script's end"
         return self.model.sent

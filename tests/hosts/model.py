@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -35,26 +36,34 @@ def strings(value):
 
 
 class Model(ThreadingHTTPServer):
-    """Answers with the turns of `script`, and then with text. `sent` has the text of each request."""
+    """Answers with the turns of `script`, and then with text.
+
+    `sent` has the text of each request, and `times` the moment at which each arrived.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = []
         self.sent = []
+        self.times = []
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def answer(self, body):
+        arrived = time.perf_counter()
         text = "\n".join(strings(body))
         # A request for a title or a summary is not a turn of the conversation.
         has_tools = body.get("tools") or "additional_tools" in text
         if not has_tools or "Your task is to create a detailed summary" in text:
             return Turn([])
         self.sent.append(text)
+        self.times.append(arrived)
         return self.script.pop(0) if self.script else Turn([])
 
 
 class Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         api = APIS.get(self.path.split("?")[0])

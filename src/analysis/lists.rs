@@ -27,7 +27,7 @@ impl Interpreter<'_> {
     fn statements(&mut self, block: &[Statement], state: State, resumes: bool) -> Paths {
         let mut paths = vec![if block.is_empty() { state.with(Status::SUCCESS) } else { state }];
         for (index, statement) in block.iter().enumerate() {
-            if index > 0 && !self.status_matters {
+            if index > 0 && !self.reads.status {
                 paths
                     .iter_mut()
                     .filter(|state| state.is_running())
@@ -121,7 +121,7 @@ impl Interpreter<'_> {
                 // A pipeline sets `$?`, but leaves `$_`.
                 state
                     .last_cd
-                    .take_if(|_| !self.last_argument_matters && !state.options.lastpipe && !self.is_zsh());
+                    .take_if(|_| !self.reads.last_argument && !state.options.lastpipe && !self.is_zsh());
             }
             if pipeline.negated && matches!(state.flow, Flow::Onward | Flow::Break(_) | Flow::Continue(_)) {
                 state.status = Status::of(!state.status.is_success());

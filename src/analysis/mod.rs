@@ -28,7 +28,7 @@ pub(crate) use trace::{Attempt, Cd, Failure, Opening, Outcome, Trace};
 
 use crate::path::{Dialect, join};
 use crate::programs::Manifests;
-use crate::syntax::{Doubt, Script};
+use crate::syntax::{Doubt, Reads, Script};
 use crate::{Request, Shell, ShellModel, Span, Via, limits};
 use disk::{Disk, Found, Overlay};
 use state::{Dir, Stack, State, Status};
@@ -62,9 +62,7 @@ struct Interpreter<'a> {
     machine: Machine<'a>,
     trace: Trace,
     scope: Scope,
-    /// Whether a command's status can be read after the next has started.
-    status_matters: bool,
-    last_argument_matters: bool,
+    reads: Reads,
     /// The shell may be an interactive one, which expands aliases.
     is_persistent: bool,
     /// Counts the times that a word takes in the working directory.
@@ -143,9 +141,8 @@ pub(crate) fn follow(script: &Script, request: &Request, cwd: &str, machine: Mac
         machine,
         trace: Trace::default(),
         scope: Scope { inevitable: true, ..Scope::new(shell, Span(0, source.len()), Sink::Host) },
-        status_matters: ["$?", "${?", "exit", "return"].iter().any(|reader| source.contains(reader)),
+        reads: script.reads,
         knows_own_pid: false,
-        last_argument_matters: source.contains("$_") || source.contains("${_"),
         is_persistent: request.shell_model == Some(ShellModel::Persistent),
         cwd_reads: 0,
         depth: 0,

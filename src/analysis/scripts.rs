@@ -36,7 +36,10 @@ impl Interpreter<'_> {
         out: &mut Paths,
     ) {
         match text.ok_or(unknown).and_then(|text| self.parse(text)) {
-            Ok(script) => out.extend(self.within(|_| {}, |this| this.script(&script.body, state))),
+            Ok(script) => {
+                self.reads.add(script.reads);
+                out.extend(self.within(|_| {}, |this| this.script(&script.body, state)));
+            }
             Err(why) => {
                 self.trace.run_unseen(self.scope.span, why);
                 self.unmodelled(state, why, out);

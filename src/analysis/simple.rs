@@ -61,7 +61,7 @@ impl Interpreter<'_> {
             let call = Invocation { argv: &argv, stdin, pinned: command.pinned, side_effects };
             this.invoke_with(&temporary, call, state, out);
         });
-        if self.last_argument_matters {
+        if self.reads.last_argument {
             let last = argv
                 .last()
                 .filter(|last| last.array.is_none() && command.redirects.iter().all(Redirect::is_plain))

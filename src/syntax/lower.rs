@@ -20,11 +20,19 @@ thread_local! {
     });
 }
 
-/// A command with the operators around it, before it is grouped into pipelines and statements.
-struct Operand {
-    prefix: Option<Prefix>,
-    command: Command,
-    next: Separator,
+/// What the parser takes for a command, before it is grouped into pipelines and statements.
+enum Operand {
+    Command {
+        prefix: Option<Prefix>,
+        command: Command,
+        next: Separator,
+    },
+    /// `name()`. The next operand is the function's body.
+    FunctionHead {
+        prefix: Option<Prefix>,
+        name: String,
+        start: usize,
+    },
 }
 
 /// A token of a compound command, and the commands between it and the next.
@@ -108,14 +116,19 @@ fn is_compound(node_kind: &str) -> bool {
             | "while_statement"
             | "for_statement"
             | "case_statement"
-            | "function_definition"
     )
 }
 
 fn leaf(token: Token, pinned: bool) -> Option<Operand> {
-    let (TokenKind::Leaf(kind), tail) = (token.kind, token.tail?) else { return None };
-    let command = Command { span: Span(token.span.0, tail.end), pinned, kind, redirects: tail.redirects };
-    Some(Operand { prefix: token.prefix, command, next: tail.next })
+    let (prefix, start) = (token.prefix, token.span.0);
+    match (token.kind, token.tail) {
+        (TokenKind::Function(name), None) => Some(Operand::FunctionHead { prefix, name, start }),
+        (TokenKind::Leaf(kind), Some(tail)) => {
+            let command = Command { span: Span(start, tail.end), pinned, kind, redirects: tail.redirects };
+            Some(Operand::Command { prefix, command, next: tail.next })
+        }
+        _ => None,
+    }
 }
 
 fn compound(mut sections: Vec<Section>, pinned: bool) -> Option<Operand> {
@@ -123,16 +136,6 @@ fn compound(mut sections: Vec<Section>, pinned: bool) -> Option<Operand> {
     let (last, inside) = sections.pop()?;
     let closer = match last.kind {
         TokenKind::Keyword(closer) if inside.is_empty() => closer,
-        TokenKind::Function(name) if sections.is_empty() => {
-            let [body] = <[Operand; 1]>::try_from(inside).ok().filter(|[body]| body.prefix.is_none())?;
-            let span = Span(start, body.command.span.1);
-            let kind = Kind::Function { name, body: Rc::new(body.command) };
-            return Some(Operand {
-                prefix,
-                command: Command { span, pinned, kind, redirects: Vec::new() },
-                next: body.next,
-            });
-        }
         _ => return None,
     };
     let sections = sections.into_iter().map(|(token, operands)| Some((token.kind, group(operands)?)));
@@ -162,7 +165,7 @@ fn compound(mut sections: Vec<Section>, pinned: bool) -> Option<Operand> {
     };
     let tail = last.tail.filter(|_| sections.peek().is_none())?;
     let command = Command { span: Span(start, tail.end), pinned, kind, redirects: tail.redirects };
-    Some(Operand { prefix, command, next: tail.next })
+    Some(Operand::Command { prefix, command, next: tail.next })
 }
 
 type Sections = std::iter::Peekable<std::vec::IntoIter<(TokenKind, Block)>>;
@@ -193,7 +196,17 @@ fn arms(sections: &mut Sections) -> Option<Vec<Arm>> {
 fn group(operands: Vec<Operand>) -> Option<Block> {
     let (mut block, mut pipelines, mut stages) = (Block::new(), Vec::new(), Vec::new());
     let mut lead = None;
-    for Operand { prefix, command, next } in operands {
+    let mut operands = operands.into_iter();
+    while let Some(operand) = operands.next() {
+        let (prefix, command, next) = match operand {
+            Operand::Command { prefix, command, next } => (prefix, command, next),
+            Operand::FunctionHead { prefix, name, start } => {
+                let Operand::Command { prefix: None, command: body, next } = operands.next()? else {
+                    return None;
+                };
+                (prefix, function(name, start, body)?, next)
+            }
+        };
         if lead.is_some() && prefix.is_some() {
             return None;
         }
@@ -213,4 +226,13 @@ fn group(operands: Vec<Operand>) -> Option<Block> {
         }
     }
     (stages.is_empty() && pipelines.is_empty()).then_some(block)
+}
+
+/// `None` unless the body is a compound command, as Bash requires.
+fn function(name: String, start: usize, body: Command) -> Option<Command> {
+    if matches!(body.kind, Kind::Simple(_)) {
+        return None;
+    }
+    let (span, pinned) = (Span(start, body.span.1), body.pinned);
+    Some(Command { span, pinned, kind: Kind::Function { name, body: Rc::new(body) }, redirects: Vec::new() })
 }

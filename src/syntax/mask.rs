@@ -2,6 +2,7 @@
 //!
 //! The mask is ASCII, as the parser's scanner crashes on some code points. It has no pipes, whose
 //! precedence the parser gets wrong and whose cost is quadratic: they stand as `&&` and are regrouped.
+//! So does a function's head, after which the parser rejects a loop or a `case`.
 
 use super::tree::*;
 use crate::Span;
@@ -52,7 +53,7 @@ pub(super) fn mask(tokens: &[Token]) -> (String, Vec<usize>) {
             TokenKind::Case(_) => "case x in",
             TokenKind::Patterns(_) => "x)",
             TokenKind::ArmEnd(_) => ";;",
-            TokenKind::Function(_) => "x()",
+            TokenKind::Function(_) => "x &&",
         });
         text.push_str(match token.tail.as_ref().map(|tail| tail.next.kind) {
             None => " ",

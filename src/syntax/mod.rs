@@ -29,6 +29,6 @@ pub(crate) fn parse(source: &str, shell: Shell, pin: Option<Span>) -> Result<Scr
     match shell {
         Shell::Powershell | Shell::Cmd => doubt("PowerShell and cmd commands are not analyzed"),
         _ if source.len() > limits::COMMAND_BYTES => doubt("the command is too long to analyze"),
-        Shell::Bash | Shell::Zsh => scan::Scanner::new(source, shell == Shell::Zsh, pin).script(),
+        Shell::Bash | Shell::Zsh => scan::Scanner::new(source, shell, pin).script(),
     }
 }

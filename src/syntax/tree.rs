@@ -10,6 +10,25 @@ pub(crate) struct Script {
     pub body: Block,
     /// It ends inside a heredoc or after a backslash, so text appended to it would be swallowed.
     pub open_ended: bool,
+    pub reads: Reads,
+}
+
+/// What a script may read of the commands before. What nothing reads need not be kept track of.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Reads {
+    /// The last status: by `$?`, `exit` or `return`.
+    pub status: bool,
+    /// `$_`.
+    pub last_argument: bool,
+}
+
+impl Reads {
+    pub const EVERYTHING: Self = Self { status: true, last_argument: true };
+
+    pub fn add(&mut self, other: Self) {
+        self.status |= other.status;
+        self.last_argument |= other.last_argument;
+    }
 }
 
 pub(crate) type Block = Vec<Statement>;

@@ -84,7 +84,7 @@ const OTHERS: &[&str] = &[
 ];
 
 fn simple() -> impl Strategy<Value = String> {
-    let cd = (select(TARGETS), select(&["", "", "", " 2>/dev/null", " >/dev/null"][..]))
+    let cd = (select(TARGETS), select(&["", "", "", "", " 2>/dev/null", " >/dev/null", " >log"][..]))
         .prop_map(|(target, tail)| format!("cd {target}{tail}"));
     prop_oneof![cd, select(OTHERS).prop_map(str::to_owned)]
 }

@@ -2,19 +2,22 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::DeserializeOwned;
 use whither::Shell;
 
 use crate::judge::{self, Verdict};
 use crate::sandbox::{Luck, Sandbox};
 
 /// Groups of cases by name. Each is a command, and where it ends.
-type Cases = BTreeMap<String, Vec<(String, String)>>;
+pub type Cases = BTreeMap<String, Vec<(String, String)>>;
 
-fn check(file: &str, shell: Shell) {
+pub fn read<T: DeserializeOwned>(file: &str) -> T {
+    let path = format!("{}/grammar-tests/{file}.toml", env!("CARGO_MANIFEST_DIR"));
+    toml::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()
+}
+
+pub fn check(groups: Cases, shell: Shell) {
     let Some(sandbox) = Sandbox::new(shell) else { return };
-    let text =
-        std::fs::read_to_string(format!("{}/grammar-tests/{file}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let groups: Cases = toml::from_str(&text).unwrap();
     assert!(!groups.is_empty());
     let cases = groups
         .iter()
@@ -47,31 +50,26 @@ fn case(sandbox: &Sandbox, command: &str, end: &str) -> Verdict {
 }
 
 #[test]
-fn parser_traps() {
-    check("parser-traps", Shell::Bash);
-}
-
-#[test]
 fn words() {
-    check("words", Shell::Bash);
+    check(read("words"), Shell::Bash);
 }
 
 #[test]
 fn control_flow() {
-    check("control-flow", Shell::Bash);
+    check(read("control-flow"), Shell::Bash);
 }
 
 #[test]
 fn directories() {
-    check("directories", Shell::Bash);
+    check(read("directories"), Shell::Bash);
 }
 
 #[test]
 fn unknowns() {
-    check("unknowns", Shell::Bash);
+    check(read("unknowns"), Shell::Bash);
 }
 
 #[test]
 fn zsh() {
-    check("zsh", Shell::Zsh);
+    check(read("zsh"), Shell::Zsh);
 }

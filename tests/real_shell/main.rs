@@ -8,3 +8,4 @@ mod judge;
 mod probe;
 mod properties;
 mod sandbox;
+mod traps;

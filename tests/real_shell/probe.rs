@@ -18,7 +18,6 @@ fn probed(sandbox: &Sandbox, before: &str, command: &str, after: &str) -> (Answe
 #[test]
 fn records_resolve_the_end_the_segments_and_the_context() {
     let sandbox = Sandbox::new(Shell::Bash).unwrap();
-    std::fs::write(sandbox.path("api/AGENTS.md"), "Api rule.").unwrap();
     let (answer, _) = probed(&sandbox, "", r#"(cd "$UNTOLD/src" && p1); cd "$UNTOLD" && p2 # done"#, "");
     let dirs = |program: &str| {
         answer

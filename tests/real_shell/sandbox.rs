@@ -1,5 +1,6 @@
 //! A scratch monorepo, and a real shell that runs in it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
@@ -9,11 +10,13 @@ use whither::{Answer, Request, Shell};
 
 const DIRS: &str = "home/lab repo/.git/objects repo/.git/refs repo/web/src/web repo/web/api repo/api/src repo/api/web repo/api/api \
                     repo/-x repo/naïve repo/.venv/bin";
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 8] = [
     ("repo/.git/HEAD", "ref: refs/heads/main\n"),
     ("repo/.venv/bin/activate", "VIRTUAL_ENV=.venv\n"),
     ("repo/web/package.json", "{}\n"),
     ("repo/go.sh", "cd api\n"),
+    ("repo/api/AGENTS.md", "Rule of api.\n"),
+    ("repo/if-ok.sh", "[ $? = 0 ] && cd web\n"),
     ("repo/target.txt", "api\n"),
     ("repo/two words/note", ""),
 ];
@@ -30,7 +33,12 @@ pub struct Sandbox {
     _scratch: tempfile::TempDir,
     pub top: PathBuf,
     pub shell: Shell,
+    /// The files as they are before each run.
+    pristine: Files,
 }
+
+/// What stands at each path: a file's text, a link's target, or the word `directory`.
+type Files = BTreeMap<PathBuf, String>;
 
 /// What the stand-ins do in one run.
 #[derive(Debug, Clone, Default)]
@@ -51,11 +59,13 @@ pub struct Run {
     pub stdout: String,
     /// Without the shell's own messages, which hold line numbers.
     pub stderr: Vec<String>,
+    /// Each path that it made or changed, with what is there now, and each that it removed.
+    pub written: BTreeMap<PathBuf, Option<String>>,
 }
 
 impl Run {
     pub fn effects(&self) -> impl PartialEq + use<> {
-        (self.ran.clone(), self.status, self.stdout.clone(), self.stderr.clone())
+        (self.ran.clone(), self.status, self.stdout.clone(), self.stderr.clone(), self.written.clone())
     }
 }
 
@@ -82,8 +92,9 @@ impl Sandbox {
         let only_top = format!("(( ZSH_SUBSHELL )) || {report}");
         fs::write(top.join(".zshenv"), format!("unset BASH_ENV ZDOTDIR; zshexit() {{ {only_top}; }}\n"))
             .unwrap();
-        let sandbox = Self { _scratch: scratch, top, shell };
+        let mut sandbox = Self { _scratch: scratch, top, shell, pristine: Files::new() };
         sandbox.lay_out();
+        sandbox.pristine = sandbox.files();
         Some(sandbox)
     }
 
@@ -98,6 +109,29 @@ impl Sandbox {
             fs::write(world.join(path), text).unwrap();
         }
         symlink("web/src", world.join("repo/shortcut")).unwrap();
+    }
+
+    fn files(&self) -> Files {
+        let (mut files, mut pending) = (Files::new(), vec![self.top.join("w")]);
+        while let Some(path) = pending.pop() {
+            let content = if let Ok(target) = path.read_link() {
+                format!("link to {}", target.display())
+            } else if let Ok(children) = path.read_dir() {
+                pending.extend(children.map(|child| child.unwrap().path()));
+                "directory".to_owned()
+            } else {
+                fs::read_to_string(&path).unwrap_or_default()
+            };
+            files.insert(path, content);
+        }
+        files
+    }
+
+    fn written(&self) -> BTreeMap<PathBuf, Option<String>> {
+        let now = self.files();
+        let paths = now.keys().chain(self.pristine.keys());
+        let changed = paths.filter(|path| now.get(*path) != self.pristine.get(*path));
+        changed.map(|path| (path.clone(), now.get(path).cloned())).collect()
     }
 
     fn world(&self) -> PathBuf {
@@ -162,11 +196,8 @@ impl Sandbox {
             .map(str::to_owned)
             .collect();
         stderr.sort();
-        if luck.builds
-            || ["mk", "rm", "mv ", "cp ", "ln ", "touch", "git ", "> ", "-delete"]
-                .iter()
-                .any(|sign| command.contains(sign))
-        {
+        let written = self.written();
+        if !written.is_empty() {
             self.lay_out();
         }
         let end = read("end").strip_suffix('\n').map(str::to_owned);
@@ -176,6 +207,7 @@ impl Sandbox {
             status: output.status.code(),
             stdout: String::from_utf8_lossy(&output.stdout).into(),
             stderr,
+            written,
         }
     }
 }
@@ -196,4 +228,14 @@ pub fn lucks(command: &str) -> Vec<Luck> {
 pub fn physical(dir: &str) -> PathBuf {
     let real = |head: &Path| Some(head.canonicalize().ok()?.join(Path::new(dir).strip_prefix(head).ok()?));
     Path::new(dir).ancestors().find_map(real).unwrap().components().collect()
+}
+
+#[test]
+fn a_run_that_only_writes_differs_from_one_that_does_not() {
+    let sandbox = Sandbox::new(Shell::Bash).unwrap();
+    let effects = |command| sandbox.run(command, &Luck::default()).effects();
+    for writer in ["cd . >made", "cd . >go.sh", "rm go.sh", "ln -s web made"] {
+        assert!(effects(writer) != effects("cd ."), "{writer}");
+    }
+    assert!(effects("cd .") == effects("true"));
 }

@@ -151,7 +151,7 @@ impl Scanner<'_> {
         }
     }
 
-    fn add_word(&self, simple: &mut Simple, word: Word, leads: bool) -> Scan<()> {
+    fn add_word(&mut self, simple: &mut Simple, word: Word, leads: bool) -> Scan<()> {
         let Some(program) = simple.words.first() else {
             if let Some(assignment) = word.assignment() {
                 simple.assignments.push(assignment);
@@ -174,6 +174,14 @@ impl Scanner<'_> {
                 if text.split_once('[').is_some_and(|(name, _)| is_name(name)));
             if keyword || subscript {
                 return self.doubt(INVALID);
+            }
+            match word.bare() {
+                Some("exit" | "return") => self.reads.status = true,
+                // These can run text that is not in this script, as can a name that is not spelled out.
+                Some("eval" | "source" | "." | "trap" | "command" | "builtin") | None => {
+                    self.reads = Reads::EVERYTHING;
+                }
+                Some(_) => {}
             }
             simple.words.push(word);
             return Ok(());

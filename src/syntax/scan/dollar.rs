@@ -55,7 +55,17 @@ impl Scanner<'_> {
             _ => Operation::Value,
         };
         let name = self.source[start..self.at].to_owned();
-        Ok(Part::Parameter { parameter: Rc::new(Parameter { name, index: None, operation }), quoted })
+        Ok(Part::Parameter { parameter: self.noted(Parameter { name, index: None, operation }), quoted })
+    }
+
+    /// Notes what the parameter reads of the commands before it.
+    fn noted(&mut self, parameter: Parameter) -> Rc<Parameter> {
+        self.reads.status |= parameter.name == "?";
+        self.reads.last_argument |= parameter.name == "_";
+        if matches!(parameter.operation, Operation::Indirect(_)) {
+            self.reads = Reads::EVERYTHING;
+        }
+        Rc::new(parameter)
     }
 
     /// A variable's name, a number or a special parameter. It is empty if none comes next.
@@ -94,7 +104,7 @@ impl Scanner<'_> {
         };
         match operation.filter(|_| self.eat("}")) {
             Some(operation) => {
-                Ok(Part::Parameter { parameter: Rc::new(Parameter { name, index, operation }), quoted })
+                Ok(Part::Parameter { parameter: self.noted(Parameter { name, index, operation }), quoted })
             }
             None => {
                 self.operand_until(b'}', quoted)?;

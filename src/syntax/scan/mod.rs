@@ -6,8 +6,8 @@ mod dollar;
 mod redirects;
 mod words;
 
-use super::{Doubt, Script};
-use crate::{Span, limits};
+use super::{Doubt, Reads, Script};
+use crate::{Shell, Span, limits};
 
 type Scan<T> = Result<T, Doubt>;
 
@@ -27,26 +27,28 @@ pub(super) struct Scanner<'a> {
     /// Set inside `$(...)`: whether a heredoc from outside it is still waiting for its body.
     substitution: Option<bool>,
     open_ended: bool,
+    reads: Reads,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(source: &'a str, zsh: bool, pin: Option<Span>) -> Self {
+    pub fn new(source: &'a str, shell: Shell, pin: Option<Span>) -> Self {
         Self {
             source,
             at: 0,
-            zsh,
+            zsh: shell == Shell::Zsh,
             pin,
             depth: 0,
             tokens: 0,
             heredocs: Vec::new(),
             substitution: None,
             open_ended: false,
+            reads: Reads::default(),
         }
     }
 
     pub fn script(mut self) -> Scan<Script> {
         let body = self.block()?;
-        Ok(Script { body, open_ended: self.open_ended })
+        Ok(Script { body, open_ended: self.open_ended, reads: self.reads })
     }
 
     /// Reads `source` from `at` with a scanner of its own, within the same limits.
@@ -57,10 +59,16 @@ impl<'a> Scanner<'a> {
         pin: Option<Span>,
         read: impl FnOnce(&mut Scanner<'b>) -> Scan<T>,
     ) -> Scan<T> {
-        let mut inner =
-            Scanner { at, depth: self.depth, tokens: self.tokens, ..Scanner::new(source, self.zsh, pin) };
+        let mut inner = Scanner {
+            at,
+            depth: self.depth,
+            tokens: self.tokens,
+            zsh: self.zsh,
+            ..Scanner::new(source, Shell::Bash, pin)
+        };
         let result = inner.nested(read);
         self.tokens = inner.tokens;
+        self.reads.add(inner.reads);
         result
     }
 

@@ -1,14 +1,15 @@
 //! find: starting points, then an expression.
 
-use super::table::Entry;
-use super::vocabulary::{Flag, Role, Traits};
-use super::walk::{Walk, Word};
+use super::flags::Word;
+use super::table::Program;
+use super::vocabulary::{Meaning, Role, Traits};
+use super::walk::Walk;
 
-pub(super) fn read(walk: &mut Walk, entry: &Entry) {
+pub(super) fn read(walk: &mut Walk, entry: &Program) {
     let mut starts = Vec::new();
     let mut in_expression = false;
     let mut role = Role::Read;
-    while let Some(word) = walk.take() {
+    while let Some(word) = walk.arguments.take() {
         match word.text {
             Some("-H" | "-L" | "-P" | "-E" | "-O1" | "-O2" | "-O3" | "--") if starts.is_empty() => {}
             Some("-delete") => (role, in_expression) = (Role::Remove, true),
@@ -22,8 +23,8 @@ pub(super) fn read(walk: &mut Walk, entry: &Entry) {
             }
             Some(text) if in_expression || text.starts_with('-') || matches!(text, "(" | "!") => {
                 in_expression = true;
-                if let Some(Flag::Value(role)) = entry.flag(text)
-                    && let Some(value) = walk.take()
+                if let Some(Meaning::Value(role)) = entry.flag(text)
+                    && let Some(value) = walk.arguments.take()
                 {
                     walk.operand(role, value);
                 }
@@ -47,7 +48,7 @@ pub(super) fn read(walk: &mut Walk, entry: &Entry) {
 /// Skips the command of an `-exec`, and says what it does to the paths that are found.
 fn executed(walk: &mut Walk) -> Role {
     let (mut role, mut previous, mut editor) = (Role::Read, None, false);
-    while let Some(Word { text, .. }) = walk.take() {
+    while let Some(Word { text, .. }) = walk.arguments.take() {
         match text {
             Some(";") => break,
             Some("+") if previous == Some("{}") => break,

@@ -1,6 +1,7 @@
 //! What known programs do with their arguments, as tables.
 
 mod find;
+mod flags;
 mod members;
 mod operand;
 mod patch;
@@ -15,6 +16,7 @@ mod walk;
 use std::collections::BTreeMap;
 
 use crate::Via;
+pub(crate) use flags::{Flag, Grammar, Order, Parsed};
 pub(crate) use members::{Manifests, Member};
 #[cfg(feature = "cli")]
 pub(crate) use patch::patched_files;
@@ -43,6 +45,8 @@ pub(crate) struct Usage<'a> {
     pub destroys_cwd: bool,
     /// It changes the checkout it runs in: `git commit`, `git switch`.
     pub mutates_checkout: bool,
+    /// It can remove directories anywhere in its checkout: `git stash -u`.
+    pub removes_untracked: bool,
 }
 
 /// What a program may do to the disk, beyond the paths that it is said to write.

@@ -1,9 +1,10 @@
 //! From an operand and its role to the path that it names.
 
+use super::flags::Word;
 use super::members::{Manager, Member};
-use super::table::Entry;
+use super::table::Program;
 use super::vocabulary::{Role, Traits};
-use super::walk::{Walk, Word};
+use super::walk::Walk;
 use super::{Base, PathUse, scripts};
 use crate::Via;
 use crate::path::file_name;
@@ -13,7 +14,7 @@ const MAX_PATH: usize = 4096;
 
 impl<'a> Walk<'a, '_> {
     /// Records a program's operands, of which `dashes` came before a `--`.
-    pub fn operands(&mut self, entry: &Entry, operands: &[Word<'a>], dashes: Option<usize>) {
+    pub fn operands(&mut self, entry: &Program, operands: &[Word<'a>], dashes: Option<usize>) {
         let traits = self.run.traits;
         if operands.is_empty() && entry.traits.has(Traits::HERE) {
             self.operand(adjusted(entry.operands[1], traits), Word { text: Some("."), arg: 0 });
@@ -77,9 +78,9 @@ impl<'a> Walk<'a, '_> {
             Role::Inline if traits.has(Traits::CODE) => return self.code(word.text, Some(word.arg)),
             Role::Member(manager) => {
                 if manager == Manager::Node {
-                    self.run.traits |= Traits::ADRIFT;
+                    self.run.traits |= Traits::UNKNOWN_DIR;
                 }
-                if !self.run.adrift {
+                if !self.run.in_unknown_dir {
                     self.usage.members.extend(word.text.map(|selector| Member { selector, manager }));
                 }
                 return;
@@ -118,8 +119,8 @@ impl<'a> Walk<'a, '_> {
     }
 
     pub fn record(&mut self, mut path: PathUse<'a>) {
-        let adrift = self.run.adrift || self.run.traits.has(Traits::ADRIFT);
-        if adrift && !path.path.is_some_and(|path| path.starts_with('/')) {
+        let in_unknown_dir = self.run.in_unknown_dir || self.run.traits.has(Traits::UNKNOWN_DIR);
+        if in_unknown_dir && !path.path.is_some_and(|path| path.starts_with('/')) {
             if !path.removes {
                 return;
             }

@@ -1,4 +1,4 @@
-//! The file headers of a patch: in Codex's format for `apply_patch`, or a unified diff.
+//! The file headers of a patch: in the format of `apply_patch`, or a unified diff.
 
 use super::vocabulary::Traits;
 use super::walk::Walk;
@@ -6,7 +6,7 @@ use super::{Base, PathUse};
 use crate::Via;
 
 pub(super) fn read(walk: &mut Walk) {
-    let (patch, arg) = match walk.take() {
+    let (patch, arg) = match walk.arguments.take() {
         Some(word) => (word.text, Some(word.arg)),
         None => (walk.call.stdin, None),
     };

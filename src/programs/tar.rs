@@ -1,9 +1,10 @@
 //! tar, whose mode decides what its operands are, and whose `-C` holds only for what follows it.
 
-use super::PathUse;
-use super::table::Entry;
-use super::vocabulary::{Flag, Role, Traits};
-use super::walk::{Walk, Word};
+use super::flags::{self, Style, Word};
+use super::table::Program;
+use super::vocabulary::{Meaning, Role, Traits};
+use super::walk::Walk;
+use super::{Flag, PathUse};
 use crate::Via;
 
 #[derive(Default)]
@@ -13,26 +14,18 @@ struct Archive<'a> {
     extracts: bool,
 }
 
-pub(super) fn read(walk: &mut Walk, entry: &Entry) {
-    let (first, start, first_path) = (walk.at, walk.base(), walk.usage.paths.len());
+pub(super) fn read(walk: &mut Walk, entry: &Program) {
+    let (first, start, first_path) = (walk.arguments.position, walk.base(), walk.usage.paths.len());
     let mut archive = Archive::default();
     let mut members = Vec::new();
-    while let Some(word) = walk.take() {
+    while let Some(word) = walk.arguments.take() {
         match word.text {
-            Some(long) if long.starts_with("--") => {
-                let (name, value) =
-                    long.split_once('=').map_or((long, None), |(name, value)| (name, Some(value)));
-                archive.flag(walk, entry, name, value, word.arg, true);
-            }
-            // The first argument needs no dash, and then its letters take the next arguments in turn.
-            Some(letters) if letters.starts_with('-') || word.arg == first => {
-                let dashed = letters.starts_with('-');
-                for (at, letter) in letters.char_indices().skip(dashed.into()) {
-                    let rest =
-                        Some(&letters[at + letter.len_utf8()..]).filter(|rest| dashed && !rest.is_empty());
-                    if archive.flag(walk, entry, &format!("-{letter}"), rest, word.arg, dashed && at == 1)
-                        && dashed
-                    {
+            // The first argument needs no dash.
+            Some(text) if text.starts_with('-') || word.arg == first => {
+                let style = if text.starts_with('-') { Style::Letters } else { Style::Undashed };
+                for flag in flags::split(text, style) {
+                    let took_value = archive.flag(walk, entry, flag, word.arg, style);
+                    if took_value && style == Style::Letters {
                         break;
                     }
                 }
@@ -54,28 +47,30 @@ pub(super) fn read(walk: &mut Walk, entry: &Entry) {
 }
 
 impl<'a> Archive<'a> {
-    /// Reads the flag `name` of argument `arg`, and says whether it took a value.
+    /// Reads a flag of argument `arg`, and says whether it took a value.
     fn flag(
         &mut self,
         walk: &mut Walk<'a, '_>,
-        entry: &Entry,
-        name: &str,
-        attached: Option<&'a str>,
+        entry: &Program,
+        mut flag: Flag<'a>,
         arg: usize,
-        alone: bool,
+        style: Style,
     ) -> bool {
+        // A letter with no dash cannot be taken out of its argument.
+        flag.is_first &= style == Style::Letters;
+        let name = flag.name();
         self.creates |= matches!(name, "-c" | "-r" | "-u" | "--create" | "--append" | "--update");
         self.extracts |= matches!(name, "-x" | "--extract" | "--get");
         let role = match entry.flag(name) {
-            Some(Flag::Value(role)) => role,
-            Some(Flag::Switch(traits)) => {
+            Some(Meaning::Value(role)) => role,
+            Some(Meaning::Switch(traits)) => {
                 walk.run.traits |= traits;
                 return false;
             }
             None => return false,
         };
-        match attached.map(|text| Word { text: Some(text), arg }).or_else(|| walk.take()) {
-            Some(value) if role == Role::Move => walk.move_to(value.text, arg, alone),
+        match walk.arguments.value_of(&flag) {
+            Some(value) if role == Role::Move => walk.move_to(value.text, arg, &flag),
             Some(value) if matches!(name, "-f" | "--file") => self.file = Some(value),
             Some(value) => walk.operand(role, value),
             None => {}

@@ -135,6 +135,15 @@ fn only_whole_files_are_printed_whole() {
 }
 
 #[test]
+fn a_stash_can_take_untracked_directories_away() {
+    check(
+        |usage| usage.removes_untracked,
+        &["git stash -u", "git -C x stash -ku", "git stash push --all", "git stash save -u x"],
+        &["git stash", "git stash -m add", "git push -u origin stash"],
+    );
+}
+
+#[test]
 fn without_a_disk_a_guess_counts_if_it_looks_like_a_path() {
     check(
         |usage| usage.paths[0].is_likely(),

@@ -140,7 +140,7 @@ traits! {
     /// Its directory flag matters even where it names the current directory.
     NEEDED_MOVE "needed-move",
     /// It works in directories that the arguments do not spell out.
-    ADRIFT "adrift",
+    UNKNOWN_DIR "unknown-dir",
     /// It writes the operands that it reads.
     IN_PLACE "in-place",
     /// The same, by a flag that may carry a backup's suffix: `-i.bak`.
@@ -157,6 +157,8 @@ traits! {
     MUTATES "mutates",
     /// It discards work in the directory that it runs in.
     DESTROYS "destroys",
+    /// It takes away whatever git does not track.
+    UNTRACKED "untracked",
     /// Its inline text is a sed script.
     SED "sed",
     /// Its inline text is an awk program.
@@ -167,7 +169,7 @@ traits! {
     FIND "find",
     /// Its arguments follow the grammar of tar.
     TAR "tar",
-    /// It takes a patch in Codex's format.
+    /// It takes a patch in the format of `apply_patch`.
     PATCH "patch",
     /// With no operand, it applies the unified diff on its standard input.
     DIFF "diff",
@@ -203,12 +205,12 @@ impl BitOrAssign for Traits {
 
 /// What a flag means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Flag {
+pub(super) enum Meaning {
     Value(Role),
     Switch(Traits),
 }
 
-impl Flag {
+impl Meaning {
     pub fn named(word: &str) -> Option<Self> {
         Role::named(word).map(Self::Value).or_else(|| Traits::named(word).map(Self::Switch))
     }

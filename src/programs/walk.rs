@@ -1,16 +1,25 @@
 //! Reads a call's arguments by the tables, through subcommands and runners.
 
-use super::table::Entry;
-use super::vocabulary::{Flag, Role, Traits};
-use super::{Base, Call, Effect, Move, Usage, find, patch, tar};
+use std::iter::Copied;
+use std::slice;
+
+use super::flags::{self, Arguments, Style, Word};
+use super::table::Program;
+use super::vocabulary::{Meaning, Role, Traits};
+use super::{Base, Call, Effect, Flag, Move, Usage, find, patch, tar};
 use crate::Via;
 
 const SYSTEM_DIRS: &str = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin";
 
 /// What a call does, as far as its arguments tell.
 pub(crate) fn describe<'a>(call: &Call<'a>) -> Usage<'a> {
-    let mut walk = Walk { call, at: 1, usage: Usage::default(), run: Run::default() };
-    let mut next = call.argv.first().map(|&name| Word { text: name, arg: 0 });
+    let mut walk = Walk {
+        call,
+        arguments: Arguments::new(0, call.argv.iter().copied()),
+        usage: Usage::default(),
+        run: Run::default(),
+    };
+    let mut next = walk.arguments.take();
     while let Some(name) = next {
         next = walk.program(name);
     }
@@ -18,17 +27,9 @@ pub(crate) fn describe<'a>(call: &Call<'a>) -> Usage<'a> {
     walk.usage
 }
 
-/// An argument, or the value that is attached to a flag.
-#[derive(Clone, Copy)]
-pub(super) struct Word<'a> {
-    pub text: Option<&'a str>,
-    pub arg: usize,
-}
-
 pub(super) struct Walk<'a, 'c> {
     pub call: &'c Call<'a>,
-    /// The next argument.
-    pub at: usize,
+    pub arguments: Arguments<Copied<slice::Iter<'a, Option<&'a str>>>>,
     pub usage: Usage<'a>,
     pub run: Run<'a>,
 }
@@ -38,12 +39,12 @@ pub(super) struct Walk<'a, 'c> {
 pub(super) struct Run<'a> {
     pub traits: Traits,
     /// A runner started it in directories that are not known.
-    pub adrift: bool,
+    pub in_unknown_dir: bool,
     /// The argument that names the checkout it works on.
     pub checkout: Option<usize>,
     own_dir_flags: &'a [String],
     /// It is named directly, and is the program that the tables describe.
-    genuine: bool,
+    is_direct: bool,
     first_move: usize,
     first_path: usize,
 }
@@ -51,19 +52,13 @@ pub(super) struct Run<'a> {
 /// What describes the remaining arguments.
 enum Next<'a> {
     Nothing,
-    Subcommand(Entry),
+    Subcommand(Program),
     /// They go to a script, to which the program's own flags mean nothing.
-    Script(Entry),
+    Script(Program),
     Command(Word<'a>),
 }
 
 impl<'a> Walk<'a, '_> {
-    pub fn take(&mut self) -> Option<Word<'a>> {
-        let word = Word { text: *self.call.argv.get(self.at)?, arg: self.at };
-        self.at += 1;
-        Some(word)
-    }
-
     pub fn base(&self) -> Base {
         Base::Moved(self.usage.moves.len())
     }
@@ -75,8 +70,8 @@ impl<'a> Walk<'a, '_> {
         let inner = loop {
             self.run.traits = self.run.traits.inherited() | entry.traits;
             let first_move = self.usage.moves.len();
-            let next = self.arguments(&entry, outer.as_ref());
-            let plain = self.run.genuine && self.run.traits.has(Traits::PLAIN_MOVE);
+            let next = self.read_arguments(&entry, outer.as_ref());
+            let plain = self.run.is_direct && self.run.traits.has(Traits::PLAIN_MOVE);
             self.usage.moves.iter_mut().skip(first_move).for_each(|flag| flag.removable &= plain);
             match next {
                 Next::Nothing => break None,
@@ -88,11 +83,18 @@ impl<'a> Walk<'a, '_> {
                 }
             }
         };
-        self.finish(inner.is_none());
+        if inner.is_none()
+            && self.run.is_direct
+            && self.run.traits.has(Traits::LISTED)
+            && !self.run.traits.has(Traits::UNLISTED)
+        {
+            self.usage.effect = Effect::Listed;
+        }
+        self.finish();
         inner
     }
 
-    fn start(&mut self, name: Word<'a>) -> Entry {
+    fn start(&mut self, name: Word<'a>) -> Program {
         let text = name.text.unwrap_or_default();
         let (dir, file) = match text.rsplit_once('/') {
             // A package, as in `npx @scope/tool`.
@@ -101,14 +103,14 @@ impl<'a> Walk<'a, '_> {
             None => (None, text),
         };
         let local = dir.filter(|dir| !SYSTEM_DIRS.split(' ').any(|system| system == *dir));
-        let adrift = self.run.adrift || self.run.traits.has(Traits::ADRIFT);
-        self.run = Run { adrift, ..Run::default() };
+        let in_unknown_dir = self.run.in_unknown_dir || self.run.traits.has(Traits::UNKNOWN_DIR);
+        self.run = Run { in_unknown_dir, ..Run::default() };
         if local.is_some() {
             self.operand(Role::Read, name);
         }
         let file = file.strip_suffix(".exe").unwrap_or(file);
         self.run.own_dir_flags = self.call.dir_flags.get(file).map_or(&[], Vec::as_slice);
-        self.run.genuine = name.arg == 0 && local.is_none();
+        self.run.is_direct = name.arg == 0 && local.is_none();
         self.run.first_move = self.usage.moves.len();
         self.run.first_path = self.usage.paths.len();
         // A project's `bin/test` is not the system's, but `.venv/bin/pytest` is pytest.
@@ -119,11 +121,11 @@ impl<'a> Walk<'a, '_> {
                     matches!(file, "gradlew" | "mvnw") || installed(dir) && !entry.traits.has(Traits::LISTED)
                 })
             })
-            .unwrap_or_else(Entry::unknown)
+            .unwrap_or_else(Program::unknown)
     }
 
-    fn finish(&mut self, innermost: bool) {
-        let Run { traits, adrift, genuine, checkout, first_move, first_path, .. } = self.run;
+    fn finish(&mut self) {
+        let Run { traits, in_unknown_dir, checkout, first_move, first_path, .. } = self.run;
         let (base, usage) = (self.base(), &mut self.usage);
         // All but tar move before they open anything, wherever the flag stands.
         if !traits.has(Traits::TAR) {
@@ -133,10 +135,8 @@ impl<'a> Walk<'a, '_> {
         if traits.has(Traits::NEEDED_MOVE) {
             usage.moves.iter_mut().skip(first_move).for_each(|flag| flag.needless_in_place = false);
         }
-        if innermost && genuine && traits.has(Traits::LISTED) && !traits.has(Traits::UNLISTED) {
-            usage.effect = Effect::Listed;
-        }
-        if adrift || traits.has(Traits::DRY) {
+        usage.removes_untracked |= traits.has(Traits::UNTRACKED);
+        if in_unknown_dir || traits.has(Traits::DRY) {
             return;
         }
         usage.destroys_cwd |= traits.has(Traits::DESTROYS);
@@ -149,7 +149,7 @@ impl<'a> Walk<'a, '_> {
     }
 
     /// Reads the flags, and then the operands, whose roles a later flag can change.
-    fn arguments(&mut self, entry: &Entry, outer: Option<&Entry>) -> Next<'a> {
+    fn read_arguments(&mut self, entry: &Program, outer: Option<&Program>) -> Next<'a> {
         if entry.traits.has(Traits::FIND | Traits::TAR | Traits::PATCH) {
             match entry.traits {
                 traits if traits.has(Traits::FIND) => find::read(self, entry),
@@ -162,11 +162,11 @@ impl<'a> Walk<'a, '_> {
         // How many operands came before `--`.
         let mut dashes = None;
         let next = loop {
-            let Some(word) = self.take() else { break Next::Nothing };
+            let Some(word) = self.arguments.take() else { break Next::Nothing };
             match word.text {
                 Some("--") if dashes.is_none() => dashes = Some(operands.len()),
                 Some(flag) if dashes.is_none() && flag.len() > 1 && flag.starts_with('-') => {
-                    if let Some(command) = self.flag(flag, entry, outer) {
+                    if let Some(command) = self.flags(flag, entry, outer) {
                         break Next::Command(command);
                     }
                 }
@@ -184,7 +184,7 @@ impl<'a> Walk<'a, '_> {
                         _ => operands.push(word),
                     }
                     if first && entry.traits.has(Traits::STOPS) {
-                        break Next::Script(Entry::unknown());
+                        break Next::Script(Program::unknown());
                     }
                 }
             }
@@ -196,53 +196,54 @@ impl<'a> Walk<'a, '_> {
         next
     }
 
-    fn task(&mut self, entry: &Entry, word: Word<'a>) -> Next<'a> {
+    fn task(&mut self, entry: &Program, word: Word<'a>) -> Next<'a> {
         let name = word.text.unwrap_or_default();
         if let Some(subcommand) = entry.subcommand(name) {
             return Next::Subcommand(subcommand);
         }
-        if Entry::of(name).is_some_and(|tool| tool.traits.has(Traits::BIN)) {
+        if Program::of(name).is_some_and(|tool| tool.traits.has(Traits::BIN)) {
             return Next::Command(word);
         }
         if name.contains(['/', '.']) && !name.contains(':') {
             self.operand(Role::Source, word);
-            return Next::Script(Entry::unknown());
+            return Next::Script(Program::unknown());
         }
-        Next::Script(Entry::of("(script)").unwrap_or_else(Entry::unknown))
+        Next::Script(Program::of("(script)").unwrap_or_else(Program::unknown))
     }
 
-    /// Reads the argument just taken as one flag or a cluster, and returns a command that it names.
-    fn flag(&mut self, text: &'a str, entry: &Entry, outer: Option<&Entry>) -> Option<Word<'a>> {
-        let arg = self.at - 1;
+    /// Reads the flags in the argument just taken, and returns a command that one of them names.
+    fn flags(&mut self, text: &'a str, entry: &Program, outer: Option<&Program>) -> Option<Word<'a>> {
+        let arg = self.arguments.position - 1;
         let own_dir_flags = self.run.own_dir_flags;
+        let is_own = |name: &str| own_dir_flags.iter().any(|flag| flag == name);
         let meaning = |name: &str| match name {
-            _ if own_dir_flags.iter().any(|flag| flag == name) => Some(Flag::Value(Role::Move)),
-            "--help" => Some(Flag::Switch(Traits::DRY)),
+            _ if is_own(name) => Some(Meaning::Value(Role::Move)),
+            "--help" => Some(Meaning::Switch(Traits::DRY)),
             _ => entry.flag(name).or_else(|| outer?.flag(name)),
         };
         let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
-        let whole = text.starts_with("--") || self.run.traits.has(Traits::WORDS);
-        if whole || own_dir_flags.iter().any(|flag| flag == name) {
-            if let Some(flag) = meaning(name) {
-                return self.apply(flag, value, name.len() > 2 || value.is_none());
-            }
-        } else {
-            for (at, letter) in text.bytes().enumerate().skip(1) {
-                if !letter.is_ascii_alphanumeric() {
-                    break;
+        let is_one_word = text.starts_with("--") || self.run.traits.has(Traits::WORDS);
+        let style = if is_one_word || is_own(name) { Style::Words } else { Style::Letters };
+        for mut flag in flags::split(text, style) {
+            match meaning(flag.name()) {
+                Some(Meaning::Switch(traits)) if flag.is_letter() && traits != Traits::BACKUP => {
+                    self.run.traits |= traits;
                 }
-                let rest = &text[at + 1..];
-                let rest = (!rest.is_empty()).then(|| rest.strip_prefix('=').unwrap_or(rest));
-                match str::from_utf8(&[b'-', letter]).ok().and_then(meaning) {
-                    Some(Flag::Switch(traits)) if traits != Traits::BACKUP => self.run.traits |= traits,
-                    Some(flag) => return self.apply(flag, rest, at == 1 && value.is_none()),
-                    None => {}
+                Some(meaning) => {
+                    // Programs differ on whether `-C=x` means `x` or `=x`, so such a flag is never taken out.
+                    let is_ambiguous = flag.name().len() == 2 && value.is_some();
+                    if flag.is_letter() {
+                        flag.attached = flag.attached.map(|rest| rest.strip_prefix('=').unwrap_or(rest));
+                    }
+                    flag.is_first &= !is_ambiguous;
+                    return self.apply(meaning, &flag);
                 }
+                None => {}
             }
         }
         // The value of a flag that the tables lack: `--config=x`, `-Ix/y`.
         if matches!(entry.operands[1], Role::Path | Role::Source) {
-            let glued = text.get(2..).filter(|rest| !whole && rest.contains('/'));
+            let glued = text.get(2..).filter(|rest| !is_one_word && rest.contains('/'));
             if let Some(value) = value.or(glued) {
                 self.operand(Role::Path, Word { text: Some(value), arg });
             }
@@ -250,27 +251,26 @@ impl<'a> Walk<'a, '_> {
         None
     }
 
-    /// `alone` says that the flag shares its argument with no other.
-    fn apply(&mut self, flag: Flag, attached: Option<&'a str>, alone: bool) -> Option<Word<'a>> {
-        let arg = self.at - 1;
-        let role = match flag {
-            Flag::Value(role) => role,
-            Flag::Switch(traits) => {
+    fn apply(&mut self, meaning: Meaning, flag: &Flag<'a>) -> Option<Word<'a>> {
+        let arg = self.arguments.position - 1;
+        let role = match meaning {
+            Meaning::Value(role) => role,
+            Meaning::Switch(traits) => {
                 self.run.traits |= traits;
                 if traits == Traits::BACKUP
-                    && attached.or_else(|| self.detached_suffix()).is_some_and(|s| !s.is_empty())
+                    && flag.attached.or_else(|| self.detached_suffix()).is_some_and(|s| !s.is_empty())
                 {
                     self.run.traits |= Traits::UNLISTED;
                 }
                 return None;
             }
         };
-        let value = attached.map(|text| Word { text: Some(text), arg }).or_else(|| self.take())?;
+        let value = self.arguments.value_of(flag)?;
         match role {
             Role::Command => return Some(value),
-            Role::Move => self.move_to(value.text, arg, alone),
+            Role::Move => self.move_to(value.text, arg, flag),
             Role::NamedText | Role::NamedFile => {
-                let second = self.take()?;
+                let second = self.arguments.take()?;
                 self.operand(if role == Role::NamedFile { Role::Read } else { Role::Text }, second);
             }
             _ => self.operand(role, value),
@@ -285,16 +285,16 @@ impl<'a> Walk<'a, '_> {
 
     /// The value of `-i` as an argument of its own: BSD's `sed -i ''`, and `gawk -i inplace`.
     fn detached_suffix(&mut self) -> Option<&'a str> {
-        let next = (*self.call.argv.get(self.at)?)?;
+        let next = self.arguments.peek()?.text?;
         let traits = self.run.traits;
         let detached =
             traits.has(Traits::AWK) || traits.has(Traits::SED) && matches!(next, "" | ".bak" | ".orig");
-        detached.then(|| self.take()?.text)?
+        detached.then(|| self.arguments.take()?.text)?
     }
 
     /// Records the directory flag that starts at `arg` and ends with the argument just taken.
-    pub fn move_to(&mut self, dir: Option<&'a str>, arg: usize, alone: bool) {
-        if self.run.adrift {
+    pub fn move_to(&mut self, dir: Option<&'a str>, arg: usize, flag: &Flag) {
+        if self.run.in_unknown_dir {
             return;
         }
         let moves = &mut self.usage.moves;
@@ -305,29 +305,29 @@ impl<'a> Walk<'a, '_> {
         let dir = dir.map(|dir| if dir.is_empty() { "." } else { dir });
         moves.push(Move {
             dir,
-            args: arg..self.at,
-            removable: alone && !replaces,
+            args: arg..self.arguments.position,
+            removable: flag.is_first && !replaces,
             needless_in_place: !replaces,
         });
     }
 }
 
 /// The entry for a program, whose name may carry a version: `python3.12`, `prettier@latest`.
-fn known(name: &str) -> Option<Entry> {
-    Entry::of(name).or_else(|| {
+fn known(name: &str) -> Option<Program> {
+    Program::of(name).or_else(|| {
         let bare =
             name.split('@').next()?.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
-        Entry::of(bare).filter(|entry| !entry.traits.has(Traits::LISTED))
+        Program::of(bare).filter(|entry| !entry.traits.has(Traits::LISTED))
     })
 }
 
-fn subcommand(entry: &Entry, word: Word) -> Entry {
+fn subcommand(entry: &Program, word: Word) -> Program {
     match word.text {
         // A toolchain, as in `cargo +nightly test`: the subcommand is still to come.
         Some(text) if text.starts_with('+') => *entry,
         text => text
             .and_then(|text| entry.subcommand(text))
             .or_else(|| entry.subcommand("*"))
-            .unwrap_or_else(Entry::unknown),
+            .unwrap_or_else(Program::unknown),
     }
 }

@@ -1,10 +1,9 @@
 //! `set`, `shopt` and `shift`. An option that is not listed here loses the shell.
 
-use super::NOT_MODELLED;
 use crate::analysis::expand::Arg;
-use crate::analysis::simple::Invocation;
-use crate::analysis::state::{Options, State};
-use crate::analysis::{Flavor, Interpreter, Odds, Paths};
+use crate::analysis::invocation::Invocation;
+use crate::analysis::shell::{Flavor, Options, State, States};
+use crate::analysis::tracker::{NOT_MODELLED, Odds, Tracker};
 
 const UNKNOWN_OPTION: &str = "this shell option is not modelled";
 
@@ -42,75 +41,88 @@ impl Options {
     }
 }
 
-impl Interpreter<'_> {
-    pub(super) fn set_builtin(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
-        let mut args = call.args();
-        if matches!(call.known_args().as_deref(), Some([] | ["-o" | "+o"])) {
-            self.trace.observe(state.idle_cd);
-            return self.harmless(state, out);
-        }
-        while let Some(first) = args.first() {
-            let Some(flags) = first.known().filter(|text| !matches!(*text, "-" | "+")) else {
-                return self.unmodelled(state, UNKNOWN_OPTION, out);
-            };
-            if flags == "--" || !flags.starts_with(['-', '+']) {
-                state.arguments = Arg::values(&args[usize::from(flags == "--")..]);
-                break;
-            }
-            args = &args[1..];
-            for letter in flags[1..].chars() {
-                let name = (letter == 'o').then(|| args.split_off_first()).flatten().and_then(Arg::known);
-                if !state.options.set(self.scope.shell, letter, name, flags.starts_with('-')) {
-                    return self.unmodelled(state, UNKNOWN_OPTION, out);
-                }
-            }
-        }
-        self.conclude(Odds::Succeeds, state, out);
+pub(in crate::analysis) fn set_builtin(
+    tracker: &mut Tracker,
+    call: Invocation,
+    mut state: State,
+    out: &mut States,
+) {
+    let mut args = call.args();
+    if matches!(call.known_args().as_deref(), Some([] | ["-o" | "+o"])) {
+        tracker.trace.observe(state.idle_cd);
+        return tracker.harmless(state, out);
     }
+    while let Some(first) = args.first() {
+        let Some(flags) = first.known().filter(|text| !matches!(*text, "-" | "+")) else {
+            return tracker.unmodelled(state, UNKNOWN_OPTION, out);
+        };
+        if flags == "--" || !flags.starts_with(['-', '+']) {
+            state.arguments = Arg::values(&args[usize::from(flags == "--")..]);
+            break;
+        }
+        args = &args[1..];
+        for letter in flags[1..].chars() {
+            let name = (letter == 'o').then(|| args.split_off_first()).flatten().and_then(Arg::known);
+            if !state.options.set(tracker.scope.shell, letter, name, flags.starts_with('-')) {
+                return tracker.unmodelled(state, UNKNOWN_OPTION, out);
+            }
+        }
+    }
+    tracker.conclude(Odds::Succeeds, state, out);
+}
 
-    pub(super) fn shopt(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
-        let args = call.known_args();
-        let (on, names) = match args.as_deref() {
-            Some([flag @ ("-s" | "-u"), names @ ..]) if !names.is_empty() => (*flag == "-s", names),
-            Some(args) if args.iter().all(|arg| !arg.starts_with('-') || matches!(*arg, "-q" | "-p")) => {
-                self.print(&mut state, None);
-                return self.conclude(Odds::Unsure, state, out);
-            }
-            _ => return self.unmodelled(state, UNKNOWN_OPTION, out),
-        };
-        for name in names {
-            match *name {
-                "lastpipe" => state.options.lastpipe = on,
-                "nullglob" => state.options.nullglob = on,
-                "dotglob" => state.options.dotglob = on,
-                "globstar" => state.options.globstar = on,
-                "inherit_errexit" => state.options.inherit_errexit = on,
-                // Extended patterns are unknown whether or not they are on.
-                "extglob" | "checkwinsize" | "histappend" => {}
-                _ => return self.unmodelled(state, UNKNOWN_OPTION, out),
-            }
+pub(in crate::analysis) fn shopt(
+    tracker: &mut Tracker,
+    call: Invocation,
+    mut state: State,
+    out: &mut States,
+) {
+    let args = call.known_args();
+    let (on, names) = match args.as_deref() {
+        Some([flag @ ("-s" | "-u"), names @ ..]) if !names.is_empty() => (*flag == "-s", names),
+        Some(args) if args.iter().all(|arg| !arg.starts_with('-') || matches!(*arg, "-q" | "-p")) => {
+            tracker.print(&mut state, None);
+            return tracker.conclude(Odds::Unsure, state, out);
         }
-        self.conclude(Odds::Succeeds, state, out);
+        _ => return tracker.unmodelled(state, UNKNOWN_OPTION, out),
+    };
+    for name in names {
+        match *name {
+            "lastpipe" => state.options.lastpipe = on,
+            "nullglob" => state.options.nullglob = on,
+            "dotglob" => state.options.dotglob = on,
+            "globstar" => state.options.globstar = on,
+            "inherit_errexit" => state.options.inherit_errexit = on,
+            // Extended patterns are unknown whether or not they are on.
+            "extglob" | "checkwinsize" | "histappend" => {}
+            _ => return tracker.unmodelled(state, UNKNOWN_OPTION, out),
+        }
     }
+    tracker.conclude(Odds::Succeeds, state, out);
+}
 
-    pub(super) fn shift(&mut self, call: Invocation, mut state: State, out: &mut Paths) {
-        let count = match call.known_args().as_deref() {
-            Some([]) => Some(1),
-            Some([count]) => count.parse::<usize>().ok(),
-            _ => None,
-        };
-        let Some(count) = count.filter(|_| self.scope.shell != Flavor::Sh) else {
-            return self.unmodelled(state, NOT_MODELLED, out);
-        };
-        let odds = match state.arguments.clone() {
-            None => Odds::Unsure,
-            Some(arguments) if count > arguments.len() => Odds::Fails,
-            Some(arguments) => {
-                self.spend(arguments.len() / 8);
-                state.arguments = Some(arguments[count..].into());
-                Odds::Succeeds
-            }
-        };
-        self.conclude(odds, state, out);
-    }
+pub(in crate::analysis) fn shift(
+    tracker: &mut Tracker,
+    call: Invocation,
+    mut state: State,
+    out: &mut States,
+) {
+    let count = match call.known_args().as_deref() {
+        Some([]) => Some(1),
+        Some([count]) => count.parse::<usize>().ok(),
+        _ => None,
+    };
+    let Some(count) = count.filter(|_| tracker.scope.shell != Flavor::Sh) else {
+        return tracker.unmodelled(state, NOT_MODELLED, out);
+    };
+    let odds = match state.arguments.clone() {
+        None => Odds::Unsure,
+        Some(arguments) if count > arguments.len() => Odds::Fails,
+        Some(arguments) => {
+            tracker.spend(arguments.len() / 8);
+            state.arguments = Some(arguments[count..].into());
+            Odds::Succeeds
+        }
+    };
+    tracker.conclude(odds, state, out);
 }

@@ -1,11 +1,10 @@
 //! `test`, `[` and `[[ ]]`.
 
 use crate::analysis::disk::Entry;
-use crate::analysis::expand::{Arg, HOLE};
-use crate::analysis::simple::Invocation;
-use crate::analysis::state::{State, Status};
-use crate::analysis::variables::Value;
-use crate::analysis::{Flavor, Interpreter, Odds, Paths};
+use crate::analysis::expand::{Arg, Expander, HOLE, evaluate};
+use crate::analysis::invocation::Invocation;
+use crate::analysis::shell::{Flavor, State, States, Status, Value};
+use crate::analysis::tracker::{Odds, Tracker};
 use crate::syntax::{Condition, is_name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,169 +38,175 @@ impl Truth {
     }
 }
 
-impl Interpreter<'_> {
-    pub(in crate::analysis) fn decide(&mut self, truth: Truth, state: State, out: &mut Paths) {
-        match truth {
-            _ if !state.is_running() => out.push(state),
-            Truth::Sure(value) if !state.lost => out.push(state.with(Status::of(value))),
-            Truth::Likely(value) => out
-                .extend([state.clone().with(Status::of(value)), state.unexpected().with(Status::of(!value))]),
-            _ => self.conclude(Odds::Unsure, state, out),
+pub(in crate::analysis) fn decide(tracker: &mut Tracker, truth: Truth, state: State, out: &mut States) {
+    match truth {
+        _ if !state.is_running() => out.push(state),
+        Truth::Sure(value) if !state.lost => out.push(state.with(Status::of(value))),
+        Truth::Likely(value) => {
+            out.extend([state.clone().with(Status::of(value)), state.unexpected().with(Status::of(!value))])
         }
+        _ => tracker.conclude(Odds::Unsure, state, out),
     }
+}
 
-    pub(in crate::analysis) fn test(&mut self, name: &str, call: Invocation, state: State, out: &mut Paths) {
-        if call.args().iter().any(|arg| arg.parameter == Some("?")) {
-            self.expect_failure(&state);
+pub(in crate::analysis) fn test(
+    tracker: &mut Tracker,
+    name: &str,
+    call: Invocation,
+    state: State,
+    out: &mut States,
+) {
+    if call.args().iter().any(|arg| arg.parameter == Some("?")) {
+        expect_failure(tracker, &state);
+    }
+    let args = call.known_args().or_else(|| status_against_zero(call, &state));
+    let args =
+        args.as_deref().and_then(|args| if name == "[" { args.strip_suffix(&["]"]) } else { Some(args) });
+    let truth = args.map_or(Truth::Unknown, |args| test_args(tracker, args, &state));
+    decide(tracker, truth, state, out);
+}
+
+/// Notes that a test looks at the status of the cd that has just failed.
+fn expect_failure(tracker: &mut Tracker, state: &State) {
+    if let Some(id) = state.failed_cd.filter(|_| state.status == Status::Failure) {
+        tracker.trace.cd(id).guarded = true;
+    }
+}
+
+fn test_args(tracker: &mut Tracker, args: &[&str], state: &State) -> Truth {
+    match *args {
+        [] => Truth::Sure(false),
+        [text] => Truth::Sure(!text.is_empty()),
+        [left, operator @ ("=" | "==" | "!="), right]
+            if operator != "==" || tracker.scope.shell != Flavor::Sh =>
+        {
+            Truth::Sure((left == right) == (operator != "!="))
         }
-        let args = call.known_args().or_else(|| status_against_zero(call, &state));
-        let args =
-            args.as_deref().and_then(|args| if name == "[" { args.strip_suffix(&["]"]) } else { Some(args) });
-        let truth = args.map_or(Truth::Unknown, |args| self.test_args(args, &state));
-        self.decide(truth, state, out);
-    }
-
-    /// Notes that a test looks at the status of the cd that has just failed.
-    fn expect_failure(&mut self, state: &State) {
-        if let Some(id) = state.failed_cd.filter(|_| state.status == Status::Failure) {
-            self.trace.cd(id).guarded = true;
+        [left, operator @ ("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge"), right] => {
+            compare(left.parse().ok(), operator, right.parse().ok())
         }
-    }
-
-    fn test_args(&mut self, args: &[&str], state: &State) -> Truth {
-        match *args {
-            [] => Truth::Sure(false),
-            [text] => Truth::Sure(!text.is_empty()),
-            [left, operator @ ("=" | "==" | "!="), right]
-                if operator != "==" || self.scope.shell != Flavor::Sh =>
-            {
-                Truth::Sure((left == right) == (operator != "!="))
-            }
-            [left, operator @ ("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge"), right] => {
-                compare(left.parse().ok(), operator, right.parse().ok())
-            }
-            [left, operator @ ("<" | ">" | "-ef"), right] if !self.is_zsh() => {
-                self.relate(left, operator, right, state)
-            }
-            [_, "-a" | "-o" | "<" | ">" | "-nt" | "-ot" | "-ef" | "==", _] => Truth::Unknown,
-            ["(", ref inner @ .., ")"] if matches!(inner.len(), 1 | 2) => self.test_args(inner, state),
-            ["!", ref rest @ ..] if rest.len() <= 3 => self.test_args(rest, state).negated_if(true),
-            [operator, operand] => self.unary(operator, operand, state),
-            [first, a, joint @ ("-a" | "-o"), second, b]
-                if first.starts_with('-') && second.starts_with('-') =>
-            {
-                match (self.unary(first, a, state), self.unary(second, b, state)) {
-                    (Truth::Unknown, _) | (_, Truth::Unknown) => Truth::Unknown,
-                    (left, right) => left.combine(right, joint == "-o"),
-                }
-            }
-            _ => Truth::Unknown,
+        [left, operator @ ("<" | ">" | "-ef"), right] if !tracker.is_zsh() => {
+            relate(tracker, left, operator, right, state)
         }
-    }
-
-    pub(in crate::analysis) fn condition(&mut self, condition: &Condition, state: &mut State) -> Truth {
-        match condition {
-            Condition::Any(terms) | Condition::All(terms) => {
-                let decisive = matches!(condition, Condition::Any(_));
-                let mut truth = Truth::Sure(!decisive);
-                for term in terms {
-                    let next = match truth {
-                        Truth::Sure(value) if value == decisive => break,
-                        Truth::Sure(_) => self.condition(term, state),
-                        _ => self.perhaps(state, |this, state| this.condition(term, state)),
-                    };
-                    truth = truth.combine(next, decisive);
-                }
-                truth
-            }
-            Condition::Not(term) => self.condition(term, state).negated_if(true),
-            Condition::Unary(operator, word) => match self.string(word, state) {
-                Some(operand) => self.unary(operator, &operand, state),
-                None => Truth::Unknown,
-            },
-            Condition::Binary(left, operator, right) => {
-                let is_status = left.lone_parameter() == Some("?");
-                if is_status {
-                    self.expect_failure(state);
-                }
-                let failed = is_status && state.status == Status::Failure && right.bare() == Some("0");
-                let left = Some(self.sketch(left, state)).filter(|_| !failed).unwrap_or("1".to_owned());
-                let known = Some(left.as_str()).filter(|text| !text.contains(HOLE));
-                match operator.as_str() {
-                    "=" | "==" | "!=" => {
-                        Truth::from(self.matches(right, known, state)).negated_if(operator == "!=")
-                    }
-                    "=~" => self.matches_regex(right, known, state).into(),
-                    "<" | ">" | "-nt" | "-ot" | "-ef" => {
-                        let right = self.string(right, state);
-                        known.zip(right).map_or(Truth::Unknown, |(left, right)| {
-                            self.relate(left, operator, &right, state)
-                        })
-                    }
-                    _ => {
-                        let right = self.sketch(right, state);
-                        compare(self.evaluate(&left, state).0, operator, self.evaluate(&right, state).0)
-                    }
-                }
+        [_, "-a" | "-o" | "<" | ">" | "-nt" | "-ot" | "-ef" | "==", _] => Truth::Unknown,
+        ["(", ref inner @ .., ")"] if matches!(inner.len(), 1 | 2) => test_args(tracker, inner, state),
+        ["!", ref rest @ ..] if rest.len() <= 3 => test_args(tracker, rest, state).negated_if(true),
+        [operator, operand] => unary(tracker, operator, operand, state),
+        [first, a, joint @ ("-a" | "-o"), second, b] if first.starts_with('-') && second.starts_with('-') => {
+            match (unary(tracker, first, a, state), unary(tracker, second, b, state)) {
+                (Truth::Unknown, _) | (_, Truth::Unknown) => Truth::Unknown,
+                (left, right) => left.combine(right, joint == "-o"),
             }
         }
+        _ => Truth::Unknown,
     }
+}
 
-    /// `<`, `>` and the comparisons of two files.
-    fn relate(&mut self, left: &str, operator: &str, right: &str, state: &State) -> Truth {
-        // Every locale orders these alike.
-        let is_plain =
-            |text: &str| text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-        match operator {
-            "<" | ">" if is_plain(left) && is_plain(right) => {
-                Truth::Sure(if operator == "<" { left < right } else { left > right })
-            }
-            "-ef" => {
-                let (left, right) = (self.find(state, left), self.find(state, right));
-                (left.is_dir() == Some(true) && right.is_dir() == Some(true))
-                    .then(|| left.path == right.path)
-                    .into()
-            }
-            _ => Truth::Unknown,
-        }
-    }
-
-    fn unary(&mut self, operator: &str, operand: &str, state: &State) -> Truth {
-        match operator {
-            "-n" | "-z" => return Truth::Sure(operand.is_empty() == (operator == "-z")),
-            "-v" if is_name(operand) => {
-                return match self.get(state, operand) {
-                    Value::Text(_) => Truth::Sure(true),
-                    Value::Unset => Truth::Sure(false),
-                    _ => Truth::Unknown,
+pub(in crate::analysis) fn condition(expander: &mut Expander, test: &Condition, state: &mut State) -> Truth {
+    match test {
+        Condition::Any(terms) | Condition::All(terms) => {
+            let decisive = matches!(test, Condition::Any(_));
+            let mut truth = Truth::Sure(!decisive);
+            for term in terms {
+                let next = match truth {
+                    Truth::Sure(value) if value == decisive => break,
+                    Truth::Sure(_) => condition(expander, term, state),
+                    _ => expander.perhaps(state, |this, state| condition(this, term, state)),
                 };
+                truth = truth.combine(next, decisive);
             }
-            "-e" | "-d" | "-f" | "-L" | "-h" | "-r" | "-w" | "-x" | "-s" => {}
-            _ => return Truth::Unknown,
+            truth
         }
-        let found = self.look(state, operand, !matches!(operator, "-L" | "-h"));
-        let value = match (&found.entry, operator) {
-            (Entry::Unknown, _) => return Truth::Unknown,
-            (Entry::Missing, _) if !found.firm => return Truth::Likely(false),
-            (Entry::Missing, _) => return Truth::Sure(false),
-            _ if !found.firm => return Truth::Unknown,
-            (_, "-e") => true,
-            (entry, "-d") => *entry == Entry::Dir,
-            (entry, "-f") => *entry == Entry::File,
-            (entry, "-L" | "-h") => matches!(entry, Entry::Link(_)),
-            _ => {
-                let disk = self.machine.disk.filter(|_| state.disk.is_original(&found.path));
-                let value = disk.and_then(|disk| disk.test(&found.path, operator));
-                return value
-                    .map_or(Truth::Unknown, if state.disk.unsettled { Truth::Likely } else { Truth::Sure });
+        Condition::Not(term) => condition(expander, term, state).negated_if(true),
+        Condition::Unary(operator, word) => match expander.string(word, state) {
+            Some(operand) => unary(expander.tracker, operator, &operand, state),
+            None => Truth::Unknown,
+        },
+        Condition::Binary(left, operator, right) => {
+            let is_status = left.lone_parameter() == Some("?");
+            if is_status {
+                expect_failure(expander.tracker, state);
             }
-        };
-        // An unknown program removes no directory, but may remove a file.
-        if value && state.disk.unsettled && found.entry != Entry::Dir {
-            Truth::Likely(true)
-        } else {
-            Truth::Sure(value)
+            let failed = is_status && state.status == Status::Failure && right.bare() == Some("0");
+            let left = Some(expander.sketch(left, state)).filter(|_| !failed).unwrap_or("1".to_owned());
+            let known = Some(left.as_str()).filter(|text| !text.contains(HOLE));
+            match operator.as_str() {
+                "=" | "==" | "!=" => {
+                    Truth::from(expander.matches(right, known, state)).negated_if(operator == "!=")
+                }
+                "=~" => expander.matches_regex(right, known, state).into(),
+                "<" | ">" | "-nt" | "-ot" | "-ef" => {
+                    let right = expander.string(right, state);
+                    known.zip(right).map_or(Truth::Unknown, |(left, right)| {
+                        relate(expander.tracker, left, operator, &right, state)
+                    })
+                }
+                _ => {
+                    let right = expander.sketch(right, state);
+                    compare(
+                        evaluate(expander.tracker, &left, state).0,
+                        operator,
+                        evaluate(expander.tracker, &right, state).0,
+                    )
+                }
+            }
         }
+    }
+}
+
+/// `<`, `>` and the comparisons of two files.
+fn relate(tracker: &mut Tracker, left: &str, operator: &str, right: &str, state: &State) -> Truth {
+    // Every locale orders these alike.
+    let is_plain = |text: &str| text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    match operator {
+        "<" | ">" if is_plain(left) && is_plain(right) => {
+            Truth::Sure(if operator == "<" { left < right } else { left > right })
+        }
+        "-ef" => {
+            let (left, right) = (tracker.find(state, left), tracker.find(state, right));
+            (left.is_dir() == Some(true) && right.is_dir() == Some(true))
+                .then(|| left.path == right.path)
+                .into()
+        }
+        _ => Truth::Unknown,
+    }
+}
+
+fn unary(tracker: &mut Tracker, operator: &str, operand: &str, state: &State) -> Truth {
+    match operator {
+        "-n" | "-z" => return Truth::Sure(operand.is_empty() == (operator == "-z")),
+        "-v" if is_name(operand) => {
+            return match tracker.get(state, operand) {
+                Value::Text(_) => Truth::Sure(true),
+                Value::Unset => Truth::Sure(false),
+                _ => Truth::Unknown,
+            };
+        }
+        "-e" | "-d" | "-f" | "-L" | "-h" | "-r" | "-w" | "-x" | "-s" => {}
+        _ => return Truth::Unknown,
+    }
+    let found = tracker.look(state, operand, !matches!(operator, "-L" | "-h"));
+    let value = match (&found.entry, operator) {
+        (Entry::Unknown, _) => return Truth::Unknown,
+        (Entry::Missing, _) if !found.firm => return Truth::Likely(false),
+        (Entry::Missing, _) => return Truth::Sure(false),
+        _ if !found.firm => return Truth::Unknown,
+        (_, "-e") => true,
+        (entry, "-d") => *entry == Entry::Dir,
+        (entry, "-f") => *entry == Entry::File,
+        (entry, "-L" | "-h") => matches!(entry, Entry::Link(_)),
+        _ => {
+            let disk = tracker.machine.disk.filter(|_| state.disk.is_original(&found.path));
+            let value = disk.and_then(|disk| disk.test(&found.path, operator));
+            return value
+                .map_or(Truth::Unknown, if state.disk.unsettled { Truth::Likely } else { Truth::Sure });
+        }
+    };
+    // An unknown program removes no directory, but may remove a file.
+    if value && state.disk.unsettled && found.entry != Entry::Dir {
+        Truth::Likely(true)
+    } else {
+        Truth::Sure(value)
     }
 }
 

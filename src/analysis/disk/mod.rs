@@ -1,14 +1,12 @@
 //! The disk as a command sees it: the real one, under an overlay of the command's own changes.
 
-mod overlay;
 mod real;
 
-pub(crate) use overlay::{Change, Overlay};
 pub(crate) use real::RealDisk;
 
 use std::rc::Rc;
 
-/// All the I/O that analysis does. Paths are absolute, in the shell's form, and hold no links.
+/// All the I/O that analysis does. States are absolute, in the shell's form, and hold no links.
 pub(crate) trait Disk {
     /// What is at `path`, without following a link there.
     fn entry(&self, path: &str) -> Entry;

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use super::HOLE;
 use crate::Span;
-use crate::analysis::state::State;
-use crate::analysis::variables::{Text, Value};
+use crate::analysis::shell::{State, Text, Value};
 
 #[derive(Debug, Clone, Default)]
 pub(in crate::analysis) struct Arg<'w> {

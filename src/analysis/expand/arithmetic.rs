@@ -1,10 +1,9 @@
 //! Arithmetic on known integers: enough to count a loop. In any other expression, what may be
 //! assigned is forgotten.
 
-use super::HOLE;
-use crate::analysis::Interpreter;
-use crate::analysis::state::{Flow, State};
-use crate::analysis::variables::Value;
+use super::{Expander, HOLE, may_leave};
+use crate::analysis::shell::{Flow, State, Value};
+use crate::analysis::tracker::Tracker;
 use crate::limits;
 use crate::syntax::{Word, is_name};
 
@@ -24,64 +23,66 @@ struct Evaluator<'a, 's> {
 /// `Err` where the expression is wrong or not modelled, and `None` where its value is not known.
 type Evaluation = Result<Option<i64>, ()>;
 
-impl Interpreter<'_> {
+impl Expander<'_, '_> {
     /// `$((...))`, in which an error abandons the line.
-    pub(super) fn arithmetic(&mut self, word: &Word, state: &mut State) -> Option<i64> {
+    pub fn arithmetic(&mut self, word: &Word, state: &mut State) -> Option<i64> {
         let text = self.sketch(word, state);
-        let (value, can_fail) = self.evaluate(&text, state);
+        let (value, can_fail) = evaluate(self.tracker, &text, state);
         if value.is_none() {
-            self.may_leave(state, Flow::AbandonLine, can_fail);
+            may_leave(self.tracker, state, Flow::AbandonLine, can_fail);
         }
         value
     }
 
     /// `((...))`, in which an error is only a failure.
-    pub(in crate::analysis) fn arithmetic_command(&mut self, word: &Word, state: &mut State) -> Option<i64> {
+    pub fn arithmetic_command(&mut self, word: &Word, state: &mut State) -> Option<i64> {
         let text = self.sketch(word, state);
-        self.evaluate(&text, state).0
+        evaluate(self.tracker, &text, state).0
     }
+}
 
-    /// The value if it is known, and whether an error is likely.
-    pub(in crate::analysis) fn evaluate(&mut self, text: &str, state: &mut State) -> (Option<i64>, bool) {
-        self.spend(text.len() / 2);
-        let mut evaluator =
-            Evaluator { rest: text, state, assigned: Vec::new(), depth: 0, can_fail: text.contains(HOLE) };
-        let value = if text.trim().is_empty() { Ok(Some(0)) } else { evaluator.sequence() };
-        let Some(value) = value.ok().filter(|_| evaluator.rest.trim().is_empty()) else {
-            self.forget_assigned(text, state);
-            return (None, true);
-        };
-        let (assigned, can_fail) = (evaluator.assigned, evaluator.can_fail);
-        if can_fail && state.options.nounset {
-            self.may_leave(state, Flow::Exit, true);
-        }
-        for (name, value) in assigned {
-            self.side_effects += 1;
-            self.set(
-                state,
-                name,
-                if can_fail { Value::Unknown } else { Value::of(value.map(|value| value.to_string())) },
-            );
-        }
-        (value, can_fail)
+/// The value if it is known, and whether an error is likely.
+pub(in crate::analysis) fn evaluate(
+    tracker: &mut Tracker,
+    text: &str,
+    state: &mut State,
+) -> (Option<i64>, bool) {
+    tracker.spend(text.len() / 2);
+    let mut evaluator =
+        Evaluator { rest: text, state, assigned: Vec::new(), depth: 0, can_fail: text.contains(HOLE) };
+    let value = if text.trim().is_empty() { Ok(Some(0)) } else { evaluator.sequence() };
+    let Some(value) = value.ok().filter(|_| evaluator.rest.trim().is_empty()) else {
+        forget_assigned(tracker, text, state);
+        return (None, true);
+    };
+    let (assigned, can_fail) = (evaluator.assigned, evaluator.can_fail);
+    if can_fail && state.options.nounset {
+        may_leave(tracker, state, Flow::Exit, true);
     }
+    for (name, value) in assigned {
+        tracker.set(
+            state,
+            name,
+            if can_fail { Value::Unknown } else { Value::of(value.map(|value| value.to_string())) },
+        );
+    }
+    (value, can_fail)
+}
 
-    /// Forgets each variable that an expression which is not evaluated may assign.
-    pub(super) fn forget_assigned(&mut self, text: &str, state: &mut State) {
-        let assigns = |text: &str| ["=", "++", "--"].iter().any(|operator| text.contains(operator));
-        let text_assigns = assigns(text);
-        for name in text
-            .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
-            .filter(|name| is_name(name))
-        {
-            // A variable's value is itself evaluated, so it can assign any other.
-            if state.variables.value(name).text().is_some_and(|value| assigns(value)) {
-                return self.lose(state, "this arithmetic is not modelled");
-            }
-            if text_assigns && self.spend(1) {
-                self.side_effects += 1;
-                self.set(state, name, Value::Unknown);
-            }
+/// Forgets each variable that an expression which is not evaluated may assign.
+pub(super) fn forget_assigned(tracker: &mut Tracker, text: &str, state: &mut State) {
+    let assigns = |text: &str| ["=", "++", "--"].iter().any(|operator| text.contains(operator));
+    let text_assigns = assigns(text);
+    for name in text
+        .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+        .filter(|name| is_name(name))
+    {
+        // A variable's value is itself evaluated, so it can assign any other.
+        if state.variables.value(name).text().is_some_and(|value| assigns(value)) {
+            return tracker.lose(state, "this arithmetic is not modelled");
+        }
+        if text_assigns && tracker.spend(1) {
+            tracker.set(state, name, Value::Unknown);
         }
     }
 }
@@ -182,7 +183,7 @@ impl<'a> Evaluator<'a, '_> {
         match self.state.variables.value(name) {
             _ if self.assigned.len() > limits::DEPTH => Err(()),
             Value::Text(text) => decimal(&text).map(Some),
-            Value::Hidden => Ok(None),
+            Value::SomeText => Ok(None),
             _ => {
                 self.can_fail |= self.state.options.nounset;
                 Ok(None)

@@ -1,10 +1,10 @@
 //! From words to arguments: braces, substitutions, splitting, then globs.
 
+use super::globs::glob;
 use super::patterns::Piece;
-use super::{Arg, Certainty, Chunk, HOLE, Quoting, Tildes, braces};
-use crate::analysis::state::{Flow, State};
-use crate::analysis::variables::Value;
-use crate::analysis::{Interpreter, bulk};
+use super::{Arg, Certainty, Chunk, Expander, HOLE, Quoting, Tildes, braces, leave, may_leave};
+use crate::analysis::shell::{Flow, State, Value};
+use crate::analysis::tracker::{Tracker, bulk};
 use crate::syntax::{Part, Word};
 use crate::{Span, limits};
 
@@ -16,13 +16,9 @@ struct Field {
     doubt: Option<Certainty>,
 }
 
-impl Interpreter<'_> {
+impl Expander<'_, '_> {
     /// A simple command's words. Those after `export` and its kin are assignments where they look so.
-    pub(in crate::analysis) fn command_fields<'w>(
-        &mut self,
-        words: &'w [Word],
-        state: &mut State,
-    ) -> Vec<Arg<'w>> {
+    pub fn command_fields<'w>(&mut self, words: &'w [Word], state: &mut State) -> Vec<Arg<'w>> {
         if !words.first().is_some_and(Word::is_declaration) {
             return self.fields(words, state);
         }
@@ -42,7 +38,7 @@ impl Interpreter<'_> {
         args
     }
 
-    pub(in crate::analysis) fn fields<'w>(&mut self, words: &'w [Word], state: &mut State) -> Vec<Arg<'w>> {
+    pub fn fields<'w>(&mut self, words: &'w [Word], state: &mut State) -> Vec<Arg<'w>> {
         let mut args = Vec::with_capacity(words.len());
         for word in words {
             self.word(word, state, &mut args);
@@ -50,22 +46,12 @@ impl Interpreter<'_> {
         args
     }
 
-    /// In zsh, a glob with no match stops the shell, unless it is a program's.
-    pub(in crate::analysis) fn refuse_unmatched(&mut self, args: &[Arg], state: &mut State) {
-        let unmatched = args.iter().filter(|arg| arg.is_pattern && self.is_zsh());
-        match unmatched.map(|arg| arg.known().is_some()).max() {
-            Some(true) => self.leave(state, Flow::Exit),
-            Some(false) => self.may_leave(state, Flow::Exit, true),
-            None => {}
-        }
-    }
-
     fn word<'w>(&mut self, word: &'w Word, state: &mut State, args: &mut Vec<Arg<'w>>) {
         let is_special = |byte| matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~');
         match &word.parts[..] {
             // `=name` is the path of a program, and an error where there is none.
             [Part::Bare(text), rest @ ..]
-                if self.is_zsh() && text.starts_with('=') && (text.len() > 1 || !rest.is_empty()) =>
+                if self.tracker.is_zsh() && text.starts_with('=') && (text.len() > 1 || !rest.is_empty()) =>
             {
                 self.chunks(rest, Tildes::AtStart, state);
                 let doomed = if text.starts_with("==") {
@@ -77,23 +63,25 @@ impl Interpreter<'_> {
             }
             [Part::Bare(text)] if text != "[" && text.bytes().any(is_special) => {}
             [Part::Bare(text) | Part::Quoted(text)] => {
-                self.spend(1 + bulk(text));
+                self.tracker.spend(1 + bulk(text));
                 return args.push(Arg::exact(text, word.span));
             }
             _ => {}
         }
-        let (first, side_effects, cwd_reads) = (args.len(), self.side_effects, self.cwd_reads);
-        if self.trace.exhausted {
+        let (first, before) = (args.len(), self.tracker.activity());
+        if self.tracker.trace.exhausted {
             return args.push(Arg::unknown(Certainty::Several, word.span));
         }
         match braces::expand(&word.parts) {
             braces::Expansion::Unchanged => self.split(&word.parts, word, state, args),
             // zsh keeps a word that braces leave empty.
-            braces::Expansion::Words(words) if !(self.is_zsh() && words.iter().any(Vec::is_empty)) => {
+            braces::Expansion::Words(words)
+                if !(self.tracker.is_zsh() && words.iter().any(Vec::is_empty)) =>
+            {
                 words.iter().for_each(|parts| self.split(parts, word, state, args))
             }
             _ => {
-                self.spend(limits::FIELDS);
+                self.tracker.spend(limits::FIELDS);
                 self.chunks(&word.parts, Tildes::AtStart, state);
                 args.push(Arg::unknown(Certainty::Several, word.span));
             }
@@ -105,8 +93,8 @@ impl Interpreter<'_> {
             if may_vanish && arg.text.is_empty() {
                 *arg = Arg::unknown(Certainty::Several, word.span);
             }
-            (arg.is_inert, arg.follows_cwd) =
-                (side_effects == self.side_effects, cwd_reads != self.cwd_reads);
+            arg.is_inert = before.side_effects == self.tracker.activity().side_effects;
+            arg.follows_cwd = before.cwd_reads != self.tracker.activity().cwd_reads;
             arg.parameter = word.lone_parameter();
         }
     }
@@ -115,7 +103,7 @@ impl Interpreter<'_> {
         // In Bash, a word that looks like an assignment has its tildes expanded as one does.
         let has_tilde =
             matches!(parts.first(), Some(Part::Bare(text)) if text.contains("=~") || text.contains(":~"));
-        let chunks = match (has_tilde && !self.is_zsh()).then(|| word.assignment()).flatten() {
+        let chunks = match (has_tilde && !self.tracker.is_zsh()).then(|| word.assignment()).flatten() {
             Some(assignment) => {
                 let value = self.assigned_value(&assignment, state);
                 let is_plain = !assignment.append
@@ -173,10 +161,10 @@ impl Interpreter<'_> {
     }
 
     fn finish(&mut self, field: Option<Field>, span: Span, state: &mut State, args: &mut Vec<Arg>) {
-        let Some(Field { mut pieces, doubt }) = field.filter(|_| self.spend(2)) else { return };
+        let Some(Field { mut pieces, doubt }) = field.filter(|_| self.tracker.spend(2)) else { return };
         let is_glob = !state.options.noglob && Piece::is_glob(&pieces);
         if is_glob && doubt.is_none() {
-            return self.glob(&pieces, span, state, args);
+            return glob(self.tracker, &pieces, span, state, args);
         }
         let text = match &mut pieces[..] {
             [only] => std::mem::take(&mut only.text),
@@ -184,6 +172,16 @@ impl Interpreter<'_> {
         };
         let certainty = if is_glob { Certainty::Several } else { doubt.unwrap_or_default() };
         args.push(Arg { certainty, is_pattern: is_glob, ..Arg::exact(text, span) });
+    }
+}
+
+/// In zsh, a glob with no match stops the shell, unless it is a program's.
+pub(in crate::analysis) fn refuse_unmatched(tracker: &mut Tracker, args: &[Arg], state: &mut State) {
+    let unmatched = args.iter().filter(|arg| arg.is_pattern && tracker.is_zsh());
+    match unmatched.map(|arg| arg.known().is_some()).max() {
+        Some(true) => leave(tracker, state, Flow::Exit),
+        Some(false) => may_leave(tracker, state, Flow::Exit, true),
+        None => {}
     }
 }
 

@@ -4,110 +4,102 @@ use glob::MatchOptions;
 
 use super::patterns::{Piece, compile};
 use super::{Arg, Certainty};
-use crate::analysis::Interpreter;
 use crate::analysis::disk::Entry;
-use crate::analysis::state::State;
-use crate::analysis::variables::Value;
+use crate::analysis::shell::{State, Value};
+use crate::analysis::tracker::Tracker;
 use crate::{Span, limits};
 
-impl Interpreter<'_> {
-    pub(super) fn glob(&mut self, pieces: &[Piece], span: Span, state: &State, args: &mut Vec<Arg>) {
-        let unmatched =
-            |certainty| Arg { certainty, is_pattern: true, ..Arg::exact(Piece::concat(pieces), span) };
-        if self.machine.disk.is_none() {
-            return args.push(unmatched(Certainty::Guess));
-        }
-        let mut firm = true;
-        let Some(mut paths) = self.walk_glob(pieces, state, &mut firm) else {
-            return args.push(unmatched(Certainty::Several));
-        };
-        let certainty = if firm { Certainty::Exact } else { Certainty::Guess };
-        if paths.is_empty() && !(firm && state.options.nullglob) {
-            args.push(unmatched(certainty));
-        }
-        paths.sort();
-        let (swept, unordered) = (paths.len() > 1, !paths.is_sorted_by_key(|path| dictionary_order(path)));
-        self.spend(4 * paths.len());
-        args.extend(paths.into_iter().map(|path| Arg {
-            certainty,
-            swept,
-            unordered,
-            ..Arg::exact(path, span)
-        }));
+pub(super) fn glob(tracker: &mut Tracker, pieces: &[Piece], span: Span, state: &State, args: &mut Vec<Arg>) {
+    let unmatched =
+        |certainty| Arg { certainty, is_pattern: true, ..Arg::exact(Piece::concat(pieces), span) };
+    if tracker.machine.disk.is_none() {
+        return args.push(unmatched(Certainty::Guess));
     }
+    let mut firm = true;
+    let Some(mut paths) = walk_glob(tracker, pieces, state, &mut firm) else {
+        return args.push(unmatched(Certainty::Several));
+    };
+    let certainty = if firm { Certainty::Exact } else { Certainty::Guess };
+    if paths.is_empty() && !(firm && state.options.nullglob) {
+        args.push(unmatched(certainty));
+    }
+    paths.sort();
+    let (swept, unordered) = (paths.len() > 1, !paths.is_sorted_by_key(|path| dictionary_order(path)));
+    tracker.spend(4 * paths.len());
+    args.extend(paths.into_iter().map(|path| Arg { certainty, swept, unordered, ..Arg::exact(path, span) }));
+}
 
-    /// The matches, if they can be told. It clears `firm` if a program may have changed them.
-    fn walk_glob(&mut self, pieces: &[Piece], state: &State, firm: &mut bool) -> Option<Vec<String>> {
-        let is_recursive = (state.options.globstar || self.is_zsh())
-            && pieces.iter().any(|piece| !piece.quoted && piece.text.contains("**"));
-        if is_recursive || state.variables.value("GLOBIGNORE") != Value::Unset {
-            return None;
-        }
-        let names = split_names(pieces);
-        let (mut paths, mut globbed) = (vec![String::new()], false);
-        for (index, name) in names.iter().enumerate() {
-            let slash = if index + 1 < names.len() { "/" } else { "" };
-            if Piece::is_glob(name) {
-                globbed = true;
-                let mut matches = Vec::new();
-                for dir in &paths {
-                    matches.extend(
-                        self.matching_names(dir, name, state, firm)?
-                            .iter()
-                            .map(|name| [dir, name, slash].concat()),
-                    );
-                }
-                paths = matches;
-            } else {
-                let name = Piece::concat(name);
-                // Bash tidies doubled slashes after a glob, and reads a backslash from a variable as an escape.
-                if name.contains('\\') || (globbed && name.is_empty() && !slash.is_empty()) {
-                    return None;
-                }
-                paths.iter_mut().for_each(|path| path.extend([&name, slash]));
+/// The matches, if they can be told. It clears `firm` if a program may have changed them.
+fn walk_glob(tracker: &mut Tracker, pieces: &[Piece], state: &State, firm: &mut bool) -> Option<Vec<String>> {
+    let is_recursive = (state.options.globstar || tracker.is_zsh())
+        && pieces.iter().any(|piece| !piece.quoted && piece.text.contains("**"));
+    if is_recursive || state.variables.value("GLOBIGNORE") != Value::Unset {
+        return None;
+    }
+    let names = split_names(pieces);
+    let (mut paths, mut globbed) = (vec![String::new()], false);
+    for (index, name) in names.iter().enumerate() {
+        let slash = if index + 1 < names.len() { "/" } else { "" };
+        if Piece::is_glob(name) {
+            globbed = true;
+            let mut matches = Vec::new();
+            for dir in &paths {
+                matches.extend(
+                    matching_names(tracker, dir, name, state, firm)?
+                        .iter()
+                        .map(|name| [dir, name, slash].concat()),
+                );
             }
-            if paths.len() > limits::FIELDS {
+            paths = matches;
+        } else {
+            let name = Piece::concat(name);
+            // Bash tidies doubled slashes after a glob, and reads a backslash from a variable as an escape.
+            if name.contains('\\') || (globbed && name.is_empty() && !slash.is_empty()) {
                 return None;
             }
+            paths.iter_mut().for_each(|path| path.extend([&name, slash]));
         }
-        let mut existing = Vec::new();
-        for path in paths {
-            let found = self.look(state, &path, false);
-            *firm &= found.firm;
-            match found.entry {
-                Entry::Unknown => return None,
-                Entry::Missing => {}
-                _ => existing.push(path),
-            }
+        if paths.len() > limits::FIELDS {
+            return None;
         }
-        Some(existing)
     }
-
-    fn matching_names(
-        &mut self,
-        dir: &str,
-        name: &[Piece],
-        state: &State,
-        firm: &mut bool,
-    ) -> Option<Vec<String>> {
-        let pattern = compile(name)?;
-        let found = self.find(state, if dir.is_empty() { "." } else { dir });
+    let mut existing = Vec::new();
+    for path in paths {
+        let found = tracker.look(state, &path, false);
         *firm &= found.firm;
         match found.entry {
             Entry::Unknown => return None,
-            Entry::Dir => *firm &= !state.disk.may_differ(&found.path),
-            _ => return Some(Vec::new()),
+            Entry::Missing => {}
+            _ => existing.push(path),
         }
-        let room = limits::GLOB_ENTRIES.checked_sub(self.glob_entries)?;
-        let names = state.disk.list(self.machine.disk?, &found.path, room);
-        self.glob_entries += names.as_ref().map_or(room, Vec::len) + 8;
-        let shows_hidden = state.options.dotglob || pattern.as_str().starts_with('.');
-        let mut names = names?;
-        names.retain(|name| {
-            (shows_hidden || !name.starts_with('.')) && pattern.matches_with(name, MatchOptions::new())
-        });
-        Some(names)
     }
+    Some(existing)
+}
+
+fn matching_names(
+    tracker: &mut Tracker,
+    dir: &str,
+    name: &[Piece],
+    state: &State,
+    firm: &mut bool,
+) -> Option<Vec<String>> {
+    let pattern = compile(name)?;
+    let found = tracker.find(state, if dir.is_empty() { "." } else { dir });
+    *firm &= found.firm;
+    match found.entry {
+        Entry::Unknown => return None,
+        Entry::Dir => *firm &= !state.disk.may_differ(&found.path),
+        _ => return Some(Vec::new()),
+    }
+    let room = limits::GLOB_ENTRIES.checked_sub(tracker.glob_entries)?;
+    let names = state.disk.list(tracker.machine.disk?, &found.path, room);
+    tracker.glob_entries += names.as_ref().map_or(room, Vec::len) + 8;
+    let shows_hidden = state.options.dotglob || pattern.as_str().starts_with('.');
+    let mut names = names?;
+    names.retain(|name| {
+        (shows_hidden || !name.starts_with('.')) && pattern.matches_with(name, MatchOptions::new())
+    });
+    Some(names)
 }
 
 /// The pieces of each name between slashes.

@@ -11,18 +11,31 @@ mod patterns;
 use std::borrow::Cow;
 use std::rc::Rc;
 
-pub(super) use arg::{Arg, Certainty};
-pub(super) use globs::dictionary_order;
-pub(super) use parameters::is_volatile;
-
-use super::state::{Flow, State, Status};
-use super::variables::{Text, Value};
-use super::{Flavor, Interpreter, Sink, bulk};
+use super::shell::{Flavor, Flow, State, Status, Text, Value};
+use super::tracker::Tracker;
 use crate::limits;
 use crate::syntax::{Assignment, Block, Part, Word};
+pub(super) use arg::{Arg, Certainty};
+pub(super) use arithmetic::evaluate;
+use arithmetic::forget_assigned;
+pub(super) use fields::refuse_unmatched;
+pub(super) use globs::dictionary_order;
 
 /// Stands for text that is not known. No real word can hold it.
 pub(super) const HOLE: char = '\0';
+
+/// Expands words. It knows nothing of control flow: the commands inside a word are another's to follow.
+pub(super) struct Expander<'t, 'm> {
+    pub tracker: &'t mut Tracker<'m>,
+    pub commands: &'t dyn InnerCommands,
+}
+
+pub(super) trait InnerCommands {
+    /// Follows `$(...)`, and returns its output if that is known.
+    fn output(&self, tracker: &mut Tracker, body: &Block, state: &mut State) -> Option<Text>;
+    /// Follows `<(...)` or `>(...)`.
+    fn start(&self, tracker: &mut Tracker, body: &Block, state: &mut State);
+}
 
 /// A piece of a word, after substitution and before splitting.
 enum Chunk<'w> {
@@ -49,27 +62,33 @@ enum Tildes {
     InValue,
 }
 
-impl Interpreter<'_> {
+impl<'m> Expander<'_, 'm> {
+    /// Expands something that is nested in a word, unless it is nested too deeply.
+    fn nested<T: Default>(&mut self, inner: impl FnOnce(&mut Expander<'_, 'm>) -> T) -> T {
+        let commands = self.commands;
+        self.tracker.within(|_| {}, |tracker| inner(&mut Expander { tracker, commands }))
+    }
+
     /// A word that is neither split nor globbed, if all of it is known.
-    pub(super) fn string(&mut self, word: &Word, state: &mut State) -> Option<String> {
+    pub fn string(&mut self, word: &Word, state: &mut State) -> Option<String> {
         Some(self.sketch(word, state)).filter(|text| !text.contains(HOLE))
     }
 
     /// A word that is neither split nor globbed, with a [`HOLE`] for each part that is not known.
-    pub(super) fn sketch(&mut self, word: &Word, state: &mut State) -> String {
+    pub fn sketch(&mut self, word: &Word, state: &mut State) -> String {
         let chunks = self.chunks(&word.parts, Tildes::AtStart, state);
         concat(&chunks)
     }
 
-    pub(super) fn assigned_value(&mut self, assignment: &Assignment, state: &mut State) -> Value {
+    pub fn assigned_value(&mut self, assignment: &Assignment, state: &mut State) -> Value {
         if let [Part::Array(words)] = &assignment.value.parts[..] {
             let items = self.fields(words, state);
-            self.refuse_unmatched(&items, state);
+            refuse_unmatched(self.tracker, &items, state);
             let is_keyed = words
                 .iter()
                 .any(|word| matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('[')));
             for item in items.iter().filter(|_| is_keyed) {
-                self.forget_assigned(&item.text[..item.text.find("]=").unwrap_or(0)], state);
+                forget_assigned(self.tracker, &item.text[..item.text.find("]=").unwrap_or(0)], state);
             }
             let texts = items
                 .iter()
@@ -78,7 +97,7 @@ impl Interpreter<'_> {
         }
         let text = concat(&self.chunks(&assignment.value.parts, Tildes::InValue, state));
         if assignment.element {
-            self.forget_assigned(&text[..text.rfind("]=").unwrap_or(text.len())], state);
+            forget_assigned(self.tracker, &text[..text.rfind("]=").unwrap_or(text.len())], state);
         }
         Value::of(Some(text).filter(|text| !text.contains(HOLE)))
     }
@@ -100,7 +119,8 @@ impl Interpreter<'_> {
                 .map(|chunk| if let Chunk::Text(text, _) = chunk { text.len() } else { 0 })
                 .sum();
             bytes += added;
-            if !self.spend(1 + added / 64 + (chunks.len() - first) / 4) || bytes > limits::VALUE_BYTES {
+            if !self.tracker.spend(1 + added / 64 + (chunks.len() - first) / 4) || bytes > limits::VALUE_BYTES
+            {
                 chunks = vec![Chunk::Hole(Quoting::Loose)];
             }
         }
@@ -112,29 +132,23 @@ impl Interpreter<'_> {
             Part::Bare(text) => chunks.push(Chunk::Text(text.into(), Quoting::Bare)),
             Part::Quoted(text) => chunks.push(Chunk::Text(text.into(), Quoting::Quoted)),
             Part::Parameter { parameter, quoted } => {
-                self.within(|_| {}, |this| this.parameter(parameter, *quoted, state, chunks));
+                self.nested(|this| this.parameter(parameter, *quoted, state, chunks));
             }
             Part::Substitution { body, quoted } => {
-                let output = self.substitute(body, state);
+                let output = self.commands.output(self.tracker, body, state);
                 let quoting = if *quoted { Quoting::Quoted } else { Quoting::Loose };
                 // zsh splits the output, and does not glob it.
-                let output =
-                    output.filter(|text| *quoted || !self.is_zsh() || !text.contains(['*', '?', '[']));
+                let output = output
+                    .filter(|text| *quoted || !self.tracker.is_zsh() || !text.contains(['*', '?', '[']));
                 chunks.push(Chunk::of(output.as_deref().map(|text| text.trim_end_matches('\n')), quoting));
             }
             Part::Process(body) => {
-                let output = state.output.clone();
-                self.side_effects += 1;
-                self.within(
-                    |scope| scope.stdout = Sink::Elsewhere,
-                    |this| this.concurrently(state, |this, job| this.block(body, job)),
-                );
-                state.output = output.filter(|_| self.scope.stdout != Sink::Substitution);
+                self.commands.start(self.tracker, body, state);
                 chunks
                     .extend([Chunk::Text("/dev/fd/".into(), Quoting::Quoted), Chunk::Hole(Quoting::Quoted)]);
             }
             Part::Arithmetic(expression) => {
-                let value = self.within(|_| {}, |this| this.arithmetic(expression, state));
+                let value = self.nested(|this| this.arithmetic(expression, state));
                 chunks.push(Chunk::of(value.map(|value| value.to_string()).as_deref(), Quoting::Quoted));
             }
             Part::Array(words) => {
@@ -144,8 +158,8 @@ impl Interpreter<'_> {
             Part::Opaque => chunks.push(Chunk::Hole(Quoting::Quoted)),
             Part::Invalid => {
                 const WHY: &str = "an expansion is not valid, or is not modelled";
-                self.trace.run_unseen(self.scope.span, WHY);
-                self.lose(state, WHY);
+                self.tracker.trace.run_unseen(self.tracker.scope.span, WHY);
+                self.tracker.lose(state, WHY);
                 chunks.push(Chunk::Hole(Quoting::Loose));
             }
         }
@@ -167,7 +181,7 @@ impl Interpreter<'_> {
             let is_prefix = piece.starts_with('~') && (starts || index > 0);
             let Some(end) = end.filter(|_| is_prefix) else {
                 // Quotes after the tilde make it plain text in Bash, but not in zsh.
-                chunks.push(if is_prefix && self.is_zsh() {
+                chunks.push(if is_prefix && self.tracker.is_zsh() {
                     Chunk::Hole(Quoting::Quoted)
                 } else {
                     Chunk::Text(piece.into(), Quoting::Bare)
@@ -175,19 +189,19 @@ impl Interpreter<'_> {
                 continue;
             };
             let dir = match &piece[1..end] {
-                "" => self.get(state, "HOME"),
-                "+" if self.scope.shell != Flavor::Sh => self.get(state, "PWD"),
-                "-" if self.scope.shell != Flavor::Sh => self.get(state, "OLDPWD"),
+                "" => self.tracker.get(state, "HOME"),
+                "+" if self.tracker.scope.shell != Flavor::Sh => self.tracker.get(state, "PWD"),
+                "-" if self.tracker.scope.shell != Flavor::Sh => self.tracker.get(state, "OLDPWD"),
                 digits
-                    if self.scope.shell == Flavor::Bash
+                    if self.tracker.scope.shell == Flavor::Bash
                         && digits.bytes().all(|byte| byte.is_ascii_digit()) =>
                 {
                     let mut stack =
                         std::iter::once(state.dir()).chain(state.stack.entries.iter().map(Option::as_ref));
                     Value::of(digits.parse().ok().and_then(|position| stack.nth(position)?).cloned())
                 }
-                _ if self.is_zsh() => {
-                    self.may_leave(state, Flow::Exit, true);
+                _ if self.tracker.is_zsh() => {
+                    may_leave(self.tracker, state, Flow::Exit, true);
                     Value::Unknown
                 }
                 _ => Value::Unknown,
@@ -197,59 +211,22 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Follows `$(...)`, and returns its output if that is the same on every path.
-    fn substitute(&mut self, body: &Block, state: &mut State) -> Option<Text> {
-        let keeps_errexit = state.options.inherit_errexit || self.scope.shell != Flavor::Bash;
-        let ends = self.within(
-            |scope| (scope.stdout, scope.inevitable) = (Sink::Substitution, false),
-            |this| {
-                this.subshell(state, |this, mut inner| {
-                    inner.options.errexit &= keeps_errexit;
-                    inner.output = Some("".into());
-                    this.block(body, inner)
-                })
-            },
-        );
-        self.substitution_ends.clear();
-        for end in &ends {
-            match self.substitution_ends.iter_mut().find(|(status, _)| *status == end.status) {
-                Some((_, expected)) => *expected |= end.expected,
-                None => self.substitution_ends.push((end.status, end.expected)),
-            }
-        }
-        state.status = if let [(status, _)] = self.substitution_ends[..] { status } else { Status::Any };
-        let (first, others) = ends.split_first()?;
-        let before = std::mem::replace(&mut state.disk, first.disk.clone());
-        for end in others {
-            self.spend(end.disk.size() / 4 + end.output.as_deref().map_or(0, bulk));
-            state.disk.join(&end.disk);
-        }
-        if !state.disk.shares_edits(&before) {
-            self.check_cwd(state);
-        }
-        first.output.clone().filter(|_| others.iter().all(|end| end.output == first.output))
-    }
-
     /// Follows an expansion that may or may not happen.
-    pub(super) fn perhaps<T>(
-        &mut self,
-        state: &mut State,
-        expand: impl FnOnce(&mut Self, &mut State) -> T,
-    ) -> T {
+    pub fn perhaps<T>(&mut self, state: &mut State, expand: impl FnOnce(&mut Self, &mut State) -> T) -> T {
         let mut other = state.clone();
         let result = expand(self, &mut other);
         if !other.is_running() {
-            self.fork("an expansion here can fail");
-            self.abandoned.push(other);
+            self.tracker.fork("an expansion here can fail");
+            self.tracker.abandoned.push(other);
         } else if !other.is_like(state) {
             if other.status != state.status {
                 (state.status, other.status) = (Status::Any, Status::Any);
-                self.substitution_ends.push((Status::SUCCESS, state.expected));
+                self.tracker.substitution_ends.push((Status::SUCCESS, state.expected));
             }
             if other.cwd != state.cwd {
                 other.lost = true;
             }
-            self.join(state, &other);
+            self.tracker.join(state, &other);
             if other.lost {
                 state.lose();
             }
@@ -258,43 +235,43 @@ impl Interpreter<'_> {
     }
 
     /// Follows an expansion that a program's own process may do, so that what it assigns may be lost.
-    pub(super) fn perhaps_in_child<T>(
+    pub fn perhaps_in_child<T>(
         &mut self,
         state: &mut State,
         expand: impl FnOnce(&mut Self, &mut State) -> T,
     ) -> T {
         let before = Rc::clone(&state.variables);
         let result = expand(self, state);
-        if !Rc::ptr_eq(&before, &state.variables) && self.spend(before.size()) {
+        if !Rc::ptr_eq(&before, &state.variables) && self.tracker.spend(before.size()) {
             state.variables_mut().join(&before);
         }
         result
     }
+}
 
-    /// Notes that an expansion can fail, and that the shell then leaves by `flow`.
-    pub(super) fn may_leave(&mut self, state: &State, flow: Flow, is_likely: bool) {
-        let mut failed = state.clone();
-        failed.expected &= is_likely;
-        if is_likely {
-            self.fork("an expansion here can fail, which stops the command");
-        }
-        self.leave(&mut failed, flow);
-        self.abandoned.push(failed);
+/// Notes that an expansion can fail, and that the shell then leaves by `flow`.
+fn may_leave(tracker: &mut Tracker, state: &State, flow: Flow, is_likely: bool) {
+    let mut failed = state.clone();
+    failed.expected &= is_likely;
+    if is_likely {
+        tracker.fork("an expansion here can fail, which stops the command");
     }
+    leave(tracker, &mut failed, flow);
+    tracker.abandoned.push(failed);
+}
 
-    /// Fails an expansion.
-    fn leave(&mut self, state: &mut State, flow: Flow) {
-        self.side_effects += 1;
-        state.status = Status::Failure;
-        state.flow = match self.scope.shell {
-            Flavor::Bash if !state.options.errexit => flow,
-            Flavor::Zsh => Flow::AbandonLine,
-            _ => Flow::Exit,
-        };
-        // With errexit, whether Bash goes on at the next line depends on the kind of error.
-        if state.flow != flow && self.scope.shell == Flavor::Bash {
-            self.abandoned.push(state.clone().leaving(flow));
-        }
+/// Fails an expansion.
+fn leave(tracker: &mut Tracker, state: &mut State, flow: Flow) {
+    tracker.note_side_effect();
+    state.status = Status::Failure;
+    state.flow = match tracker.scope.shell {
+        Flavor::Bash if !state.options.errexit => flow,
+        Flavor::Zsh => Flow::AbandonLine,
+        _ => Flow::Exit,
+    };
+    // With errexit, whether Bash goes on at the next line depends on the kind of error.
+    if state.flow != flow && tracker.scope.shell == Flavor::Bash {
+        tracker.abandoned.push(state.clone().leaving(flow));
     }
 }
 

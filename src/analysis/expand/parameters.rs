@@ -2,10 +2,9 @@
 
 use glob::Pattern;
 
-use super::{Chunk, Quoting, Tildes};
-use crate::analysis::state::{Flow, State, Status};
-use crate::analysis::variables::{Text, Value};
-use crate::analysis::{Flavor, Interpreter};
+use super::arithmetic::forget_assigned;
+use super::{Chunk, Expander, Quoting, Tildes, leave, may_leave};
+use crate::analysis::shell::{Flavor, Flow, State, Text, Value};
 use crate::limits;
 use crate::syntax::{Operation, Parameter, Word, is_name};
 
@@ -16,7 +15,7 @@ enum Subject {
     Each(Option<Vec<Option<Text>>>),
 }
 
-impl Interpreter<'_> {
+impl Expander<'_, '_> {
     pub(super) fn parameter<'w>(
         &mut self,
         parameter: &'w Parameter,
@@ -52,7 +51,7 @@ impl Interpreter<'_> {
                 Some((0..items.len()).map(|position| Some(position.to_string().into())).collect())
             }
             (Subject::Each(Some(items)), Operation::Slice { offset, length: None })
-                if !is_joined && !self.is_zsh() =>
+                if !is_joined && !self.tracker.is_zsh() =>
             {
                 // The positional parameters count from 1.
                 let skipped = self.arithmetic(offset, state).and_then(|offset| {
@@ -77,7 +76,7 @@ impl Interpreter<'_> {
 
     fn push_value(&self, text: Option<&str>, quoted: bool, chunks: &mut Vec<Chunk>) {
         // zsh neither splits nor globs a variable, but drops an empty one.
-        let is_kept_whole = quoted || (self.is_zsh() && text.is_some_and(|text| !text.is_empty()));
+        let is_kept_whole = quoted || (self.tracker.is_zsh() && text.is_some_and(|text| !text.is_empty()));
         chunks.push(Chunk::of(text, if is_kept_whole { Quoting::Quoted } else { Quoting::Loose }));
     }
 
@@ -85,14 +84,14 @@ impl Interpreter<'_> {
         if matches!(parameter.name.as_str(), "@" | "*") {
             return Subject::Each(state.arguments.as_deref().map(<[_]>::to_vec));
         }
-        let value = self.get(state, &parameter.name);
+        let value = self.tracker.get(state, &parameter.name);
         let items = match &value {
             Value::Array(items) => Some(items.to_vec()),
             Value::Text(text) => Some(vec![text.clone()]),
             Value::Unset => Some(Vec::new()),
             _ => None,
         };
-        self.spend(items.as_ref().map_or(0, Vec::len) / 8);
+        self.tracker.spend(items.as_ref().map_or(0, Vec::len) / 8);
         let position = match &parameter.index {
             Some(index) if matches!(index.bare(), Some("@" | "*")) => {
                 return Subject::Each(items.map(|items| items.into_iter().map(Some).collect()));
@@ -100,70 +99,28 @@ impl Interpreter<'_> {
             // The subscript of an associative array is any text.
             Some(index) if items.is_none() => {
                 let text = self.sketch(index, state);
-                self.forget_assigned(&text, state);
+                forget_assigned(self.tracker, &text, state);
                 None
             }
             Some(index) => self.arithmetic(index, state),
             None if value.is_array() => Some(0),
             None => return Subject::One(value),
         };
-        let element = items.zip(position).filter(|_| !self.is_zsh()).and_then(|(items, position)| {
+        let element = items.zip(position).filter(|_| !self.tracker.is_zsh()).and_then(|(items, position)| {
             let position = if position < 0 { position + items.len() as i64 } else { position };
             Some(items.get(usize::try_from(position).ok()?).cloned().map_or(Value::Unset, Value::Text))
         });
         match element {
-            None if self.is_zsh() => Subject::Each(None),
+            None if self.tracker.is_zsh() => Subject::Each(None),
             element => Subject::One(element.unwrap_or_default()),
-        }
-    }
-
-    /// The value of a variable or a special parameter.
-    pub(in crate::analysis) fn get(&mut self, state: &State, name: &str) -> Value {
-        match name {
-            "PWD" => {
-                self.cwd_reads += 1;
-                state.pwd.clone()
-            }
-            "OLDPWD" => {
-                self.trace.observe(state.idle_cd);
-                state.oldpwd.clone()
-            }
-            "?" | "_" | "PIPESTATUS" | "status" | "pipestatus" if !name.contains('s') || self.is_zsh() => {
-                self.trace.observe(state.last_cd);
-                self.trace.reads_last_argument |= name == "_";
-                match (name, state.status) {
-                    ("?", Status::Code(code)) => Value::of(Some(code.to_string())),
-                    ("_", _) => Value::of(state.last_argument.clone()),
-                    _ => Value::Hidden,
-                }
-            }
-            "LINENO" => {
-                self.trace.reads_line_number = true;
-                Value::Hidden
-            }
-            "#" => Value::of(state.arguments.as_ref().map(|arguments| arguments.len().to_string())),
-            "$" | "BASHPID" | "PPID" => {
-                self.knows_own_pid = true;
-                Value::Hidden
-            }
-            "-" | "0" => Value::Hidden,
-            "!" => Value::Unknown,
-            _ if is_volatile(name) => Value::Hidden,
-            _ => match name.parse::<usize>() {
-                Ok(position) => match state.arguments.as_ref().filter(|_| position > 0) {
-                    Some(arguments) => arguments.get(position - 1).cloned().map_or(Value::Unset, Value::of),
-                    None => Value::Unknown,
-                },
-                Err(_) => state.variables.value(name),
-            },
         }
     }
 
     /// A value's text. Under `set -u`, one that is unset ends the shell.
     fn checked(&mut self, value: Value, state: &mut State) -> Option<Text> {
         match value {
-            Value::Unset if state.options.nounset => self.leave(state, Flow::Exit),
-            Value::Unknown if state.options.nounset => self.may_leave(state, Flow::Exit, true),
+            Value::Unset if state.options.nounset => leave(self.tracker, state, Flow::Exit),
+            Value::Unknown if state.options.nounset => may_leave(self.tracker, state, Flow::Exit, true),
             Value::Unset => return Some("".into()),
             Value::Text(text) => return Some(text),
             _ => {}
@@ -183,25 +140,24 @@ impl Interpreter<'_> {
         let is_absent = match &value {
             Value::Unset => Some(true),
             Value::Text(text) => Some(*or_empty && text.is_empty()),
-            Value::Hidden if !or_empty => Some(false),
+            Value::SomeText if !or_empty => Some(false),
             _ => None,
         };
         let use_word = |this: &mut Self, state: &mut State, chunks: &mut Vec<Chunk<'w>>| match kind {
             b'?' => {
                 this.sketch(word, state);
-                this.leave(state, Flow::Exit);
+                leave(this.tracker, state, Flow::Exit);
             }
             b'=' if parameter.index.is_some() || !is_name(&parameter.name) => {
-                this.lose(state, "this assignment is not modelled")
+                this.tracker.lose(state, "this assignment is not modelled")
             }
             b'=' => {
                 let text = this.string(word, state);
-                this.side_effects += 1;
                 this.push_value(text.as_deref(), quoted, chunks);
-                this.set(state, &parameter.name, Value::of(text));
+                this.tracker.set(state, &parameter.name, Value::of(text));
             }
             _ => {
-                let splits = this.scope.shell != Flavor::Zsh;
+                let splits = this.tracker.scope.shell != Flavor::Zsh;
                 this.push_value(Some(""), quoted, chunks);
                 chunks.extend(this.chunks(&word.parts, Tildes::AtStart, state).into_iter().map(|chunk| {
                     match chunk {
@@ -230,17 +186,18 @@ impl Interpreter<'_> {
             Operation::Length => Some(ascii?.len().to_string().into()),
             Operation::Trim { suffix, longest, pattern } => {
                 let (pattern, text) = self.pattern(pattern, state).zip(text)?;
-                self.spend(text.len() * text.len() * pattern.as_str().len() / 256)
+                self.tracker
+                    .spend(text.len() * text.len() * pattern.as_str().len() / 256)
                     .then(|| trim(&text, &pattern, *suffix, *longest).into())
             }
             Operation::Replace { all, pattern, with } => {
                 let (pattern, with) = (self.pattern(pattern, state), self.string(with, state));
-                let with = with.filter(|with| !with.contains(['&', '\\']) && !self.is_zsh())?;
+                let with = with.filter(|with| !with.contains(['&', '\\']) && !self.tracker.is_zsh())?;
                 let (pattern, text) =
                     pattern.filter(|pattern| !pattern.as_str().starts_with(['#', '%'])).zip(text)?;
                 let cost = text.len().min(limits::PATH_BYTES).pow(3) / 512 * pattern.as_str().len()
                     + text.len() * with.len() / 64;
-                (cost < limits::STEPS / 64 && self.spend(cost))
+                (cost < limits::STEPS / 64 && self.tracker.spend(cost))
                     .then(|| replace(&text, &pattern, &with, *all))?
                     .map(Text::from)
             }
@@ -255,7 +212,7 @@ impl Interpreter<'_> {
                     if length < 0 { size + length } else { start.saturating_add(length).min(size) }
                 })?;
                 if end < start {
-                    self.may_leave(state, Flow::AbandonLine, true);
+                    may_leave(self.tracker, state, Flow::AbandonLine, true);
                 }
                 text.get(usize::try_from(start).ok()?..usize::try_from(end).ok()?).map(Text::from)
             }
@@ -268,7 +225,7 @@ impl Interpreter<'_> {
                 )
             }
             Operation::Indirect(rest) if rest.parts.is_empty() && text.as_deref().is_some_and(is_name) => {
-                self.get(state, &text?).text().cloned().or_else(|| {
+                self.tracker.get(state, &text?).text().cloned().or_else(|| {
                     self.skip_operands(operation, state);
                     None
                 })
@@ -285,35 +242,18 @@ impl Interpreter<'_> {
         for word in operation.operands().into_iter().flatten() {
             let text = self.perhaps(state, |this, state| this.sketch(word, state));
             match operation {
-                Operation::Slice { .. } => self.forget_assigned(&text, state),
+                Operation::Slice { .. } => forget_assigned(self.tracker, &text, state),
                 Operation::Indirect(_) if text.contains('=') => state.forget_variables(),
                 _ => {}
             }
         }
         if matches!(operation, Operation::Indirect(_) | Operation::Fallback { kind: b'?' | b'=', .. }) {
-            self.trace.observe(state.idle_cd);
-            self.trace.observe(state.last_cd);
-            self.may_leave(state, Flow::AbandonLine, true);
-            self.may_leave(state, Flow::Exit, true);
+            self.tracker.trace.observe(state.idle_cd);
+            self.tracker.trace.observe(state.last_cd);
+            may_leave(self.tracker, state, Flow::AbandonLine, true);
+            may_leave(self.tracker, state, Flow::Exit, true);
         }
     }
-}
-
-/// Whether the shell itself keeps changing the variable.
-pub(in crate::analysis) fn is_volatile(name: &str) -> bool {
-    let names = [
-        "_",
-        "RANDOM",
-        "SRANDOM",
-        "SECONDS",
-        "LINENO",
-        "FUNCNAME",
-        "DIRSTACK",
-        "PIPESTATUS",
-        "HISTCMD",
-        "GROUPS",
-    ];
-    names.contains(&name) || name.starts_with("EPOCH") || (name.starts_with("BASH") && name != "BASH_ENV")
 }
 
 fn trim<'t>(text: &'t str, pattern: &Pattern, suffix: bool, longest: bool) -> &'t str {

@@ -2,9 +2,8 @@
 
 use glob::Pattern;
 
-use super::{Chunk, Quoting, Tildes};
-use crate::analysis::Interpreter;
-use crate::analysis::state::State;
+use super::{Chunk, Expander, Quoting, Tildes};
+use crate::analysis::shell::State;
 use crate::syntax::Word;
 
 const MOST_PATTERN_BYTES: usize = 256;
@@ -56,20 +55,15 @@ pub(super) fn compile(pieces: &[Piece]) -> Option<Pattern> {
     Pattern::new(&text).ok()
 }
 
-impl Interpreter<'_> {
+impl Expander<'_, '_> {
     /// Whether `subject` matches a pattern of `case` or `[[ ]]`.
-    pub(in crate::analysis) fn matches(
-        &mut self,
-        pattern: &Word,
-        subject: Option<&str>,
-        state: &mut State,
-    ) -> Option<bool> {
+    pub fn matches(&mut self, pattern: &Word, subject: Option<&str>, state: &mut State) -> Option<bool> {
         let pattern = self.pattern(pattern, state)?;
         if pattern.as_str() == "*" {
             return Some(true);
         }
         let subject = subject?;
-        self.spend(subject.len() * pattern.as_str().len() / 64).then(|| pattern.matches(subject))
+        self.tracker.spend(subject.len() * pattern.as_str().len() / 64).then(|| pattern.matches(subject))
     }
 
     pub(super) fn pattern(&mut self, word: &Word, state: &mut State) -> Option<Pattern> {
@@ -77,13 +71,8 @@ impl Interpreter<'_> {
     }
 
     /// Whether `subject` matches the operand of `=~`, where POSIX and the regex crate agree.
-    pub(in crate::analysis) fn matches_regex(
-        &mut self,
-        regex: &Word,
-        subject: Option<&str>,
-        state: &mut State,
-    ) -> Option<bool> {
-        let pieces = self.pieces(regex, state).filter(|_| !self.is_zsh())?;
+    pub fn matches_regex(&mut self, regex: &Word, subject: Option<&str>, state: &mut State) -> Option<bool> {
+        let pieces = self.pieces(regex, state).filter(|_| !self.tracker.is_zsh())?;
         let subject = subject.filter(|text| text.is_ascii() && !text.contains('\n'))?;
         let differences =
             ["\\", "(?", "{", "&&", "--", "~~", "[[", "[]", "[^]", "()", "*?", "+?", "??", "^*"];
@@ -95,7 +84,7 @@ impl Interpreter<'_> {
         let text = texts
             .collect::<Option<String>>()
             .filter(|text| text.is_ascii() && text.len() <= MOST_PATTERN_BYTES)?;
-        self.spend(REGEX_STEPS + subject.len() * text.len() / 16).then_some(())?;
+        self.tracker.spend(REGEX_STEPS + subject.len() * text.len() / 16).then_some(())?;
         let regex = regex::bytes::RegexBuilder::new(&text).unicode(false).build().ok()?;
         Some(regex.is_match(subject.as_bytes()))
     }
@@ -109,5 +98,29 @@ impl Interpreter<'_> {
             Chunk::Hole(_) | Chunk::Break => None,
         });
         pieces.collect()
+    }
+
+    pub fn matches_any(
+        &mut self,
+        patterns: &[Word],
+        subject: Option<&str>,
+        state: &mut State,
+    ) -> Option<bool> {
+        let mut verdict = Some(false);
+        for pattern in patterns {
+            let matches = match verdict {
+                Some(_) => self.matches(pattern, subject, state),
+                None => self.perhaps(state, |this, state| this.matches(pattern, subject, state)),
+            };
+            match matches {
+                Some(true) => return Some(true),
+                Some(false) => {}
+                None => verdict = None,
+            }
+        }
+        if verdict.is_none() {
+            self.tracker.fork("which arm is taken depends on a value that is not known");
+        }
+        verdict
     }
 }

@@ -3,7 +3,7 @@
 //! They are one string with an index built by the compiler, so a process pays nothing for them at
 //! start, not even relocations, and a call parses only its own entry.
 
-use super::vocabulary::{Flag, Role, Traits};
+use super::vocabulary::{Meaning, Role, Traits};
 
 const TEXT: &str = concat!(
     include_str!("files.txt"),
@@ -16,7 +16,7 @@ const TEXT: &str = concat!(
 
 /// What the tables say of a program or a subcommand.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct Program {
     /// The first of its names, under which its subcommands are listed.
     name: &'static str,
     pub traits: Traits,
@@ -30,7 +30,7 @@ pub(super) struct Entry {
     flags: &'static str,
 }
 
-impl Entry {
+impl Program {
     /// The entry of a program that the tables do not know.
     pub fn unknown() -> Self {
         let traits = Traits::default();
@@ -45,7 +45,7 @@ impl Entry {
         find(&[self.name, "/", word])
     }
 
-    pub fn flag(&self, name: &str) -> Option<Flag> {
+    pub fn flag(&self, name: &str) -> Option<Meaning> {
         let (text, name) = (self.flags.as_bytes(), name.as_bytes());
         let last = name.len().checked_sub(1)?;
         let at = text.windows(name.len() + 2).position(|window| {
@@ -55,7 +55,7 @@ impl Entry {
                 && window[1..=last + 1] == *name
         })?;
         let line = text[..at].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-        Flag::named(key_and_words(&self.flags[line..])?.0)
+        Meaning::named(key_and_words(&self.flags[line..])?.0)
     }
 
     /// Whether some flag makes it create a file.
@@ -98,7 +98,7 @@ fn word_at(offset: u16) -> &'static str {
 }
 
 /// The entry whose name is `parts` joined.
-fn find(parts: &[&str]) -> Option<Entry> {
+fn find(parts: &[&str]) -> Option<Program> {
     let mut at = parts.iter().fold(0, |sum, part| hash(sum, part.as_bytes(), 0, part.len()));
     loop {
         let slot = INDEX[at % SLOTS];
@@ -106,7 +106,7 @@ fn find(parts: &[&str]) -> Option<Entry> {
             return None;
         }
         if parts.iter().try_fold(word_at(slot.name), |rest, part| rest.strip_prefix(part)) == Some("") {
-            return Some(Entry::parse(slot));
+            return Some(Program::parse(slot));
         }
         at = at.wrapping_add(1);
     }
@@ -203,9 +203,9 @@ mod tests {
         let mut seen = HashSet::new();
         for name in slots().map(|slot| word_at(slot.name)) {
             assert!(seen.insert(name), "{name} is listed twice");
-            assert!(Entry::of(name).is_some(), "{name} cannot be found");
+            assert!(Program::of(name).is_some(), "{name} cannot be found");
             if let Some((parent, _)) = name.rsplit_once('/') {
-                let parent_entry = Entry::of(parent).unwrap_or_else(|| panic!("{name} has no parent"));
+                let parent_entry = Program::of(parent).unwrap_or_else(|| panic!("{name} has no parent"));
                 assert_eq!(parent_entry.name, parent, "{name} must be under its parent's first name");
                 assert!(matches!(parent_entry.operands[0], Role::Subcommand | Role::Task), "{name}");
             }
@@ -219,7 +219,7 @@ mod tests {
             let known = |word: &str| match key {
                 "is" => Traits::named(word).is_some(),
                 "operands" | "last" | "after" => Role::named(word).is_some(),
-                _ => Flag::named(key).is_some() && word.starts_with('-'),
+                _ => Meaning::named(key).is_some() && word.starts_with('-'),
             };
             assert!(words.split_whitespace().all(known), "{line}");
             assert!(key != "operands" || words.split_whitespace().count() <= 2, "{line}");
@@ -228,11 +228,11 @@ mod tests {
 
     #[test]
     fn flags_come_last_and_have_one_meaning() {
-        for entry in slots().map(Entry::parse) {
+        for entry in slots().map(Program::parse) {
             for (key, flags) in entry.flags.lines().filter_map(key_and_words) {
                 for flag in flags.split_whitespace() {
                     assert!(flag.starts_with('-'), "{}: `{key}` must come before the flags", entry.name);
-                    assert_eq!(entry.flag(flag), Flag::named(key), "{} {flag}", entry.name);
+                    assert_eq!(entry.flag(flag), Meaning::named(key), "{} {flag}", entry.name);
                 }
             }
         }

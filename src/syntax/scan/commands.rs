@@ -114,7 +114,10 @@ impl Scanner<'_> {
                 self.skip_blanks();
                 let name = self.word()?;
                 self.skip_blanks();
-                self.function_head(&name)
+                let head = self.function_head(&name)?;
+                self.skip_lines()?;
+                // zsh takes the words after the name for more names.
+                if self.zsh && self.peek() != Some(b'{') { self.doubt(ZSH_ONLY) } else { Ok(head) }
             }
             _ => {
                 self.at = start;

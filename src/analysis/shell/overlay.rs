@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::{Disk, Entry, Found};
+use crate::analysis::Entry;
+use crate::analysis::disk::{Disk, Found};
 use crate::limits;
 use crate::path::{ancestors, below, join, normalize};
 
@@ -35,14 +36,14 @@ struct Edits {
     /// The nearest change above a path decides what is there.
     changes: BTreeMap<String, Change>,
     /// Below each of these, anything may have been removed; directories too, where true.
-    eroded: BTreeMap<String, bool>,
+    doubted: BTreeMap<String, bool>,
     /// Paths known exactly, as they were made or removed after the last such doubt.
     settled: BTreeSet<String>,
 }
 
 impl Overlay {
     pub fn size(&self) -> usize {
-        self.edits.as_ref().map_or(0, |edits| edits.changes.len() + edits.eroded.len())
+        self.edits.as_ref().map_or(0, |edits| edits.changes.len() + edits.doubted.len())
     }
 
     /// The steps that the next change costs: the edits are copied if another path shares them.
@@ -68,16 +69,16 @@ impl Overlay {
     }
 
     /// Notes that anything below `dir` may be gone.
-    pub fn erode(&mut self, dir: &str, dirs_too: bool) {
+    pub fn doubt_below(&mut self, dir: &str, dirs_too: bool) {
         let edits = self.edit();
-        *edits.eroded.entry(dir.to_owned()).or_default() |= dirs_too;
+        *edits.doubted.entry(dir.to_owned()).or_default() |= dirs_too;
         edits.settled.clear();
     }
 
     /// Records a change. It is `exact` if it leaves no earlier doubt about what is below.
     pub fn set(&mut self, path: &str, change: Change, exact: bool) {
         let in_doubt = !self.busy
-            && (self.unsettled || self.edits.as_ref().is_some_and(|edits| !edits.eroded.is_empty()));
+            && (self.unsettled || self.edits.as_ref().is_some_and(|edits| !edits.doubted.is_empty()));
         let edits = self.edit();
         let inside: Vec<_> = changes_below(&edits.changes, path).map(|(path, _)| path.clone()).collect();
         for path in inside {
@@ -100,12 +101,13 @@ impl Overlay {
         let inside = changes_below(&self.edit().changes, from);
         let inside: Vec<_> =
             inside.map(|(path, change)| (format!("{to}{}", &path[from.len()..]), change.clone())).collect();
-        let is_eroded = self.edit().eroded.keys().any(|dir| below(dir, from).or(below(from, dir)).is_some());
+        let is_doubted =
+            self.edit().doubted.keys().any(|dir| below(dir, from).or(below(from, dir)).is_some());
         self.set(to, top, false);
         self.edit().changes.extend(inside);
         self.edit().settled.clear();
-        if is_eroded {
-            self.erode(to, true);
+        if is_doubted {
+            self.doubt_below(to, true);
         }
     }
 
@@ -119,8 +121,8 @@ impl Overlay {
         let none = Edits::default();
         let (ours, theirs) = (self.edit(), other.edits.as_deref().unwrap_or(&none));
         ours.settled.retain(|path| theirs.settled.contains(path));
-        for (dir, dirs_too) in &theirs.eroded {
-            *ours.eroded.entry(dir.clone()).or_default() |= dirs_too;
+        for (dir, dirs_too) in &theirs.doubted {
+            *ours.doubted.entry(dir.clone()).or_default() |= dirs_too;
         }
         let paths = ours.changes.keys().chain(theirs.changes.keys());
         let differing = paths.filter(|path| ours.changes.get(*path) != theirs.changes.get(*path));
@@ -196,9 +198,9 @@ impl Overlay {
 
     /// Whether names may have appeared in `dir`, or gone from it, unseen.
     pub fn may_differ(&self, dir: &str) -> bool {
-        let eroded =
-            |edits: &Rc<Edits>| edits.eroded.keys().any(|top| below(dir, top).or(below(top, dir)).is_some());
-        (self.unsettled || self.edits.as_ref().is_some_and(eroded)) && !self.is_settled(dir)
+        let doubted =
+            |edits: &Rc<Edits>| edits.doubted.keys().any(|top| below(dir, top).or(below(top, dir)).is_some());
+        (self.unsettled || self.edits.as_ref().is_some_and(doubted)) && !self.is_settled(dir)
     }
 
     fn entry(&self, disk: &dyn Disk, path: &str) -> Entry {
@@ -219,7 +221,7 @@ impl Overlay {
             Entry::Missing => self.unsettled,
             _ => self.edits.as_ref().is_some_and(|edits| {
                 ancestors(path).any(|dir| {
-                    edits.eroded.get(dir).is_some_and(|dirs_too| *dirs_too || *entry != Entry::Dir)
+                    edits.doubted.get(dir).is_some_and(|dirs_too| *dirs_too || *entry != Entry::Dir)
                 })
             }),
         };

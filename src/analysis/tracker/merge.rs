@@ -1,11 +1,11 @@
 //! Keeping the set of paths small: like states are one, and past the limit near ones are joined.
 
-use super::state::State;
-use super::{Interpreter, Paths};
+use super::Tracker;
+use crate::analysis::shell::{State, States};
 use crate::limits;
 
-impl Interpreter<'_> {
-    pub(super) fn settle(&mut self, paths: &mut Paths) {
+impl Tracker<'_> {
+    pub fn settle(&mut self, paths: &mut States) {
         if paths.len() > 1 {
             self.merge(paths, false);
         }
@@ -14,12 +14,12 @@ impl Interpreter<'_> {
         }
         if paths.len() > limits::PATHS {
             self.trace.doubt(self.scope.span, "the shell can be in too many directories here");
-            paths.iter_mut().for_each(forget_directory);
+            paths.iter_mut().for_each(State::forget_directory);
             self.merge(paths, true);
         }
     }
 
-    fn merge(&mut self, paths: &mut Paths, join_near: bool) {
+    fn merge(&mut self, paths: &mut States, join_near: bool) {
         let mut kept = 0;
         for index in 0..paths.len() {
             let (before, rest) = paths.split_at_mut(index);
@@ -35,7 +35,7 @@ impl Interpreter<'_> {
     }
 
     /// The index of a state in `others` that is like `state`, or with `near`, that is near it.
-    pub(super) fn twin(&mut self, others: &[State], state: &State, near: bool) -> Option<usize> {
+    pub fn twin(&mut self, others: &[State], state: &State, near: bool) -> Option<usize> {
         let mut cost = others.len() / 16;
         let weight = state.weight();
         let is_twin = |other: &State| {
@@ -51,7 +51,7 @@ impl Interpreter<'_> {
         found
     }
 
-    pub(super) fn join(&mut self, state: &mut State, other: &State) {
+    pub fn join(&mut self, state: &mut State, other: &State) {
         for id in [state.last_cd, state.idle_cd, other.last_cd, other.idle_cd].into_iter().flatten() {
             let cd = self.trace.cd(id);
             (cd.observed, cd.followed) = (true, true);
@@ -63,9 +63,4 @@ impl Interpreter<'_> {
             self.trace.doubt(self.scope.span, "the shell can be in too many states here");
         }
     }
-}
-
-pub(super) fn forget_directory(state: &mut State) {
-    state.cwd = None;
-    state.pwd = super::variables::Value::Unknown;
 }

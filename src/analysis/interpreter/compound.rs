@@ -2,20 +2,21 @@
 
 use std::rc::Rc;
 
-use super::state::{Function, State, Status};
-use super::{Flavor, Interpreter, Paths};
+use super::Interpreter;
+use crate::analysis::builtins;
+use crate::analysis::shell::{Flavor, Function, State, States, Status};
 use crate::syntax::{Arm, ArmEnd, Block, Command, Kind, Word};
 
-impl Interpreter<'_> {
-    pub(super) fn command(&mut self, command: &Command, state: State, out: &mut Paths) {
-        if !self.spend(2 + state.stack.entries.len() / 8) {
+impl Interpreter<'_, '_> {
+    pub(super) fn command(&mut self, command: &Command, state: State, out: &mut States) {
+        if !self.tracker.spend(2 + state.stack.entries.len() / 8) {
             return;
         }
         if let Some(id) = state.last_cd {
-            self.trace.cd(id).followed = true;
+            self.tracker.trace.cd(id).followed = true;
         }
-        let (outer, abandoned) = (self.scope.span, self.abandoned.len());
-        self.scope.span = command.span;
+        let (outer, abandoned) = (self.tracker.scope.span, self.tracker.abandoned.len());
+        self.tracker.scope.span = command.span;
         match &command.kind {
             Kind::Simple(simple) => self.simple(command, simple, state, out),
             kind => self.within(
@@ -27,12 +28,12 @@ impl Interpreter<'_> {
                 },
             ),
         }
-        out.extend(self.abandoned.drain(abandoned..));
-        self.scope.span = outer;
+        out.extend(self.tracker.abandoned.drain(abandoned..));
+        self.tracker.scope.span = outer;
     }
 
-    fn compound(&mut self, kind: &Kind, mut state: State, out: &mut Paths) {
-        state.last_argument.take_if(|_| self.scope.shell != Flavor::Bash);
+    fn compound(&mut self, kind: &Kind, mut state: State, out: &mut States) {
+        state.last_argument.take_if(|_| self.tracker.scope.shell != Flavor::Bash);
         match kind {
             Kind::Simple(_) => {}
             Kind::Group(body) => out.extend(self.block(body, state)),
@@ -42,41 +43,42 @@ impl Interpreter<'_> {
             Kind::For { head, body } => self.for_loop(head, body, state, out),
             Kind::Case { subject, arms } => self.case(subject, arms, state, out),
             Kind::Test(condition) => {
-                let truth = self.condition(condition, &mut state);
-                self.decide(truth, state, out);
+                let truth = builtins::condition(&mut self.expander(), condition, &mut state);
+                builtins::decide(self.tracker, truth, state, out);
             }
             Kind::Arithmetic(expression) => {
-                let value = self.arithmetic_command(expression, &mut state);
-                self.decide(value.map(|value| value != 0).into(), state, out);
+                let value = self.expander().arithmetic_command(expression, &mut state);
+                builtins::decide(self.tracker, value.map(|value| value != 0).into(), state, out);
             }
             Kind::Function { name, .. }
-                if self.is_zsh()
+                if self.tracker.is_zsh()
                     && ["chpwd", "zshexit", "TRAP"].iter().any(|hook| name.starts_with(hook)) =>
             {
-                self.unmodelled(state, "zsh calls this function by itself", out);
+                self.tracker.unmodelled(state, "zsh calls this function by itself", out);
             }
             Kind::Function { name, body } => {
                 if !state.lost {
-                    self.spend(state.definitions.functions.len() / 8);
+                    self.tracker.spend(state.definitions.functions.len() / 8);
                     Rc::make_mut(&mut state.definitions)
                         .functions
                         .insert(name.clone(), Function(Rc::clone(body)));
                 }
-                self.trace.functions_escape |= state.options.allexport || name == "command_not_found_handle";
+                self.tracker.trace.functions_escape |=
+                    state.options.allexport || name == "command_not_found_handle";
                 out.push(state.with(Status::SUCCESS));
             }
         }
     }
 
     /// Follows the condition of an `if` or a loop.
-    pub(super) fn tested(&mut self, condition: &Block, state: State) -> Paths {
+    pub(super) fn tested(&mut self, condition: &Block, state: State) -> States {
         self.within(
             |scope| (scope.errexit_ignored, scope.guarded) = (true, true),
             |this| this.block(condition, state),
         )
     }
 
-    fn branch(&mut self, branches: &[(Block, Block)], otherwise: &Block, state: State, out: &mut Paths) {
+    fn branch(&mut self, branches: &[(Block, Block)], otherwise: &Block, state: State, out: &mut States) {
         let mut undecided = vec![state];
         for (condition, body) in branches {
             for state in std::mem::take(&mut undecided) {
@@ -88,21 +90,21 @@ impl Interpreter<'_> {
                     }
                 }
             }
-            self.settle(&mut undecided);
+            self.tracker.settle(&mut undecided);
         }
         for state in undecided {
             out.extend(self.block(otherwise, state));
         }
     }
 
-    fn case(&mut self, subject: &Word, arms: &[Arm], mut state: State, out: &mut Paths) {
-        let subject = self.string(subject, &mut state);
+    fn case(&mut self, subject: &Word, arms: &[Arm], mut state: State, out: &mut States) {
+        let subject = self.expander().string(subject, &mut state);
         // States still looking for an arm, each with the status that the case has if it finds none.
-        let (mut looking, mut falling) = (vec![(state, Status::SUCCESS)], Paths::new());
+        let (mut looking, mut falling) = (vec![(state, Status::SUCCESS)], States::new());
         for arm in arms {
             let mut entering = std::mem::take(&mut falling);
             for (mut state, status) in std::mem::take(&mut looking) {
-                let matches = self.matches_any(&arm.patterns, subject.as_deref(), &mut state);
+                let matches = self.expander().matches_any(&arm.patterns, subject.as_deref(), &mut state);
                 if !state.is_running() {
                     out.push(state);
                     continue;
@@ -114,7 +116,7 @@ impl Interpreter<'_> {
                     looking.push((state, status));
                 }
             }
-            self.settle(&mut entering);
+            self.tracker.settle(&mut entering);
             for state in entering {
                 for state in self.block(&arm.body, state) {
                     let status = state.status;
@@ -132,24 +134,5 @@ impl Interpreter<'_> {
                 .into_iter()
                 .map(|(state, status)| if state.is_running() { state.with(status) } else { state }),
         );
-    }
-
-    fn matches_any(&mut self, patterns: &[Word], subject: Option<&str>, state: &mut State) -> Option<bool> {
-        let mut verdict = Some(false);
-        for pattern in patterns {
-            let matches = match verdict {
-                Some(_) => self.matches(pattern, subject, state),
-                None => self.perhaps(state, |this, state| this.matches(pattern, subject, state)),
-            };
-            match matches {
-                Some(true) => return Some(true),
-                Some(false) => {}
-                None => verdict = None,
-            }
-        }
-        if verdict.is_none() {
-            self.fork("which arm is taken depends on a value that is not known");
-        }
-        verdict
     }
 }

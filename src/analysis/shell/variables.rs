@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-pub(super) type Text = Rc<str>;
+pub(in crate::analysis) type Text = Rc<str>;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) enum Value {
+pub(in crate::analysis) enum Value {
     /// Nothing is known, not even whether it is set.
     #[default]
     Unknown,
     /// Set, to something that is not known.
-    Hidden,
+    SomeText,
     Unset,
     Text(Text),
     Array(Rc<[Text]>),
@@ -21,7 +21,7 @@ pub(super) enum Value {
 
 impl Value {
     pub fn of(text: Option<impl Into<Text>>) -> Self {
-        text.map_or(Self::Hidden, |text| Self::Text(text.into()))
+        text.map_or(Self::SomeText, |text| Self::Text(text.into()))
     }
 
     pub fn text(&self) -> Option<&Text> {
@@ -37,11 +37,11 @@ impl Value {
 
     /// Keeps only what also holds of `other`.
     pub fn join(&mut self, other: &Self) {
-        let is_set = |value: &Self| matches!(value, Self::Hidden | Self::Text(_));
+        let is_set = |value: &Self| matches!(value, Self::SomeText | Self::Text(_));
         if self != other {
             *self = match (&*self, other) {
                 (a, b) if a.is_array() || b.is_array() => Self::SomeArray,
-                (a, b) if is_set(a) && is_set(b) => Self::Hidden,
+                (a, b) if is_set(a) && is_set(b) => Self::SomeText,
                 _ => Self::Unknown,
             };
         }
@@ -49,7 +49,7 @@ impl Value {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Variable {
+pub(in crate::analysis) struct Variable {
     pub value: Value,
     /// Certainly exported. Any other may be too, if the shell inherited it.
     pub exported: bool,
@@ -61,7 +61,7 @@ pub(super) struct Variable {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Variables {
+pub(in crate::analysis) struct Variables {
     named: BTreeMap<Text, Variable>,
     /// A variable of unknown name was set, so even CDPATH and IFS have lost their defaults.
     pub forgotten: bool,
@@ -84,7 +84,9 @@ impl Variables {
             _ if self.forgotten => Value::Unknown,
             (_, "CDPATH" | "GLOBIGNORE") => Value::Unset,
             (_, "IFS") => Value::Text(" \t\n".into()),
-            (_, "PATH" | "SHELL" | "UID" | "EUID" | "PPID" | "SHLVL" | "OSTYPE" | "OPTIND") => Value::Hidden,
+            (_, "PATH" | "SHELL" | "UID" | "EUID" | "PPID" | "SHLVL" | "OSTYPE" | "OPTIND") => {
+                Value::SomeText
+            }
             _ => Value::Unknown,
         }
     }
@@ -147,4 +149,21 @@ impl Variables {
         self.forgotten |= other.forgotten;
         describable
     }
+}
+
+/// Whether the shell itself keeps changing the variable.
+pub(in crate::analysis) fn is_volatile(name: &str) -> bool {
+    let names = [
+        "_",
+        "RANDOM",
+        "SRANDOM",
+        "SECONDS",
+        "LINENO",
+        "FUNCNAME",
+        "DIRSTACK",
+        "PIPESTATUS",
+        "HISTCMD",
+        "GROUPS",
+    ];
+    names.contains(&name) || name.starts_with("EPOCH") || (name.starts_with("BASH") && name != "BASH_ENV")
 }

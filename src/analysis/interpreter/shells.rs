@@ -2,13 +2,12 @@
 
 use std::rc::Rc;
 
-use super::lists;
+use super::Interpreter;
+use crate::analysis::Opening;
 use crate::analysis::expand::{Arg, HOLE};
-use crate::analysis::redirects::Stdin;
-use crate::analysis::simple::Invocation;
-use crate::analysis::state::{Dir, Options, State, Status};
-use crate::analysis::variables::{Text, Value};
-use crate::analysis::{Flavor, Interpreter, Odds, Opening, Paths, Scope};
+use crate::analysis::invocation::{Invocation, Stdin};
+use crate::analysis::shell::{Dir, Flavor, Options, Scope, State, States, Status, Text, Value};
+use crate::analysis::tracker::{Odds, Tracker};
 
 const UNSEEN: &str = "the script given to this shell cannot be followed";
 /// Variables that make a shell run something, or set options, before its script.
@@ -73,78 +72,83 @@ fn launch(shell: Flavor, call: Invocation) -> Option<Launch> {
     Some(launch)
 }
 
-impl Interpreter<'_> {
+impl Interpreter<'_, '_> {
     /// Follows the script of a child shell. False if the call has none of its own.
     pub(super) fn child_shell(
         &mut self,
         shell: Flavor,
         call: Invocation,
         state: &State,
-        out: &mut Paths,
+        out: &mut States,
     ) -> bool {
         let Some(launch) = launch(shell, call) else { return false };
-        let span = self.scope.span;
-        self.side_effects += 1;
-        self.trace.openings.extend(launch.opening.filter(|_| !call.pinned).map(|opening| (span, opening)));
+        let span = self.tracker.scope.span;
+        self.tracker.note_side_effect();
+        self.tracker
+            .trace
+            .openings
+            .extend(launch.opening.filter(|_| !call.pinned).map(|opening| (span, opening)));
         let has_startup = STARTUP_VARIABLES.iter().any(|name| state.variables.get(name).is_some());
-        let inherits_functions = self.trace.functions_escape && !state.definitions.functions.is_empty();
+        let inherits_functions =
+            self.tracker.trace.functions_escape && !state.definitions.functions.is_empty();
         let is_plain = |script: &&str| {
             !has_startup && !inherits_functions && (shell != Flavor::Sh || is_portable(script))
         };
         let Some(script) = launch.script.filter(is_plain) else {
             let mut state = state.clone();
-            self.trace.run_unseen(span, UNSEEN);
-            self.trace.observe(state.idle_cd);
-            self.print(&mut state, None);
+            self.tracker.trace.run_unseen(span, UNSEEN);
+            self.tracker.trace.observe(state.idle_cd);
+            self.tracker.print(&mut state, None);
             state.disk.unsettle();
-            self.conclude(Odds::CanFail, state, out);
+            self.tracker.conclude(Odds::CanFail, state, out);
             return true;
         };
         self.apart(state.clone(), out, |this, parent| {
-            let Scope { guarded, displaced, stdout, .. } = this.scope;
-            this.scope = Scope { guarded, displaced, ..Scope::new(shell, span, stdout) };
+            let Scope { guarded, displaced, stdout, .. } = this.tracker.scope;
+            this.tracker.scope = Scope { guarded, displaced, ..Scope::new(shell, span, stdout) };
             let child = State {
                 options: launch.options,
                 arguments: launch.arguments.and_then(Arg::values),
-                ..this.inherit(parent)
+                ..inherit(this.tracker, parent)
             };
-            let mut ends = Paths::new();
+            let mut ends = States::new();
             this.inline(Some(script), UNSEEN, child, &mut ends);
             ends.into_iter().flat_map(|end| this.exit_trap(end)).collect()
         });
         true
     }
+}
 
-    /// The state in which a child shell starts.
-    fn inherit(&mut self, parent: State) -> State {
-        self.spend(parent.variables.size());
-        let mut cwd = parent.cwd.clone();
-        // It keeps the logical path only if PWD still holds that.
-        if parent.pwd.text() != parent.dir() {
-            let physical = parent.physical_dir().filter(|_| parent.pwd == Value::Unset);
-            cwd = physical.map(|dir| Dir::physical(dir));
-            if cwd.is_none() && parent.cwd.is_some() {
-                self.trace
-                    .doubt(self.scope.span, "PWD has been changed, so the child shell's path is not known");
-            }
+/// The state in which a child shell starts.
+fn inherit(tracker: &mut Tracker, parent: State) -> State {
+    tracker.spend(parent.variables.size());
+    let mut cwd = parent.cwd.clone();
+    // It keeps the logical path only if PWD still holds that.
+    if parent.pwd.text() != parent.dir() {
+        let physical = parent.physical_dir().filter(|_| parent.pwd == Value::Unset);
+        cwd = physical.map(|dir| Dir::physical(dir));
+        if cwd.is_none() && parent.cwd.is_some() {
+            tracker
+                .trace
+                .doubt(tracker.scope.span, "PWD has been changed, so the child shell's path is not known");
         }
-        let is_dir = |this: &mut Self, dir: &Text| {
-            this.machine.disk.is_none() || this.find(&parent, dir).is_dir() == Some(true)
-        };
-        let oldpwd = parent.oldpwd.text().filter(|dir| !self.is_zsh() && is_dir(self, dir)).cloned();
-        State {
-            expected: parent.expected,
-            failed_cd: parent.failed_cd,
-            idle_cd: parent.idle_cd,
-            status: Status::SUCCESS,
-            pwd: Value::of(cwd.as_ref().map(|dir| Rc::clone(&dir.logical))),
-            oldpwd: oldpwd.map_or(Value::Unknown, Value::Text),
-            cwd,
-            variables: Rc::new(parent.variables.exported()),
-            disk: parent.disk,
-            output: parent.output,
-            ..State::default()
-        }
+    }
+    let is_dir = |tracker: &mut Tracker, dir: &Text| {
+        tracker.machine.disk.is_none() || tracker.find(&parent, dir).is_dir() == Some(true)
+    };
+    let oldpwd = parent.oldpwd.text().filter(|dir| !tracker.is_zsh() && is_dir(tracker, dir)).cloned();
+    State {
+        expected: parent.expected,
+        failed_cd: parent.failed_cd,
+        idle_cd: parent.idle_cd,
+        status: Status::SUCCESS,
+        pwd: Value::of(cwd.as_ref().map(|dir| Rc::clone(&dir.logical))),
+        oldpwd: oldpwd.map_or(Value::Unknown, Value::Text),
+        cwd,
+        variables: Rc::new(parent.variables.exported()),
+        disk: parent.disk,
+        output: parent.output,
+        ..State::default()
     }
 }
 
@@ -160,5 +164,5 @@ fn is_portable(text: &str) -> bool {
 
 fn has_word(text: &str, words: &str) -> bool {
     let mut found = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"-_/.".contains(letter));
-    found.any(|found| lists(words, found))
+    found.any(|found| words.split(' ').any(|word| word == found))
 }

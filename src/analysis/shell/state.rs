@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::disk::Overlay;
-use super::trace::CdId;
+use super::Overlay;
 use super::variables::{Text, Value, Variables};
 use crate::Span;
+use crate::analysis::trace::CdId;
 use crate::syntax::Command;
 
+/// The states that a shell can be in at one point of a command.
+pub(in crate::analysis) type States = Vec<State>;
+
 #[derive(Debug, Clone, Default)]
-pub(super) struct State {
+pub(in crate::analysis) struct State {
     /// Every program on the way here succeeded.
     pub expected: bool,
     /// The last cd to fail, while the shell is where that failure left it.
@@ -40,7 +43,7 @@ pub(super) struct State {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Dir {
+pub(in crate::analysis) struct Dir {
     /// As `pwd` prints it.
     pub logical: Text,
     /// With links resolved, if they can be.
@@ -56,7 +59,7 @@ impl Dir {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Status {
+pub(in crate::analysis) enum Status {
     Code(u8),
     /// Some status other than 0.
     Failure,
@@ -79,7 +82,7 @@ impl Status {
 
 /// What the shell is on its way out of.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Flow {
+pub(in crate::analysis) enum Flow {
     #[default]
     Onward,
     Break(usize),
@@ -91,7 +94,7 @@ pub(super) enum Flow {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Options {
+pub(in crate::analysis) struct Options {
     pub errexit: bool,
     pub inherit_errexit: bool,
     pub pipefail: bool,
@@ -110,7 +113,7 @@ pub(super) struct Options {
 
 /// The directory stack, without the working directory at its top.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Stack {
+pub(in crate::analysis) struct Stack {
     /// Nearest first.
     pub entries: Vec<Option<Text>>,
     /// Unknown entries may lie below these.
@@ -122,14 +125,14 @@ impl Stack {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Definitions {
+pub(in crate::analysis) struct Definitions {
     pub functions: BTreeMap<String, Function>,
     /// The EXIT trap, if it is known, and the command that set it.
     pub exit_trap: Option<(Option<Text>, Span)>,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Function(pub Rc<Command>);
+pub(in crate::analysis) struct Function(pub Rc<Command>);
 
 impl PartialEq for Function {
     fn eq(&self, other: &Self) -> bool {
@@ -175,6 +178,10 @@ impl State {
 
     pub fn variables_mut(&mut self) -> &mut Variables {
         Rc::make_mut(&mut self.variables)
+    }
+
+    pub fn forget_directory(&mut self) {
+        (self.cwd, self.pwd) = (None, Value::Unknown);
     }
 
     pub fn forget_variables(&mut self) {

@@ -1,24 +1,22 @@
 //! Loops: unrolled over a known list, and otherwise followed until no new state appears.
 
-use super::expand::{Arg, dictionary_order};
-use super::paths::forget_directory;
-use super::state::{Flow, State, Status};
-use super::variables::Value;
-use super::{Interpreter, Paths};
+use super::Interpreter;
+use crate::analysis::expand::{Arg, dictionary_order, refuse_unmatched};
+use crate::analysis::shell::{Flow, State, States, Status, Value};
 use crate::limits;
 use crate::syntax::{Block, ForHead, Word};
 
-impl Interpreter<'_> {
+impl Interpreter<'_, '_> {
     pub(super) fn while_loop(
         &mut self,
         until: bool,
         condition: &Block,
         body: &Block,
         state: State,
-        out: &mut Paths,
+        out: &mut States,
     ) {
         self.repeat(state, out, |this, state, status, out| {
-            let mut entering = Paths::new();
+            let mut entering = States::new();
             for state in this.within(|scope| scope.loops += 1, |this| this.tested(condition, state)) {
                 match state.is_running() && state.status.is_success() == until {
                     true => out.push(state.with(status)),
@@ -29,34 +27,34 @@ impl Interpreter<'_> {
         });
     }
 
-    pub(super) fn for_loop(&mut self, head: &ForHead, body: &Block, mut state: State, out: &mut Paths) {
+    pub(super) fn for_loop(&mut self, head: &ForHead, body: &Block, mut state: State, out: &mut States) {
         match head {
             ForHead::Each { name, words: Some(words) } => {
-                let items = self.fields(words, &mut state);
-                self.refuse_unmatched(&items, &mut state);
+                let items = self.expander().fields(words, &mut state);
+                refuse_unmatched(self.tracker, &items, &mut state);
                 self.for_each(name, &items, body, state, out);
             }
             ForHead::Each { name, words: None } => {
-                let items = Arg::parameters(&state, self.scope.span);
+                let items = Arg::parameters(&state, self.tracker.scope.span);
                 self.for_each(name, &items, body, state, out);
             }
             ForHead::Select(words) => {
-                self.fields(words, &mut state);
-                self.lose(&mut state, "select is not modelled");
+                self.expander().fields(words, &mut state);
+                self.tracker.lose(&mut state, "select is not modelled");
                 self.for_unknown("REPLY", body, state, out);
             }
             ForHead::Counted(words) => self.counted(words, body, state, out),
         }
     }
 
-    fn for_each(&mut self, name: &str, items: &[Arg], body: &Block, state: State, out: &mut Paths) {
+    fn for_each(&mut self, name: &str, items: &[Arg], body: &Block, state: State, out: &mut States) {
         if !state.is_running() {
             return out.push(state);
         }
         let mut values: Vec<_> = items.iter().map(Arg::guess).collect();
         if !items.iter().all(Arg::is_single) {
             // What can be told of the list still says which directories to load.
-            if self.machine.disk.is_some() && values.iter().all(Option::is_some) {
+            if self.tracker.machine.disk.is_some() && values.iter().all(Option::is_some) {
                 self.unroll(name, &values, body, state.clone(), out);
             }
             return self.for_unknown(name, body, state, out);
@@ -72,54 +70,54 @@ impl Interpreter<'_> {
         self.unroll(name, &values, body, state, out);
     }
 
-    fn unroll(&mut self, name: &str, values: &[Option<&str>], body: &Block, state: State, out: &mut Paths) {
+    fn unroll(&mut self, name: &str, values: &[Option<&str>], body: &Block, state: State, out: &mut States) {
         let mut paths = vec![if values.is_empty() { state.with(Status::SUCCESS) } else { state }];
-        let mut left = Paths::new();
+        let mut left = States::new();
         for value in values {
             for state in &mut paths {
-                self.set(state, name, Value::of(*value));
+                self.tracker.set(state, name, Value::of(*value));
             }
             paths = self.turn(body, paths, &mut left);
-            self.settle(&mut left);
+            self.tracker.settle(&mut left);
         }
         out.extend(left.into_iter().chain(paths));
     }
 
-    fn for_unknown(&mut self, name: &str, body: &Block, state: State, out: &mut Paths) {
-        self.fork("how often this loop runs cannot be known before it does");
+    fn for_unknown(&mut self, name: &str, body: &Block, state: State, out: &mut States) {
+        self.tracker.fork("how often this loop runs cannot be known before it does");
         self.repeat(state, out, |this, mut state, status, out| {
             out.push(state.clone().with(status));
-            this.set(&mut state, name, Value::Hidden);
+            this.tracker.set(&mut state, name, Value::SomeText);
             this.turn(body, vec![state], out)
         });
     }
 
-    fn counted(&mut self, [start, test, step]: &[Word; 3], body: &Block, mut state: State, out: &mut Paths) {
-        self.arithmetic_command(start, &mut state);
+    fn counted(&mut self, [start, test, step]: &[Word; 3], body: &Block, mut state: State, out: &mut States) {
+        self.expander().arithmetic_command(start, &mut state);
         let is_endless = test.literal().is_some_and(|text| text.trim().is_empty());
         self.repeat(state, out, |this, mut state, status, out| {
             let goes_on = if is_endless {
                 Some(true)
             } else {
-                this.arithmetic_command(test, &mut state).map(|value| value != 0)
+                this.expander().arithmetic_command(test, &mut state).map(|value| value != 0)
             };
             if goes_on.is_none() {
-                this.fork("how often this loop runs cannot be known before it does");
+                this.tracker.fork("how often this loop runs cannot be known before it does");
             }
             if goes_on != Some(true) {
                 out.push(state.clone().with(status));
             }
             let mut again = this.turn(body, Vec::from_iter((goes_on != Some(false)).then_some(state)), out);
             for state in &mut again {
-                this.arithmetic_command(step, state);
+                this.expander().arithmetic_command(step, state);
             }
             again
         });
     }
 
     /// Follows the body once. It returns the states that go round again; those that leave go to `out`.
-    fn turn(&mut self, body: &Block, entering: Paths, out: &mut Paths) -> Paths {
-        let mut again = Paths::new();
+    fn turn(&mut self, body: &Block, entering: States, out: &mut States) -> States {
+        let mut again = States::new();
         for state in entering {
             let ends = match state.is_running() {
                 true => self.within(|scope| scope.loops += 1, |this| this.block(body, state)),
@@ -135,7 +133,7 @@ impl Interpreter<'_> {
                 }
             }
         }
-        self.settle(&mut again);
+        self.tracker.settle(&mut again);
         again
     }
 
@@ -143,25 +141,27 @@ impl Interpreter<'_> {
     fn repeat(
         &mut self,
         state: State,
-        out: &mut Paths,
-        turn: impl Fn(&mut Self, State, Status, &mut Paths) -> Paths,
+        out: &mut States,
+        turn: impl Fn(&mut Interpreter, State, Status, &mut States) -> States,
     ) {
-        let (mut seen, mut left) = (Paths::new(), Paths::new());
+        let (mut seen, mut left) = (States::new(), States::new());
         let mut arriving = turn(self, state, Status::SUCCESS, &mut left);
         let mut turns = 0;
-        while !arriving.is_empty() && self.spend(1) {
+        while !arriving.is_empty() && self.tracker.spend(1) {
             turns += 1;
             for mut state in std::mem::take(&mut arriving) {
                 if turns > 2 * limits::TURNS || seen.len() > 4 * limits::PATHS {
-                    self.trace.doubt(self.scope.span, "this loop can move the shell without end");
-                    forget_directory(&mut state);
+                    self.tracker
+                        .trace
+                        .doubt(self.tracker.scope.span, "this loop can move the shell without end");
+                    state.forget_directory();
                 }
                 let widen = turns > limits::TURNS || seen.len() > limits::PATHS;
                 if let Some(near) = widen.then(|| seen.iter().rposition(|old| old.is_near(&state))).flatten()
                 {
-                    self.join(&mut state, &seen[near]);
+                    self.tracker.join(&mut state, &seen[near]);
                 }
-                match self.twin(&seen, &state, false) {
+                match self.tracker.twin(&seen, &state, false) {
                     Some(twin) if seen[twin].expected || !state.expected => continue,
                     Some(twin) => seen[twin].expected = true,
                     None => seen.push(state.clone()),
@@ -169,8 +169,8 @@ impl Interpreter<'_> {
                 let status = state.status;
                 arriving.extend(turn(self, state, status, &mut left));
             }
-            self.settle(&mut arriving);
-            self.settle(&mut left);
+            self.tracker.settle(&mut arriving);
+            self.tracker.settle(&mut left);
         }
         // Only a signal ends a loop that has no way out, and the shell with it.
         if left.is_empty() {

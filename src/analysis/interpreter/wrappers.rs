@@ -2,24 +2,22 @@
 
 use std::rc::Rc;
 
-use super::{lists, well_known_name};
+use super::Interpreter;
+use super::programs::well_known_name;
 use crate::analysis::expand::{Arg, Certainty, HOLE};
-use crate::analysis::paths::forget_directory;
-use crate::analysis::redirects::Stdin;
-use crate::analysis::simple::Invocation;
-use crate::analysis::state::{Dir, State, Status};
-use crate::analysis::variables::{Value, Variable};
-use crate::analysis::{Entry, Interpreter, Odds, Opening, Paths};
+use crate::analysis::invocation::{Invocation, Stdin};
+use crate::analysis::shell::{Dir, State, States, Status, Value, Variable};
+use crate::analysis::tracker::{Odds, Tracker};
+use crate::analysis::{Entry, Opening};
+use crate::programs::{Flag, Grammar, Order};
 use crate::syntax::{Word, is_name};
 use crate::{Span, Via};
 
-/// How a wrapper reads its arguments. Lists are separated by spaces.
+/// How a wrapper reads its arguments.
 #[derive(Default)]
 struct Syntax {
-    switches: &'static str,
-    /// Flags that take a value.
-    valued: &'static str,
-    /// Those whose value is the directory to run in.
+    flags: Grammar,
+    /// The flags whose value is the directory to run in.
     chdir: &'static str,
     /// How many operands come before the command.
     operands: usize,
@@ -30,19 +28,22 @@ struct Syntax {
 }
 
 fn syntax(name: &str) -> Option<Syntax> {
-    let plain = |switches, valued| Syntax { switches, valued, ..Syntax::default() };
+    let plain = |switches, valued| Syntax {
+        flags: Grammar { switches, valued, order: Order::FlagsFirst },
+        ..Syntax::default()
+    };
     let interfering =
         |switches, valued, operands| Syntax { operands, interferes: true, ..plain(switches, valued) };
     Some(match name {
         "env" => Syntax {
             chdir: "-C --chdir",
             assigns: true,
-            ..plain("- -i --ignore-environment -v", "-u --unset")
+            ..plain("- -i --ignore-environment -v", "-u --unset -C --chdir")
         },
         "sudo" | "doas" => Syntax {
             chdir: "-D --chdir",
             assigns: true,
-            ..interfering("-E -H -n -S -A -k -P --preserve-env", "-u -g -p --user --group", 0)
+            ..interfering("-E -H -n -S -A -k -P --preserve-env", "-u -g -p --user --group -D --chdir", 0)
         },
         "timeout" | "gtimeout" => {
             interfering("-v --verbose --foreground --preserve-status", "-k -s --kill-after --signal", 1)
@@ -67,44 +68,30 @@ fn syntax(name: &str) -> Option<Syntax> {
 struct Wrapping<'c> {
     /// The index of the wrapped command's name.
     start: usize,
-    /// Each flag and its value. A `NAME=VALUE` has the flag `=`.
-    flags: Vec<(&'c str, Option<Arg<'c>>)>,
+    flags: Vec<(Flag<'c>, Option<Arg<'c>>)>,
+    /// Each `NAME=VALUE`.
+    assignments: &'c [Arg<'c>],
 }
 
 /// `None` where a flag is not in the table, so that the command's place cannot be told.
 fn unwrap<'c>(syntax: &Syntax, argv: &'c [Arg<'c>]) -> Option<Wrapping<'c>> {
-    let (mut flags, mut rest) = (Vec::new(), &argv[1..]);
-    while let Some(arg) = rest.first().filter(|arg| arg.text.starts_with('-')) {
-        rest = &rest[1..];
-        let text = &*arg.text;
-        if text == "--" {
-            break;
+    let args = &argv[1..];
+    let parsed = syntax.flags.parse(args.iter().map(|arg| &*arg.text))?;
+    let mut flags = Vec::new();
+    for (flag, value) in parsed.flags {
+        let value = value.and_then(|word| Some(Arg { text: word.text?.into(), ..args[word.arg].clone() }));
+        if value.as_ref().is_some_and(|value| !value.is_single()) {
+            return None;
         }
-        if lists(syntax.switches, text) {
-            flags.push((text, None));
-            continue;
-        }
-        let (flag, attached) = match text.split_once('=').filter(|_| text.starts_with("--")) {
-            Some((flag, value)) => (flag, Some(value)),
-            None if text.starts_with("--") || text.len() == 2 => (text, None),
-            None => text.split_at_checked(2).map(|(flag, value)| (flag, Some(value)))?,
-        };
-        let value = match attached {
-            _ if !lists(syntax.valued, flag) && !lists(syntax.chdir, flag) => return None,
-            Some(value) => Arg { text: value.into(), ..arg.clone() },
-            None => rest.split_off_first()?.clone(),
-        };
-        flags.push((flag, Some(Some(value).filter(Arg::is_single)?)));
+        flags.push((flag, value));
     }
+    let operands = &args[parsed.operands.first().map_or(args.len(), |first| first.arg)..];
     let is_assignment =
         |arg: &&Arg| syntax.assigns && arg.text.split(HOLE).next().is_some_and(|head| head.contains('='));
-    while let Some(assignment) = rest.first().filter(is_assignment) {
-        flags.push(("=", Some(assignment.clone())));
-        rest = &rest[1..];
-    }
+    let (assignments, rest) = operands.split_at(operands.iter().take_while(is_assignment).count());
     let fits = rest.iter().take(syntax.operands).all(Arg::is_single)
         && rest.get(syntax.operands).is_none_or(|name| !name.text.starts_with('-'));
-    fits.then_some(Wrapping { start: argv.len() - rest.len() + syntax.operands, flags })
+    fits.then_some(Wrapping { start: argv.len() - rest.len() + syntax.operands, flags, assignments })
 }
 
 /// The program that a command which never runs would run, as far as its text says.
@@ -119,7 +106,14 @@ pub(crate) fn program_of(words: &[Word]) -> Option<String> {
     loop {
         let name = rest.first()?.known()?;
         let is_prefix = matches!(name, "command" | "builtin" | "exec");
-        let syntax = if is_prefix { Some(Syntax::default()) } else { syntax(well_known_name(name)) };
+        let syntax = if is_prefix {
+            Some(Syntax {
+                flags: Grammar { order: Order::FlagsFirst, ..Grammar::default() },
+                ..Syntax::default()
+            })
+        } else {
+            syntax(well_known_name(name))
+        };
         match syntax.and_then(|syntax| unwrap(&syntax, rest)).filter(|wrapping| wrapping.start < rest.len()) {
             Some(wrapping) => rest = &rest[wrapping.start..],
             None => return Some(name.to_owned()),
@@ -127,9 +121,9 @@ pub(crate) fn program_of(words: &[Word]) -> Option<String> {
     }
 }
 
-impl Interpreter<'_> {
+impl Interpreter<'_, '_> {
     /// Follows the command inside a wrapper. False if `call` is none, or wraps nothing.
-    pub(super) fn wrapper(&mut self, name: &str, call: Invocation, state: &State, out: &mut Paths) -> bool {
+    pub(super) fn wrapper(&mut self, name: &str, call: Invocation, state: &State, out: &mut States) -> bool {
         let Some(syntax) = syntax(name) else { return false };
         let Some(wrapping) = unwrap(&syntax, call.argv) else {
             let is_query = call
@@ -137,56 +131,58 @@ impl Interpreter<'_> {
                 .iter()
                 .all(|arg| arg.text.starts_with('-') && arg.known().is_some_and(|text| !text.contains(' ')));
             if !is_query {
-                self.trace.run_unseen(
-                    self.scope.span,
+                self.tracker.trace.run_unseen(
+                    self.tracker.scope.span,
                     "a flag of this wrapper is not modelled, and could run the program elsewhere",
                 );
             }
             return false;
         };
         let Some(inner) = call.from(wrapping.start) else { return false };
-        self.side_effects += 1;
+        self.tracker.note_side_effect();
         let mut state = state.clone();
         if matches!(name, "xargs" | "setsid") {
             let argv = if name == "xargs" {
-                with_input(inner.argv, &wrapping, self.scope.span)
+                with_input(inner.argv, &wrapping, self.tracker.scope.span)
             } else {
                 inner.argv.to_vec()
             };
             let inner = Invocation { argv: &argv, stdin: Stdin::Unknown, pinned: true, ..inner };
             self.concurrently(&mut state, |this, job| this.externals(inner, job));
-            self.conclude(Odds::CanFail, state, out);
+            self.tracker.conclude(Odds::CanFail, state, out);
             return true;
         }
         let first = out.len();
         self.apart(state.clone(), out, |this, mut child| {
-            let mut ends = Paths::new();
+            let mut ends = States::new();
             if matches!(name, "sudo" | "doas") {
                 clear_environment(&mut child);
             }
 
-            if let Some((_, Some(dir))) = wrapping.flags.iter().rfind(|(flag, _)| lists(syntax.chdir, flag)) {
+            if let Some((_, Some(dir))) = wrapping.flags.iter().rfind(|(flag, _)| flag.is_among(syntax.chdir))
+            {
                 if dir.is_inert && !call.pinned {
-                    this.trace.openings.insert((this.scope.span, Opening::Dir(dir.span)));
+                    this.tracker.trace.openings.insert((this.tracker.scope.span, Opening::Dir(dir.span)));
                 }
-                let odds = this.displace(dir, &mut child);
+                let odds = displace(this.tracker, dir, &mut child);
                 if odds != Odds::Succeeds {
                     ends.push(child.clone().with(Status::Failure));
                 }
                 if odds == Odds::Fails {
-                    this.trace.run(this.scope.span, call.name(), state.dir());
+                    this.tracker.trace.run(this.tracker.scope.span, call.name(), state.dir());
                     return ends;
                 }
             }
-            for (flag, value) in &wrapping.flags {
-                match value {
-                    Some(value) if *flag == "=" || (name == "env" && matches!(*flag, "-u" | "--unset")) => {
-                        pass(value, &mut child)
+            if name == "env" {
+                for (flag, value) in &wrapping.flags {
+                    match value {
+                        Some(variable) if flag.is_among("-u --unset") => pass(variable, &mut child),
+                        None if flag.name() != "-v" => clear_environment(&mut child),
+                        _ => {}
                     }
-                    None if name == "env" && *flag != "-v" => clear_environment(&mut child),
-                    _ => {}
                 }
             }
+            wrapping.assignments.iter().for_each(|assignment| pass(assignment, &mut child));
             this.external(inner, child, &mut ends);
             ends
         });
@@ -199,36 +195,36 @@ impl Interpreter<'_> {
         }
         true
     }
+}
 
-    /// Moves a child process to `dir`.
-    fn displace(&mut self, dir: &Arg, child: &mut State) -> Odds {
-        self.scope.displaced = true;
-        let Some(logical) =
-            dir.known().and_then(|text| self.place(child, child.dir().cloned().as_deref(), text))
-        else {
-            self.trace.doubt(self.scope.span, "the directory that this runs in is not known until it does");
-            forget_directory(child);
-            return Odds::Unsure;
-        };
-        let found = self.find(child, &dir.text);
-        let odds = match found.is_dir() {
-            _ if self.machine.disk.is_none() => Odds::Succeeds,
-            Some(true) => Odds::Succeeds,
-            Some(false) => return Odds::Fails,
-            None => Odds::Unsure,
-        };
-        self.trace.enter(&logical, Via::Flag);
-        let physical = match self.machine.disk {
-            Some(_) => (found.entry != Entry::Unknown).then(|| found.path.into()),
-            None => Some(logical.as_str().into()),
-        };
-        // A shell there trusts PWD only if that still names its directory.
-        if physical.as_ref() != child.physical_dir() {
-            child.cwd = Some(Dir { logical: logical.into(), physical });
-            child.pwd = Value::Unset;
-        }
-        odds
+/// Moves a child process to `dir`.
+fn displace(tracker: &mut Tracker, dir: &Arg, child: &mut State) -> Odds {
+    tracker.scope.displaced = true;
+    let Some(logical) =
+        dir.known().and_then(|text| tracker.place(child, child.dir().cloned().as_deref(), text))
+    else {
+        tracker.trace.doubt(tracker.scope.span, "the directory that this runs in is not known until it does");
+        child.forget_directory();
+        return Odds::Unsure;
+    };
+    let found = tracker.find(child, &dir.text);
+    let odds = match found.is_dir() {
+        _ if tracker.machine.disk.is_none() => Odds::Succeeds,
+        Some(true) => Odds::Succeeds,
+        Some(false) => return Odds::Fails,
+        None => Odds::Unsure,
+    };
+    tracker.trace.enter(&logical, Via::Flag);
+    let physical = match tracker.machine.disk {
+        Some(_) => (found.entry != Entry::Unknown).then(|| found.path.into()),
+        None => Some(logical.as_str().into()),
+    };
+    // A shell there trusts PWD only if that still names its directory.
+    if physical.as_ref() != child.physical_dir() {
+        child.cwd = Some(Dir { logical: logical.into(), physical });
+        child.pwd = Value::Unset;
     }
+    odds
 }
 
 fn clear_environment(child: &mut State) {
@@ -250,7 +246,7 @@ fn pass(setting: &Arg, child: &mut State) {
 
 /// The command that `xargs` runs, with holes for what it reads.
 fn with_input<'c>(argv: &[Arg<'c>], wrapping: &Wrapping, span: Span) -> Vec<Arg<'c>> {
-    match wrapping.flags.iter().find(|(flag, _)| *flag == "-I").and_then(|(_, value)| value.as_ref()) {
+    match wrapping.flags.iter().find(|(flag, _)| flag.name() == "-I").and_then(|(_, value)| value.as_ref()) {
         Some(placeholder) if placeholder.known().is_some() => {
             argv.iter().map(|arg| arg.with_holes(&placeholder.text)).collect()
         }

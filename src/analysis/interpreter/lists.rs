@@ -2,21 +2,21 @@
 
 use std::rc::Rc;
 
-use super::state::{Flow, State, Status};
-use super::{Interpreter, Paths, Sink};
+use super::Interpreter;
+use crate::analysis::shell::{Flow, Sink, State, States, Status};
 use crate::syntax::{Command, Kind, Operator, Pipeline, Statement};
 
-impl Interpreter<'_> {
+impl Interpreter<'_, '_> {
     /// Follows a block. An empty one succeeds.
-    pub(super) fn block(&mut self, block: &[Statement], state: State) -> Paths {
+    pub(super) fn block(&mut self, block: &[Statement], state: State) -> States {
         self.statements(block, state, false)
     }
 
     /// Follows a whole script, which goes on at its next line after an expansion fails.
-    pub(super) fn script(&mut self, block: &[Statement], state: State) -> Paths {
-        let mut ends = self.statements(block, state, !self.is_zsh());
+    pub(super) fn script(&mut self, block: &[Statement], state: State) -> States {
+        let mut ends = self.statements(block, state, !self.tracker.is_zsh());
         // zsh goes on after `eval` for some errors, and not for others.
-        let is_fatal = |end: &&State| self.is_zsh() && end.flow == Flow::AbandonLine;
+        let is_fatal = |end: &&State| self.tracker.is_zsh() && end.flow == Flow::AbandonLine;
         ends.extend(
             ends.iter().filter(is_fatal).map(|end| end.clone().leaving(Flow::Exit)).collect::<Vec<_>>(),
         );
@@ -24,15 +24,15 @@ impl Interpreter<'_> {
         ends
     }
 
-    fn statements(&mut self, block: &[Statement], state: State, resumes: bool) -> Paths {
+    fn statements(&mut self, block: &[Statement], state: State, resumes: bool) -> States {
         let mut paths = vec![if block.is_empty() { state.with(Status::SUCCESS) } else { state }];
         for (index, statement) in block.iter().enumerate() {
-            if index > 0 && !self.reads.status {
+            if index > 0 && !self.tracker.reads.status {
                 paths
                     .iter_mut()
                     .filter(|state| state.is_running())
                     .for_each(|state| state.status = Status::Any);
-                self.settle(&mut paths);
+                self.tracker.settle(&mut paths);
             }
             paths = match statement.is_background() {
                 true => self.background(&statement.pipelines, paths),
@@ -46,24 +46,24 @@ impl Interpreter<'_> {
     }
 
     /// Follows the pipelines of a statement that are in `range`.
-    fn and_or(&mut self, pipelines: &[Pipeline], range: std::ops::Range<usize>, mut paths: Paths) -> Paths {
+    fn and_or(&mut self, pipelines: &[Pipeline], range: std::ops::Range<usize>, mut paths: States) -> States {
         let last_or = pipelines.iter().rposition(|pipeline| pipeline.next.kind == Operator::Or);
         for index in range {
             let (pipeline, alone) = (&pipelines[index], paths.len() == 1);
-            let mut next = Paths::with_capacity(paths.len() + 1);
+            let mut next = States::with_capacity(paths.len() + 1);
             for mut state in paths {
                 if !is_reached(pipelines, index, &state) {
                     next.push(state);
                     continue;
                 }
-                if self.is_zsh() && state.options.errexit && upsets_errexit(pipelines, index) {
+                if self.tracker.is_zsh() && state.options.errexit && upsets_errexit(pipelines, index) {
                     self.within(
                         |scope| scope.span = pipeline.span,
-                        |this| this.lose(&mut state, "versions of zsh differ on set -e here"),
+                        |this| this.tracker.lose(&mut state, "versions of zsh differ on set -e here"),
                     );
                 }
                 let errexit_ignored = index + 1 < pipelines.len()
-                    || (pipeline.negated && (state.options.errexit || self.is_zsh()));
+                    || (pipeline.negated && (state.options.errexit || self.tracker.is_zsh()));
                 self.within(
                     |scope| {
                         scope.errexit_ignored |= errexit_ignored;
@@ -73,15 +73,15 @@ impl Interpreter<'_> {
                     |this| this.pipeline(pipeline, state, &mut next),
                 );
             }
-            self.settle(&mut next);
+            self.tracker.settle(&mut next);
             paths = next;
         }
         paths
     }
 
-    fn background(&mut self, pipelines: &[Pipeline], paths: Paths) -> Paths {
+    fn background(&mut self, pipelines: &[Pipeline], paths: States) -> States {
         // zsh sends only the last pipeline to the background.
-        let first = if self.is_zsh() { pipelines.len() - 1 } else { 0 };
+        let first = if self.tracker.is_zsh() { pipelines.len() - 1 } else { 0 };
         let mut paths = self.and_or(pipelines, 0..first, paths);
         for state in paths.iter_mut().filter(|state| is_reached(pipelines, first, state)) {
             self.concurrently(state, |this, job| this.and_or(pipelines, first..pipelines.len(), vec![job]));
@@ -91,16 +91,20 @@ impl Interpreter<'_> {
     }
 
     /// Follows a job that runs beside the shell, any number of times, and may not have finished.
-    pub(super) fn concurrently(&mut self, state: &mut State, job: impl FnOnce(&mut Self, State) -> Paths) {
+    pub(super) fn concurrently(
+        &mut self,
+        state: &mut State,
+        job: impl FnOnce(&mut Interpreter, State) -> States,
+    ) {
         for end in self.within(|scope| scope.inevitable = false, |this| this.subshell(state, job)) {
-            self.spend(end.disk.size());
+            self.tracker.spend(end.disk.size());
             state.disk.join_running(&end.disk);
         }
-        self.print(state, None);
-        self.check_cwd(state);
+        self.tracker.print(state, None);
+        self.tracker.check_cwd(state);
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, state: State, out: &mut Paths) {
+    fn pipeline(&mut self, pipeline: &Pipeline, state: State, out: &mut States) {
         let first = out.len();
         let is_checked = match &pipeline.stages[..] {
             [command] => {
@@ -119,25 +123,19 @@ impl Interpreter<'_> {
             if pipeline.stages.len() > 1 {
                 state.last_argument = None;
                 // A pipeline sets `$?`, but leaves `$_`.
-                state
-                    .last_cd
-                    .take_if(|_| !self.reads.last_argument && !state.options.lastpipe && !self.is_zsh());
+                state.last_cd.take_if(|_| {
+                    !self.tracker.reads.last_argument && !state.options.lastpipe && !self.tracker.is_zsh()
+                });
             }
             if pipeline.negated && matches!(state.flow, Flow::Onward | Flow::Break(_) | Flow::Continue(_)) {
                 state.status = Status::of(!state.status.is_success());
             } else if is_checked && state.is_running() {
-                self.errexit(state);
+                self.tracker.errexit(state);
             }
         }
     }
 
-    pub(super) fn errexit(&self, state: &mut State) {
-        if state.options.errexit && !self.scope.errexit_ignored && !state.status.is_success() {
-            state.flow = Flow::Exit;
-        }
-    }
-
-    fn stages(&mut self, stages: &[Command], start: State, out: &mut Paths) {
+    fn stages(&mut self, stages: &[Command], start: State, out: &mut States) {
         let Some((last, others)) = stages.split_last() else { return };
         let (status, options, disk) = (start.status, start.options, start.disk.clone());
         // Between stages, a state's status says whether `pipefail` has seen a failure.
@@ -157,14 +155,14 @@ impl Interpreter<'_> {
                         if options.pipefail && !state.status.is_success() { Status::Failure } else { so_far };
                 }
             }
-            self.settle(&mut paths);
+            self.tracker.settle(&mut paths);
         }
-        let stays = options.lastpipe || self.is_zsh();
+        let stays = options.lastpipe || self.tracker.is_zsh();
         for mut state in paths {
             let (so_far, first) = (state.status, out.len());
             // The stages run at once, which matters where the last one can cd.
             if (stays || !matches!(last.kind, Kind::Simple(_))) && !state.disk.shares_edits(&disk) {
-                self.spend(disk.size());
+                self.tracker.spend(disk.size());
                 state.disk.join(&disk);
             }
             match stays {
@@ -182,8 +180,8 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn commands(&mut self, command: &Command, state: State) -> Paths {
-        let mut out = Paths::with_capacity(2);
+    pub(super) fn commands(&mut self, command: &Command, state: State) -> States {
+        let mut out = States::with_capacity(2);
         self.command(command, state, &mut out);
         out
     }
@@ -192,8 +190,8 @@ impl Interpreter<'_> {
     pub(super) fn apart(
         &mut self,
         state: State,
-        out: &mut Paths,
-        body: impl FnOnce(&mut Self, State) -> Paths,
+        out: &mut States,
+        body: impl FnOnce(&mut Interpreter, State) -> States,
     ) {
         for end in self.subshell(&state, body) {
             let mut after = State {
@@ -204,17 +202,21 @@ impl Interpreter<'_> {
                 ..state.clone()
             };
             if !after.disk.shares_edits(&state.disk) {
-                self.check_cwd(&mut after);
+                self.tracker.check_cwd(&mut after);
             }
             out.push(after);
         }
     }
 
     /// The states in which a copy of the shell ends after `body`.
-    pub(super) fn subshell(&mut self, state: &State, body: impl FnOnce(&mut Self, State) -> Paths) -> Paths {
+    pub(super) fn subshell(
+        &mut self,
+        state: &State,
+        body: impl FnOnce(&mut Interpreter, State) -> States,
+    ) -> States {
         let mut copy = state.clone();
         if copy.definitions.exit_trap.is_some() {
-            self.spend(copy.definitions.functions.len());
+            self.tracker.spend(copy.definitions.functions.len());
             Rc::make_mut(&mut copy.definitions).exit_trap = None;
         }
         let mut ends = self.within(|scope| scope.loops = 0, |this| body(this, copy));

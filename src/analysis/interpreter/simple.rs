@@ -3,53 +3,19 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::expand::Arg;
-use super::redirects::Stdin;
-use super::state::{Flow, State, Status};
-use super::variables::{Text, Value, Variable};
-use super::{Flavor, Interpreter, Paths};
+use super::Interpreter;
+use crate::analysis::expand::{Arg, refuse_unmatched};
+use crate::analysis::invocation::Invocation;
+use crate::analysis::shell::{Flavor, Flow, State, States, Status, Text, Value, Variable};
 use crate::syntax::{Assignment, Command, Redirect, Simple};
 
-/// A command after expansion.
-#[derive(Clone, Copy)]
-pub(super) struct Invocation<'c> {
-    /// The name, then the arguments. It is never empty.
-    pub argv: &'c [Arg<'c>],
-    pub stdin: Stdin<'c>,
-    /// Its words are not the command's own text.
-    pub pinned: bool,
-    /// The count of side effects before its words were expanded.
-    pub side_effects: usize,
-}
-
-impl<'c> Invocation<'c> {
-    pub fn name(&self) -> Option<&'c str> {
-        self.argv[0].known()
-    }
-
-    pub fn args(&self) -> &'c [Arg<'c>] {
-        &self.argv[1..]
-    }
-
-    /// The arguments, if every one is known.
-    pub fn known_args(&self) -> Option<Vec<&'c str>> {
-        self.args().iter().map(Arg::known).collect()
-    }
-
-    /// The command that starts at `argv[start]`, if there is one.
-    pub fn from(self, start: usize) -> Option<Self> {
-        self.argv.get(start..).filter(|argv| !argv.is_empty()).map(|argv| Self { argv, ..self })
-    }
-}
-
-impl Interpreter<'_> {
-    pub(super) fn simple(&mut self, command: &Command, simple: &Simple, mut state: State, out: &mut Paths) {
-        let side_effects = self.side_effects;
-        self.side_effects += simple.assignments.len();
-        self.substitution_ends.clear();
-        let argv = self.command_fields(&simple.words, &mut state);
+impl Interpreter<'_, '_> {
+    pub(super) fn simple(&mut self, command: &Command, simple: &Simple, mut state: State, out: &mut States) {
+        let activity = self.tracker.activity();
+        self.tracker.substitution_ends.clear();
+        let argv = self.expander().command_fields(&simple.words, &mut state);
         if argv.is_empty() {
-            self.trace.run(command.span, None, state.dir());
+            self.tracker.trace.run(command.span, None, state.dir());
             return self.assign_only(command, &simple.assignments, state, out);
         }
         let temporary = self.temporary_variables(&simple.assignments, &mut state);
@@ -58,10 +24,10 @@ impl Interpreter<'_> {
         }
         let first = out.len();
         self.redirected(&command.redirects, state, out, |this, state, stdin, out| {
-            let call = Invocation { argv: &argv, stdin, pinned: command.pinned, side_effects };
+            let call = Invocation { argv: &argv, stdin, pinned: command.pinned, activity };
             this.invoke_with(&temporary, call, state, out);
         });
-        if self.reads.last_argument {
+        if self.tracker.reads.last_argument {
             let last = argv
                 .last()
                 .filter(|last| last.array.is_none() && command.redirects.iter().all(Redirect::is_plain))
@@ -78,11 +44,11 @@ impl Interpreter<'_> {
         command: &Command,
         assignments: &[Assignment],
         mut state: State,
-        out: &mut Paths,
+        out: &mut States,
     ) {
         for assignment in assignments {
-            let value = self.assigned_value(assignment, &mut state);
-            self.assign(&mut state, assignment, value);
+            let value = self.expander().assigned_value(assignment, &mut state);
+            self.tracker.assign(&mut state, assignment, value);
         }
         if !state.is_running() {
             return out.push(state);
@@ -91,9 +57,9 @@ impl Interpreter<'_> {
         self.redirected(&command.redirects, state, out, |this, mut state, _, out| {
             // As in `$(< file)`.
             if assignments.is_empty() && !command.redirects.is_empty() {
-                this.print(&mut state, None);
+                this.tracker.print(&mut state, None);
             }
-            match &this.substitution_ends[..] {
+            match &this.tracker.substitution_ends[..] {
                 [] => out.push(state.with(Status::SUCCESS)),
                 ends => out.extend(ends.iter().map(|&(status, expected)| State {
                     status,
@@ -112,13 +78,14 @@ impl Interpreter<'_> {
     ) -> Vec<(Text, Variable)> {
         let (mut hidden, mut temporary) = (Vec::new(), Vec::new());
         for assignment in assignments {
-            let value = self.perhaps_in_child(state, |this, state| this.assigned_value(assignment, state));
+            let value =
+                self.expander().perhaps_in_child(state, |this, state| this.assigned_value(assignment, state));
             let name = Text::from(assignment.name.as_str());
             hidden.push((Rc::clone(&name), state.variables.get(&name).cloned()));
             if matches!(&*name, "PWD" | "OLDPWD") {
-                self.lose(state, "PWD or OLDPWD is set for one command");
+                self.tracker.lose(state, "PWD or OLDPWD is set for one command");
             }
-            self.assign(state, assignment, if value.is_array() { Value::Hidden } else { value });
+            self.tracker.assign(state, assignment, if value.is_array() { Value::SomeText } else { value });
             let variable = state.variables.get(&name).cloned().unwrap_or_default();
             temporary.push((name, Variable { exported: true, temporary: true, ..variable }));
         }
@@ -134,7 +101,7 @@ impl Interpreter<'_> {
         temporary: &[(Text, Variable)],
         call: Invocation,
         mut state: State,
-        out: &mut Paths,
+        out: &mut States,
     ) {
         let hidden: BTreeMap<_, _> =
             temporary.iter().map(|(name, _)| (name, state.variables.get(name).cloned())).collect();
@@ -144,12 +111,12 @@ impl Interpreter<'_> {
         let first = out.len();
         self.invoke(call, true, state, out);
         // Dash keeps them after some builtins, and Bash keeps one that the command changes or exports.
-        let may_stay = self.scope.shell == Flavor::Sh;
+        let may_stay = self.tracker.scope.shell == Flavor::Sh;
         for state in out[first..].iter_mut().filter(|state| !state.lost) {
             for (name, variable) in &hidden {
                 let is_untouched =
                     !may_stay && state.variables.get(name).is_some_and(|variable| variable.temporary);
-                self.spend(1 + state.variables.size() / 8);
+                self.tracker.spend(1 + state.variables.size() / 8);
                 state.variables_mut().restore(
                     Rc::clone(name),
                     if is_untouched { variable.clone() } else { Some(Variable::default()) },
@@ -163,31 +130,35 @@ impl Interpreter<'_> {
         call: Invocation,
         functions_too: bool,
         mut state: State,
-        out: &mut Paths,
+        out: &mut States,
     ) {
-        let span = self.scope.span;
+        let span = self.tracker.scope.span;
         let Some(name) = call.name().filter(|_| !state.lost) else {
             if state.lost || call.argv[0].is_surely_a_path() {
                 return self.external(call, state, out);
             }
-            self.trace.run(span, None, state.dir());
-            return self.unmodelled(state, "the command's name is not known, and it could be cd", out);
+            self.tracker.trace.run(span, None, state.dir());
+            return self.tracker.unmodelled(
+                state,
+                "the command's name is not known, and it could be cd",
+                out,
+            );
         };
         if let Some(function) = state.definitions.functions.get(name).filter(|_| functions_too).cloned() {
-            self.trace.run(span, Some(name), state.dir()).redefined = true;
-            self.refuse_unmatched(call.argv, &mut state);
+            self.tracker.trace.run(span, Some(name), state.dir()).redefined = true;
+            refuse_unmatched(self.tracker, call.argv, &mut state);
             return self.call(&function.0, call.args(), state, out);
         }
         self.builtin_or_external(name, call, state, out);
     }
 
-    fn call(&mut self, body: &Command, args: &[Arg], mut state: State, out: &mut Paths) {
+    fn call(&mut self, body: &Command, args: &[Arg], mut state: State, out: &mut States) {
         if !state.is_running() {
             return out.push(state);
         }
         let arguments = std::mem::replace(&mut state.arguments, Arg::values(args));
         let frame = state.variables.shadowed.len();
-        self.side_effects += 1;
+        self.tracker.note_side_effect();
         let ends = self.within(
             |scope| (scope.frame, scope.can_return, scope.loops) = (Some(frame), true, 0),
             |this| this.commands(body, state),

@@ -1,0 +1,13 @@
+//! What programs touch, print and change on the disk.
+
+mod files;
+mod git;
+mod other;
+mod pure;
+mod touches;
+
+pub(super) use files::{file_operation, is_file_operation, write_file};
+pub(super) use git::git;
+pub(super) use other::other_program;
+pub(super) use pure::pure;
+pub(super) use touches::{touch_all, touch_word};

@@ -1,0 +1,138 @@
+//! Programs. None can move the shell; what matters is where they run, and what they do to the disk.
+
+use super::Interpreter;
+use crate::analysis::effects;
+use crate::analysis::expand::Arg;
+use crate::analysis::invocation::{Invocation, Stdin};
+use crate::analysis::shell::{Flavor, State, States, Status};
+use crate::analysis::tracker::{Odds, bulk};
+use crate::path::{dirname, file_name};
+use crate::programs::{self, Call};
+
+impl Interpreter<'_, '_> {
+    pub(super) fn external(&mut self, call: Invocation, mut state: State, out: &mut States) {
+        state.last_cd = None;
+        let name = call.name().map(well_known_name).unwrap_or_default();
+        if effects::is_file_operation(&call.argv[0].text) && !is_on_path(&state) {
+            self.tracker.trace.run(self.tracker.scope.span, call.name(), state.dir());
+
+            self.tracker.note_side_effect();
+            self.tracker.print(&mut state, None);
+            state.disk.doubt_below("/", true);
+            state.disk.unsettle();
+            return self.tracker.conclude(Odds::Unsure, state, out);
+        }
+        if self.wrapper(name, call, &state, out) {
+            return;
+        }
+        let is_elsewhere = self.tracker.scope.displaced && state.cwd.is_none();
+        let run = self.tracker.trace.run(self.tracker.scope.span, call.name(), state.dir());
+        run.elsewhere |= is_elsewhere;
+        run.redefined |= state.lost || name == "cd";
+        if self.tracker.is_zsh()
+            && !state.lost
+            && call.argv.iter().any(|arg| arg.is_pattern && arg.known().is_some())
+        {
+            return self.tracker.conclude(Odds::Fails, state, out);
+        }
+        let shell = match name {
+            "bash" => Some(Flavor::Bash),
+            "zsh" => Some(Flavor::Zsh),
+            "sh" | "dash" => Some(Flavor::Sh),
+            _ => None,
+        };
+        if !state.lost
+            && (shell.is_some_and(|shell| self.child_shell(shell, call, &state, out))
+                || (is_on_path(&state) && effects::pure(self.tracker, name, call, &mut state, out)))
+        {
+            return;
+        }
+        let argv: Vec<_> = call.argv.iter().map(Arg::guess).collect();
+        let stdin = match call.stdin {
+            Stdin::Text(text) => Some(text),
+            Stdin::Unknown => None,
+        };
+        self.tracker.spend(argv.len() + stdin.map_or(0, bulk));
+        let usage =
+            programs::describe(&Call { argv: &argv, stdin, dir_flags: self.tracker.machine.dir_flags });
+        let dirs = effects::touch_all(self.tracker, call, &usage, &state);
+        if state.lost {
+            return out.extend([state.clone().with(Status::SUCCESS), state.with(Status::Failure)]);
+        }
+        if usage.removes_untracked {
+            state.disk.doubt_below("/", true);
+        }
+        if name == "git"
+            && effects::git(self.tracker, call, dirs.last().and_then(Option::as_deref), &mut state, out)
+        {
+            return;
+        }
+        self.tracker.note_side_effect();
+        if matches!(name, "env" | "printenv") {
+            self.tracker.trace.observe(state.idle_cd);
+        }
+        if name == "find" {
+            self.find_commands(call, &mut state);
+        }
+        if self.tracker.machine.disk.is_none() {
+            self.tracker.print(&mut state, None);
+            return self.tracker.conclude(Odds::CanFail, state, out);
+        }
+        match effects::file_operation(self.tracker, name, call, &mut state) {
+            Some(odds) => self.tracker.conclude(odds, state, out),
+            None => effects::other_program(self.tracker, name, call, &usage, &dirs, state, out),
+        }
+    }
+
+    /// Follows what `find -exec` and its kin run.
+    fn find_commands(&mut self, call: Invocation, state: &mut State) {
+        let mut rest = call.args();
+        while let Some(start) =
+            rest.iter().position(|arg| matches!(&*arg.text, "-exec" | "-execdir" | "-ok" | "-okdir"))
+        {
+            let moves = rest[start].text.ends_with("dir");
+            rest = &rest[start + 1..];
+            let length = rest.iter().position(|arg| matches!(&*arg.text, ";" | "+")).unwrap_or(rest.len());
+            let argv: Vec<_> = rest[..length].iter().map(|arg| arg.with_holes("{}")).collect();
+            rest = &rest[length..];
+            let Some(inner) = Invocation { argv: &argv, stdin: Stdin::Unknown, pinned: true, ..call }.from(0)
+            else {
+                continue;
+            };
+            self.concurrently(state, |this, mut job| {
+                if moves {
+                    this.tracker
+                        .trace
+                        .doubt(this.tracker.scope.span, "find runs this in the directory of each match");
+                    this.tracker.scope.displaced = true;
+                    job.forget_directory();
+                }
+                this.externals(inner, job)
+            });
+        }
+    }
+
+    pub(super) fn externals(&mut self, call: Invocation, state: State) -> States {
+        let mut out = States::new();
+        self.external(call, state, &mut out);
+        out
+    }
+}
+
+/// The name by which a program is known: its own, where its path is a standard one.
+pub(super) fn well_known_name(path: &str) -> &str {
+    if !path.contains('/') {
+        return path;
+    }
+    let is_standard = matches!(dirname(path), "/bin" | "/usr/bin" | "/usr/local/bin" | "/opt/homebrew/bin");
+    if is_standard { file_name(path) } else { path }
+}
+
+/// Whether PATH still leads to the standard programs, as far as can be told.
+fn is_on_path(state: &State) -> bool {
+    state
+        .variables
+        .get("PATH")
+        .and_then(|path| path.value.text())
+        .is_none_or(|path| path.split(':').any(|dir| dir.ends_with("bin")))
+}

@@ -1,0 +1,110 @@
+//! Scripts inside the command: `eval`, sourced files and traps.
+
+use std::rc::Rc;
+
+use super::Interpreter;
+use crate::Via;
+use crate::analysis::expand::Arg;
+use crate::analysis::invocation::Invocation;
+use crate::analysis::shell::{Flavor, Flow, Scope, State, States, Status, Value};
+use crate::analysis::tracker::{Odds, Tracker};
+use crate::analysis::{Entry, Opening, effects};
+use crate::path::{dirname, file_name};
+
+impl Interpreter<'_, '_> {
+    /// Follows `text` in the current shell.
+    pub(super) fn inline(
+        &mut self,
+        text: Option<&str>,
+        unknown: &'static str,
+        state: State,
+        out: &mut States,
+    ) {
+        match text.ok_or(unknown).and_then(|text| self.tracker.parse(text)) {
+            Ok(script) => {
+                self.tracker.reads.add(script.reads);
+                out.extend(self.within(|_| {}, |this| this.script(&script.body, state)));
+            }
+            Err(why) => {
+                self.tracker.trace.run_unseen(self.tracker.scope.span, why);
+                self.tracker.unmodelled(state, why, out);
+            }
+        }
+    }
+
+    pub(super) fn eval(&mut self, call: Invocation, state: State, out: &mut States) {
+        if let ([script], false) = (call.args(), call.pinned) {
+            self.tracker.trace.openings.insert((self.tracker.scope.span, Opening::Eval(script.span)));
+        }
+        let args = call.known_args().filter(|args| args.first().is_none_or(|first| !first.starts_with('-')));
+        self.inline(
+            args.map(|args| args.join(" ")).as_deref(),
+            "the text given to eval is not known",
+            state,
+            out,
+        );
+    }
+
+    pub(super) fn source(&mut self, call: Invocation, mut state: State, out: &mut States) {
+        const UNSEEN: &str = "the sourced file cannot be followed";
+        let [file] = call.args() else { return self.tracker.unmodelled(state, UNSEEN, out) };
+        effects::touch_word(self.tracker, &state, file, Via::Read);
+        let found = file.known().map(|path| self.tracker.find(&state, path));
+        if is_activate(self.tracker, file, &state) {
+            for name in ["PATH", "PS1", "VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "PYTHONHOME"] {
+                self.tracker.set(&mut state, name, Value::Unknown);
+            }
+            return match found.is_some_and(|found| found.is_missing()) {
+                true => out.push(state.with(Status::Code(1))),
+                false => self.tracker.conclude(Odds::CanFail, state, out),
+            };
+        }
+        // A name with no slash is looked for on PATH first.
+        let found = found.filter(|found| file.text.contains('/') && found.firm);
+        if found.as_ref().is_some_and(|found| found.is_missing()) && self.tracker.scope.shell != Flavor::Sh {
+            return out.push(state.with(Status::Failure));
+        }
+        let readable = found.filter(|found| {
+            found.entry == Entry::File && !state.disk.unsettled && state.disk.is_original(&found.path)
+        });
+        let text = readable
+            .and_then(|found| self.tracker.machine.disk?.read(&found.path))
+            .filter(|text| !text.contains('\0'));
+        let Some(text) = text else { return self.tracker.unmodelled(state, UNSEEN, out) };
+        let first = out.len();
+        self.within(|scope| scope.can_return = true, |this| this.inline(Some(&text), UNSEEN, state, out));
+        for state in out[first..].iter_mut().filter(|state| state.flow == Flow::Return) {
+            state.flow = Flow::Onward;
+        }
+    }
+
+    /// The states after the EXIT trap, if there is one, has run.
+    pub(super) fn exit_trap(&mut self, mut state: State) -> States {
+        let Some((text, span)) = state.definitions.exit_trap.clone() else { return vec![state] };
+        Rc::make_mut(&mut state.definitions).exit_trap = None;
+        let (status, mut ends) = (state.status, States::new());
+        self.within(
+            |scope| *scope = Scope::new(scope.shell, span, scope.stdout),
+            |this| {
+                this.inline(
+                    text.as_deref(),
+                    "the EXIT trap is not known",
+                    state.leaving(Flow::Onward),
+                    &mut ends,
+                )
+            },
+        );
+        ends.into_iter().map(|end| if end.is_running() { end.with(status) } else { end }).collect()
+    }
+}
+
+/// Whether `file` is the script that activates a Python virtualenv.
+fn is_activate(tracker: &mut Tracker, file: &Arg, state: &State) -> bool {
+    let scripts = dirname(&file.text);
+    if file_name(&file.text) != "activate" || !matches!(file_name(scripts), "bin" | "Scripts") {
+        return false;
+    }
+    let home = dirname(scripts);
+    let is_named_so = file_name(home).to_ascii_lowercase().contains("env");
+    is_named_so || (file.known().is_some() && tracker.find(state, &format!("{home}/pyvenv.cfg")).exists())
+}

@@ -1,0 +1,59 @@
+//! What surrounds a command: which shell reads it, and where its output goes.
+
+use crate::Span;
+
+/// What surrounds the command that is being followed. It is the same on every path there.
+#[derive(Clone, Copy)]
+pub(in crate::analysis) struct Scope {
+    pub shell: Flavor,
+    /// The innermost command.
+    pub span: Span,
+    /// `set -e` is suspended.
+    pub errexit_ignored: bool,
+    /// A test or an `||` is waiting for a failure.
+    pub guarded: bool,
+    /// The command runs, in one way, on every path.
+    pub inevitable: bool,
+    /// A wrapper has moved the program away from the shell's directory.
+    pub displaced: bool,
+    pub stdout: Sink,
+    pub loops: usize,
+    /// Inside a function: how many variables its callers hide.
+    pub frame: Option<usize>,
+    pub can_return: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::analysis) enum Flavor {
+    Bash,
+    Zsh,
+    /// Dash or Bash: only what they agree on is known.
+    Sh,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::analysis) enum Sink {
+    /// The output of the whole command.
+    Host,
+    Substitution,
+    Elsewhere,
+}
+
+impl Scope {
+    /// The scope at the top of a new shell.
+    pub fn new(shell: Flavor, span: Span, stdout: Sink) -> Self {
+        let (errexit_ignored, guarded, inevitable, displaced, can_return) = Default::default();
+        Self {
+            shell,
+            span,
+            errexit_ignored,
+            guarded,
+            inevitable,
+            displaced,
+            stdout,
+            loops: 0,
+            frame: None,
+            can_return,
+        }
+    }
+}

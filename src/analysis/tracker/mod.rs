@@ -1,0 +1,203 @@
+//! What lasts for a whole analysis: the evidence so far, the budget of work, and the scope.
+//!
+//! Expansion, the builtins and the interpreter all report here, and reach the disk only through here.
+
+mod disk;
+mod merge;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::shell::{Flavor, Flow, Scope, Sink, State, States, Status, Text};
+use super::{Machine, Trace};
+use crate::syntax::{self, Doubt, Reads, Script};
+use crate::{Shell, ShellModel, Span, limits};
+
+pub(super) const NOT_MODELLED: &str = "this builtin, or this use of it, is not modelled";
+
+pub(super) struct Tracker<'m> {
+    pub machine: Machine<'m>,
+    pub trace: Trace,
+    pub scope: Scope,
+    pub reads: Reads,
+    /// The shell may be an interactive one, which expands aliases.
+    pub is_persistent: bool,
+    /// The command has asked for the shell's process id, so a `kill` may be aimed at it.
+    pub knows_own_pid: bool,
+    /// A git command that is not modelled may have made a checkout anywhere.
+    pub checkouts_unseen: bool,
+    /// `exec` may have sent the shell's output elsewhere.
+    pub stdout_moved: bool,
+    /// How many directory entries globs have read.
+    pub glob_entries: usize,
+    /// States in which an expansion failed, until the command that it was for takes them.
+    pub abandoned: States,
+    /// How the last substitution can end, and whether it is expected to.
+    pub substitution_ends: Vec<(Status, bool)>,
+    activity: Activity,
+    depth: usize,
+    /// Each string is parsed once, so that the functions in it are the same in every state.
+    scripts: BTreeMap<(Span, Text), Result<Rc<Script>, Doubt>>,
+}
+
+/// Running counts. Comparing two tells what was done between them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Activity {
+    /// Whatever is done besides giving a word its value or moving the shell.
+    pub side_effects: usize,
+    /// The times that a word took in the working directory.
+    pub cwd_reads: usize,
+}
+
+/// How an operation on the disk can go, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Odds {
+    Succeeds,
+    /// It is expected to succeed.
+    CanFail,
+    /// It can go either way, although no program fails.
+    Unsure,
+    Fails,
+}
+
+impl<'m> Tracker<'m> {
+    pub fn new(machine: Machine<'m>, scope: Scope, reads: Reads, model: Option<ShellModel>) -> Self {
+        Self {
+            machine,
+            trace: Trace::default(),
+            scope,
+            reads,
+            is_persistent: model == Some(ShellModel::Persistent),
+            knows_own_pid: false,
+            checkouts_unseen: false,
+            stdout_moved: false,
+            glob_entries: 0,
+            abandoned: States::new(),
+            substitution_ends: Vec::new(),
+            activity: Activity::default(),
+            depth: 0,
+            scripts: BTreeMap::new(),
+        }
+    }
+
+    pub fn activity(&self) -> Activity {
+        self.activity
+    }
+
+    /// Setting a variable, changing the disk and losing the shell count as side effects by themselves.
+    pub fn note_side_effect(&mut self) {
+        self.activity.side_effects += 1;
+    }
+
+    pub fn note_cwd_read(&mut self) {
+        self.activity.cwd_reads += 1;
+    }
+
+    /// Spends `steps` of the budget. False once it is used up, when the caller should give up.
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.trace.steps = self.trace.steps.saturating_add(steps);
+        self.trace.exhausted |= self.trace.steps > limits::STEPS;
+        !self.trace.exhausted
+    }
+
+    /// Runs `inner` in a scope that `enter` has changed, unless that would nest too deeply.
+    pub fn within<T: Default>(
+        &mut self,
+        enter: impl FnOnce(&mut Scope),
+        inner: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.scope;
+        enter(&mut self.scope);
+        self.depth += 1;
+        // One level of syntax opens a few scopes.
+        self.trace.exhausted |= self.depth > 4 * limits::DEPTH;
+        let result = if self.trace.exhausted { T::default() } else { inner(self) };
+        self.depth -= 1;
+        self.scope = outer;
+        result
+    }
+
+    /// Gives up on a shell that has run something that is not modelled.
+    pub fn lose(&mut self, state: &mut State, why: &'static str) {
+        if !state.lost {
+            self.trace.doubt(self.scope.span, why);
+        }
+        self.trace.observe(state.idle_cd);
+        self.trace.observe(state.last_cd);
+        self.trace.functions_escape = true;
+        self.note_side_effect();
+        state.lose();
+    }
+
+    /// Finishes a command that is not modelled.
+    pub fn unmodelled(&mut self, mut state: State, why: &'static str, out: &mut States) {
+        self.lose(&mut state, why);
+        out.extend([state.clone().with(Status::SUCCESS), state.with(Status::Failure)]);
+    }
+
+    /// Finishes a command with each status that it can have.
+    pub fn conclude(&mut self, odds: Odds, state: State, out: &mut States) {
+        match odds {
+            Odds::Succeeds => out.push(state.with(Status::SUCCESS)),
+            Odds::CanFail => {
+                out.extend([state.clone().with(Status::SUCCESS), state.unexpected().with(Status::Failure)])
+            }
+            Odds::Unsure => {
+                self.fork("whether this succeeds cannot be known before it runs");
+                out.extend([state.clone().with(Status::SUCCESS), state.with(Status::Failure)]);
+            }
+            Odds::Fails => out.push(state.with(Status::Failure)),
+        }
+    }
+
+    pub fn fork(&mut self, why: &'static str) {
+        self.trace.forks.entry(self.scope.span).or_insert(why);
+    }
+
+    /// Writes to standard output. `None` is text that is not known.
+    pub fn print(&mut self, state: &mut State, text: Option<&str>) {
+        if self.scope.stdout == Sink::Substitution {
+            let both = state
+                .output
+                .as_deref()
+                .zip(text)
+                .filter(|(old, new)| old.len() + new.len() <= limits::VALUE_BYTES);
+            state.output = both.map(|(old, new)| [old, new].concat().into());
+            self.spend(state.output.as_deref().map_or(0, bulk));
+        }
+    }
+
+    pub fn is_zsh(&self) -> bool {
+        self.scope.shell == Flavor::Zsh
+    }
+
+    pub fn errexit(&self, state: &mut State) {
+        if state.options.errexit && !self.scope.errexit_ignored && !state.status.is_success() {
+            state.flow = Flow::Exit;
+        }
+    }
+
+    pub fn harmless(&mut self, mut state: State, out: &mut States) {
+        self.print(&mut state, None);
+        self.conclude(Odds::CanFail, state, out);
+    }
+
+    pub fn parse(&mut self, text: &str) -> Result<Rc<Script>, &'static str> {
+        let span = self.scope.span;
+        let shell = if self.is_zsh() { Shell::Zsh } else { Shell::Bash };
+        let key = (span, Text::from(text));
+        // Parsing is the costliest work there is, byte for byte.
+        if !self.spend(if self.scripts.contains_key(&key) { bulk(text) } else { 8 + 2 * text.len() }) {
+            return Err("the command is too complex to follow");
+        }
+        let script =
+            self.scripts.entry(key).or_insert_with(|| syntax::parse(text, shell, Some(span)).map(Rc::new));
+        script.clone().map_err(|doubt| doubt.why)
+    }
+}
+
+/// The steps that it costs to copy `text`.
+pub(super) fn bulk(text: &str) -> usize {
+    text.len() / 64
+}

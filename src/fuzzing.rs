@@ -2,22 +2,22 @@
 
 use std::path::Path;
 
-use crate::hosts::{Flags, Host, respond};
+use crate::cli::hosts::{Policy, respond};
+use crate::hosts::HOSTS;
+use crate::session::Store;
+use crate::{Environment, Mode};
 
-/// Answers a payload as a hook would, but lets a panic through. `choice` picks the host and flags.
-pub fn hook(choice: u8, payload: &[u8], state_dir: &Path) -> Vec<u8> {
-    use crate::config::Mode;
-    let host = [Host::Pi, Host::Codex, Host::Openhands, Host::Claude][usize::from(choice % 4)];
-    let mode = [Mode::Warn, Mode::Fix, Mode::Block][usize::from(choice / 4 % 3)];
+/// Answers a payload as a hook would, but lets a panic through. `choice` picks the host and the flags.
+/// Returns the host's name and the reply.
+pub fn hook(choice: u8, payload: &[u8], state_dir: &Path) -> (&'static str, Vec<u8>) {
+    let (host, rest) = (HOSTS[usize::from(choice) % HOSTS.len()], usize::from(choice) / HOSTS.len());
+    let policy = Policy {
+        mode: Some([Mode::Warn, Mode::Fix, Mode::Block][rest % 3]),
+        before_write: rest / 3 % 2 == 1,
+    };
     let mut reply = Vec::new();
-    let _ = respond(
-        host,
-        payload,
-        Flags { mode: Some(mode), before_write: choice / 12 % 2 == 1 },
-        Some(state_dir),
-        &mut reply,
-    );
-    reply
+    let _ = respond(host, payload, policy, &Environment::default(), &Store::on_disk(state_dir), &mut reply);
+    (host.name(), reply)
 }
 
 /// The human and the JSON report on a log.
@@ -27,5 +27,5 @@ pub fn audit(log: &[u8]) -> [String; 2] {
 
 /// The human view of an answer.
 pub fn overview(command: &str, answer: &crate::Answer) -> String {
-    crate::report::overview(command, answer)
+    crate::cli::report::overview(command, answer)
 }

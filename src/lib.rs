@@ -2,7 +2,8 @@
 //!
 //! [`analyze`] follows the working directory through a command without executing any of it. Each
 //! directory in its [`Answer`] is right, or is absent; [`probe`] then finds it out as the command
-//! runs. [`context`] finds the instruction files for a directory, and delivers each once.
+//! runs. [`context`] finds the instruction files for a directory, and delivers each once. [`session`] joins
+//! the three into all that an agent's host needs for one conversation.
 //!
 //! ```
 //! use whither::{Request, Rule, analyze};
@@ -18,37 +19,36 @@
 //! ```
 
 #![warn(missing_docs)]
+// The hosts use parts of the lower layers that nothing else does.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
 mod analyzer;
-mod answer;
+mod api;
 #[cfg(feature = "cli")]
 mod audit;
+mod base;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod config;
 pub mod context;
-mod error;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod hosts;
-mod limits;
-mod path;
 pub mod probe;
 mod programs;
-#[cfg(feature = "cli")]
-mod report;
-mod request;
 mod rules;
-mod summary;
+#[cfg(test)]
+mod schemas;
+pub mod session;
 mod syntax;
 
 pub use analyzer::analyze;
-pub use answer::{
-    Answer, ContextFile, Diagnostic, Edit, End, Fix, Load, Probe, Reason, Segment, Severity, Span, Via,
+pub use api::{
+    Answer, ContextFile, Diagnostic, Edit, End, Error, Fix, Load, Probe, Reason, Request, Rule, Segment,
+    Severity, Shell, ShellModel, Touch, Via,
 };
-pub use error::Error;
-pub use request::{Request, Shell, ShellModel};
-pub use rules::Rule;
+pub use base::{Environment, Span};
+pub use config::{Config, Mode};

@@ -7,7 +7,7 @@ mod support;
 
 use std::fs;
 
-use hook_support::{ROOT, Talk, WEB, project};
+use hook_support::{ROOT, Talk, WEB, has_adapter, project};
 use serde_json::{Value, json};
 use support::{NOTHING, Scratch, succeeded};
 
@@ -226,8 +226,9 @@ fn hooks_follow_zsh_where_the_host_runs_it() {
 #[test]
 fn windows_directories_are_understood_and_powershell_is_passed_over() {
     let scratch = project();
-    let on_windows =
-        |host| Talk::new(&scratch, host).with(json!({"cwd": r"Q:\Work\App", "dir": r"Q:\Work\App"}));
+    let on_windows = |host| {
+        Talk::new(&scratch, host).with(json!({if has_adapter(host) { "dir" } else { "cwd" }: r"Q:\Work\App"}))
+    };
     for host in ["claude", "pi"] {
         assert!(on_windows(host).start("startup").context.contains(r"Q:\Work\App"));
         assert_eq!(on_windows(host).shell("cd /q/work/app && ls").notes(), ["redundant-cd"]);

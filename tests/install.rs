@@ -57,6 +57,12 @@ fn every_other_byte_is_kept() {
         "{\n    \"z\": 1e3,\n    \"a\": [12345678901234567890123, \"\\u00e9\"]\n}",
         "\u{feff}{\r\n\t\"model\": \"}\"\r\n}\r\n",
         r#"{"model":"x"}"#,
+        "{}\n",
+        " ",
+        r#"{"hooks": {}, "packages": []}"#,
+        r#"{"hooks": null, "packages": null}"#,
+        "{\n  \"hooks\": { \"PreToolUse\": [], \"Stop\": [{ \"hooks\": [] }] },\n  \"packages\": [ \"é\" ]\n}\n",
+        "{\n  \"hooks\": {\n    \"PreToolUse\": [{ \"hooks\": [{ \"command\": \"x\" }] }]\n  }\n}\n",
     ];
     for (host, path, key) in [("claude", CLAUDE, "hooks"), ("codex", CODEX, "hooks"), ("pi", PI, "packages")]
     {
@@ -67,12 +73,31 @@ fn every_other_byte_is_kept() {
             assert!(!settings(&scratch, path)[key].is_null());
             let text = read(&scratch, path);
             assert!(!original.contains('\r') || !text.replace("\r\n", "").contains('\n'), "{text:?}");
+            run(&scratch, &format!("install {host} --mode fix"));
             run(&scratch, &format!("uninstall {host}"));
-            // Codex would skip a file with a byte order mark.
-            let kept = if host == "codex" { original.trim_start_matches('\u{feff}') } else { original };
-            assert_eq!(read(&scratch, path), kept);
+            assert_eq!(read(&scratch, path), original);
+            assert!(!files(&scratch).contains("/state/"));
         }
     }
+}
+
+#[test]
+fn an_edit_that_is_made_after_installing_outlasts_uninstalling() {
+    let scratch = project();
+    scratch.write(CLAUDE, r#"{"model":"old"}"#);
+    run(&scratch, "install claude");
+    scratch.write(CLAUDE, read(&scratch, CLAUDE).replace("old", "new"));
+    run(&scratch, "uninstall claude");
+    assert_eq!(settings(&scratch, CLAUDE), json!({"model": "new"}));
+}
+
+#[test]
+fn claude_starts_at_most_two_processes_for_a_call() {
+    let scratch = project();
+    run(&scratch, "install claude");
+    let hooks = settings(&scratch, CLAUDE)["hooks"].take();
+    let count = |event: &str| hooks[event].to_string().matches(" hook claude").count();
+    assert_eq!(["PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"].map(count), [1, 1, 1, 0]);
 }
 
 #[test]
@@ -129,7 +154,7 @@ fn a_link_and_a_files_mode_are_kept() {
         assert!(scratch.path(CLAUDE).is_symlink());
         assert_eq!(scratch.path(CLAUDE).metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
-    assert_eq!(settings(&scratch, CLAUDE), json!({}));
+    assert_eq!(read(&scratch, CLAUDE), "");
 }
 
 #[test]

@@ -10,10 +10,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let payloads =
         String::from_utf8_lossy(payloads).replace("/repo", scratch::PROJECT.path().to_str().unwrap());
     for payload in payloads.lines().take(8) {
-        let reply = whither::fuzzing::hook(*choice, payload.as_bytes(), state.path());
+        let (host, reply) = whither::fuzzing::hook(*choice, payload.as_bytes(), state.path());
         if !reply.is_empty() {
             let reply: serde_json::Value = serde_json::from_slice(&reply).unwrap();
-            assert!(choice % 4 != 3 || reply["hookSpecificOutput"]["permissionDecision"] != "allow");
+            assert!(host != "claude" || reply["hookSpecificOutput"]["permissionDecision"] != "allow");
         }
     }
 });

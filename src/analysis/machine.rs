@@ -2,25 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use super::disk::{Disk, Found};
-use super::shell::Overlay;
-use crate::path::Dialect;
-use crate::programs::Manifests;
+use super::shell::{Found, LastLink, Overlay};
+use crate::api::{Shell, ShellModel};
+use crate::base::{Dialect, Disk, ShellPath};
 
-/// The machine that a command is followed on.
+/// The machine and the shell that will run a command.
 #[derive(Clone, Copy)]
 pub(crate) struct Machine<'a> {
     pub dialect: &'a Dialect,
     /// Absent for a command from another machine.
-    pub disk: Option<&'a dyn Disk>,
-    pub manifests: Option<&'a dyn Manifests>,
+    pub disk: Option<&'a Disk>,
+    pub shell: Shell,
+    pub shell_model: Option<ShellModel>,
+    /// The variables whose values are known.
+    pub variables: &'a BTreeMap<String, String>,
     /// The user's own directory flags, by program.
     pub dir_flags: &'a BTreeMap<String, Vec<String>>,
 }
 
 impl Machine<'_> {
-    /// Where an absolute path leads before the command runs.
-    pub fn find(&self, path: &str) -> Found {
-        self.disk.map_or_else(Found::unknown, |disk| Overlay::default().find(disk, path, true))
+    /// Where a path leads before the command runs.
+    pub fn find(&self, path: &ShellPath) -> Found {
+        let find = |disk| Overlay::default().find(disk, path.as_str(), LastLink::Follow);
+        self.disk.map_or_else(Found::unknown, find)
     }
 }

@@ -2,9 +2,11 @@
 //!
 //! Success and failure each get a state of their own. Whatever is not modelled and could move the
 //! shell or set a variable makes that unknown.
+//!
+//! Each part knows only those before it: `trace`, `shell`, `machine`, `tracker`, `expand`, `invocation`,
+//! `builtins`, `effects`, `interpreter`.
 
 mod builtins;
-mod disk;
 mod effects;
 mod expand;
 mod interpreter;
@@ -14,7 +16,6 @@ mod shell;
 mod trace;
 mod tracker;
 
-pub(crate) use disk::{Entry, RealDisk};
 pub(crate) use interpreter::{follow, program_of};
 pub(crate) use machine::Machine;
-pub(crate) use trace::{Attempt, Cd, Failure, Opening, Outcome, Trace};
+pub(crate) use trace::{Access, Attempt, Cd, Failure, Flavor, Opening, Outcome, Trace};

@@ -1,12 +1,10 @@
 //! What following a command showed: the evidence that the answer and the rules are made from.
-//!
-//! Paths here are in the shell's form.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::answer::Touch;
-use crate::{Span, Via, limits};
+use crate::api::Via;
+use crate::base::{ShellPath, Span, limits};
 
 type Text = Rc<str>;
 
@@ -18,8 +16,8 @@ pub(crate) struct Trace {
     /// Where each simple command runs, by its span and program.
     pub runs: BTreeMap<(Span, Option<Text>), Run>,
     /// Where the shell can end, and whether it does so when every program succeeds.
-    pub ends: Vec<(Option<Text>, bool)>,
-    pub touches: Vec<Touch>,
+    pub ends: Vec<(Option<ShellPath>, bool)>,
+    pub touches: Vec<Access>,
     /// Where a directory was lost, and why.
     pub doubts: BTreeMap<Span, &'static str>,
     /// Where the command can go two ways although every program succeeds.
@@ -43,14 +41,34 @@ pub(crate) struct Trace {
     /// The commands that destroy something in the directory they run in.
     pub hazards: BTreeMap<Span, Hazard>,
     /// Each path that is written, or checkout that is changed, and the command that does it.
-    pub changes: BTreeSet<(Span, String)>,
+    pub changes: BTreeSet<(Span, ShellPath)>,
     cd_ids: BTreeMap<Span, CdId>,
-    touch_ids: BTreeMap<String, Vec<usize>>,
+    touch_ids: BTreeMap<ShellPath, Vec<usize>>,
+}
+
+/// One path that a command or a tool reaches. An answer gives it as a [`Touch`](crate::Touch).
+#[derive(Debug, Clone)]
+pub(crate) struct Access {
+    pub path: ShellPath,
+    /// `path` if that may be a directory, else its parent.
+    pub dir: ShellPath,
+    pub via: Via,
+    /// It is one of several matches of a glob.
+    pub from_glob: bool,
+    /// The whole file is certain to be printed to the command's own output.
+    pub printed: bool,
+}
+
+impl Access {
+    /// To a path that is named by itself.
+    pub fn to(path: ShellPath, via: Via) -> Self {
+        Self { dir: path.clone(), path, via, from_glob: false, printed: false }
+    }
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Run {
-    pub dirs: Vec<Text>,
+    pub dirs: Vec<ShellPath>,
     /// It can also run in a directory that is not known.
     pub open: bool,
     /// That directory is not the one that the shell is in as the command starts.
@@ -65,9 +83,18 @@ pub(crate) enum Opening {
     /// The script of `eval`.
     Eval(Span),
     /// The script of a child shell, which is a heredoc if there is no span.
-    Shell { script: Option<Span>, has_builtin: bool },
+    Shell { script: Option<Span>, flavor: Flavor },
     /// A wrapper's directory, which can be expanded twice with no harm.
     Dir(Span),
+}
+
+/// Which shell reads a script.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Flavor {
+    Bash,
+    Zsh,
+    /// Dash or Bash: only what they agree on is known.
+    Sh,
 }
 
 /// Every run of one `cd` or `pushd`.
@@ -96,7 +123,7 @@ pub(crate) struct Cd {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Attempt {
-    pub from: Option<Text>,
+    pub from: Option<ShellPath>,
     pub target: Option<Text>,
     pub outcome: Outcome,
 }
@@ -104,7 +131,7 @@ pub(crate) struct Attempt {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Outcome {
     Stays,
-    Moves(Option<Text>),
+    Moves(Option<ShellPath>),
     Fails(Failure),
     /// The target is missing, unless an earlier program made it.
     MissingSoFar,
@@ -124,19 +151,19 @@ pub(crate) enum Failure {
 pub(crate) struct DirFlag {
     pub command: Span,
     /// The directory, if on every path the flag needlessly names the one that the program runs in.
-    pub idle_in: Option<Text>,
+    pub idle_in: Option<ShellPath>,
     pub removable: bool,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Hazard {
     /// For each way it is reached: the cd whose failure it follows, and where it then runs.
-    pub after: BTreeSet<(Option<CdId>, Option<Text>)>,
+    pub after: BTreeSet<(Option<CdId>, Option<ShellPath>)>,
 }
 
 impl Trace {
     /// The trace of a command that could not be parsed.
-    pub fn unfollowed(cwd: &str, span: Span, why: &'static str) -> Self {
+    pub fn unfollowed(cwd: &ShellPath, span: Span, why: &'static str) -> Self {
         let mut trace = Self { ends: vec![(None, true)], may_create: true, ..Self::default() };
         trace.enter(cwd, Via::Cwd);
         trace.doubt(span, why);
@@ -163,11 +190,11 @@ impl Trace {
         self.flags = flags;
     }
 
-    pub(super) fn run(&mut self, span: Span, program: Option<&str>, dir: Option<&Text>) -> &mut Run {
+    pub(super) fn run(&mut self, span: Span, program: Option<&str>, dir: Option<&ShellPath>) -> &mut Run {
         let run = self.runs.entry((span, program.map(Text::from))).or_default();
         match dir {
             Some(dir) if run.dirs.contains(dir) => {}
-            Some(dir) if run.dirs.len() < limits::DIRS => run.dirs.push(Rc::clone(dir)),
+            Some(dir) if run.dirs.len() < limits::DIRS => run.dirs.push(dir.clone()),
             _ => run.open = true,
         }
         run
@@ -183,19 +210,19 @@ impl Trace {
         self.doubts.entry(span).or_insert(why);
     }
 
-    pub(super) fn enter(&mut self, dir: &str, via: Via) {
+    pub(super) fn enter(&mut self, dir: &ShellPath, via: Via) {
         if !self.touch_ids.get(dir).is_some_and(|ids| ids.iter().any(|id| self.touches[*id].via == via)) {
-            self.touch(Touch { path: dir.to_owned(), dir: dir.to_owned(), via, swept: false, shown: false });
+            self.touch(Access::to(dir.clone(), via));
         }
     }
 
-    pub(super) fn touch(&mut self, touch: Touch) {
+    pub(super) fn touch(&mut self, touch: Access) {
         let ids = self.touch_ids.entry(touch.path.clone()).or_default();
         match ids.iter().find(|id| self.touches[**id].via == touch.via && self.touches[**id].dir == touch.dir)
         {
             Some(id) => {
-                self.touches[*id].swept &= touch.swept;
-                self.touches[*id].shown |= touch.shown;
+                self.touches[*id].from_glob &= touch.from_glob;
+                self.touches[*id].printed |= touch.printed;
             }
             None => {
                 ids.push(self.touches.len());

@@ -1,8 +1,8 @@
 //! What a command's logged output proves about the disk as it was.
 
-use super::json::{Json, after_each};
-use crate::path::{Dialect, normalize};
-use crate::{Answer, Rule, Span};
+use crate::api::{Answer, Rule};
+use crate::base::{Dialect, Span};
+use crate::hosts::json::{Json, after_each};
 
 /// A cd that the shell refused, for want of its target.
 pub(super) struct FailedCd {
@@ -54,9 +54,6 @@ fn missing_target(message: &str) -> Option<&str> {
 }
 
 fn is_already_in(dir: &str, target: &str) -> bool {
-    let tail = normalize(&format!("/{target}"));
     let dialect = Dialect::of(dir);
-    let dir = dialect.import(dir);
-    let end = dir.len().checked_sub(tail.len()).and_then(|start| dir.get(start..));
-    !target.starts_with('/') && !target.contains("..") && end.is_some_and(|end| dialect.same(end, &tail))
+    dialect.absolute(dir).is_some_and(|dir| dialect.ends_in(&dir, target))
 }

@@ -6,7 +6,8 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::report::{Example, Report};
-use crate::report::is_unprintable;
+use crate::base::text::is_unprintable;
+use crate::hosts::HOSTS;
 
 const HEADING: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
@@ -46,7 +47,11 @@ impl Page<'_> {
         if report.hosts.is_empty() {
             return Ok(());
         }
-        let hosts: Vec<_> = report.hosts.keys().map(|host| host.title()).collect();
+        let hosts: Vec<_> = HOSTS
+            .iter()
+            .filter(|host| report.hosts.contains_key(host.name()))
+            .map(|host| host.title())
+            .collect();
         let (commands, conversations) =
             (counted(report.commands, "command"), counted(report.conversations(), "conversation"));
         writeln!(self.out, "{HEADING}{commands} in {conversations}{HEADING:#} ({})", hosts.join(", "))?;
@@ -124,7 +129,7 @@ impl Page<'_> {
         self.heading("Predictions, against the directory that the host recorded")?;
         let tally = &self.report.predictions;
         if tally.compared == 0 {
-            return writeln!(self.out, "  none to compare: only Claude Code and OpenHands record it");
+            return writeln!(self.out, "  none to compare: these logs do not record it");
         }
         let tenths = tally.matched * 1000 / tally.compared;
         write!(

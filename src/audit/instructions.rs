@@ -4,14 +4,13 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
-use super::json::after_each;
 use super::report::Report;
 use super::tally::Tally;
 use crate::context::Project;
-use crate::path::{Dialect, below};
+use crate::hosts::json::{Json, after_each};
 
-/// What hosts, and whither itself, put before the path of a file that they show. Escaped as in JSON.
-const MARKERS: [&str; 3] = [r#"_instructions path=\""#, "Contents of ", "Rule location: "];
+/// The end of the tag that whither, and some hosts, put before the path of a file. Escaped as in JSON.
+const TAG_MARKER: &str = r#"_instructions path=\""#;
 
 #[derive(Default)]
 pub(super) struct Instructions {
@@ -30,31 +29,33 @@ impl Instructions {
         self.seen.entry(path);
     }
 
-    /// Notes each file that the text of a record says is being shown.
-    pub fn scan(&mut self, record: &str) {
-        for found in MARKERS.iter().flat_map(|marker| after_each(record, marker)) {
+    /// Notes each file that the text of a line says is being shown.
+    pub fn scan(&mut self, line: Json, host_marker: Option<&str>) {
+        for found in host_marker.into_iter().chain([TAG_MARKER]).flat_map(|marker| after_each(line.0, marker))
+        {
             let path = found.trim_end_matches(':');
-            let remark = path.rsplit_once(" (").filter(|_| path.ends_with(')'));
+            let remark = path.strip_suffix(')').and_then(|path| path.rsplit_once(" ("));
             self.see(remark.map_or(path, |(path, _)| path));
         }
     }
 
-    pub fn report(&self, project: &Project, start: &str, report: &mut Report) {
+    pub fn report(&self, project: &Project, report: &mut Report) {
         report.truncated |= self.touched.overflowed || self.seen.overflowed;
-        let dialect = Dialect::of(start);
+        let disk = project.new_disk();
+        let (view, locate) = (project.view(&disk), |path: &str| disk.dialect.resolve(&project.start, path));
         let hasher = RandomState::new();
         // By content, so that a link, a copy or the same file in another worktree counts.
-        let content = |path: &str| project.read(path).map(|text| hasher.hash_one(text));
+        let content = |path: &str| view.read(&locate(path)).map(|text| hasher.hash_one(text));
         let names = &project.config.instructions.names;
         let is_instructions = |path: &&str| {
             let name = Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or_default();
             name.ends_with("override.md") || names.iter().any(|known| name.ends_with(known.as_str()))
         };
         let seen: HashSet<_> = self.seen.names().filter(is_instructions).filter_map(content).collect();
-        let start_dir = dialect.import(start);
-        for file in project.discover([start].into_iter().chain(self.touched.names())).files {
-            let assumed =
-                !self.start_is_recorded && below(&start_dir, &dialect.import(&file.scope)).is_some();
+        for file in
+            view.discover([project.start.clone()].into_iter().chain(self.touched.names().map(locate))).files
+        {
+            let assumed = !self.start_is_recorded && project.start.is_in(&locate(&file.scope));
             let was_seen = assumed || content(&file.path).is_some_and(|text| seen.contains(&text));
             if let Some(applied) = report.instructions.entry(&file.path) {
                 applied.conversations += 1;

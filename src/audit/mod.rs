@@ -1,14 +1,12 @@
 //! What an agent's past logs show.
 //!
-//! `logs` finds them and `lines` streams them. `formats` turns each host's records into calls, a
+//! `logs` finds them and `lines` streams them. Each host's `LogFormat` turns its lines into facts, a
 //! `conversation` judges those, and the `report` adds up the verdicts. Every collection is bounded.
 
 mod conversation;
 mod evidence;
-mod formats;
 pub(crate) mod human;
 mod instructions;
-mod json;
 mod lines;
 pub(crate) mod logs;
 mod predictions;
@@ -16,24 +14,38 @@ mod report;
 mod tally;
 
 use std::io::{self, BufRead};
+use std::rc::Rc;
 
-use conversation::Conversation;
-use formats::Record;
+use crate::base::Environment;
+use crate::hosts::log::{LogLine, Replay};
+use crate::hosts::{HOSTS, Host};
+use conversation::{Conversation, Projects};
 use lines::{Line, Lines};
 use logs::Log;
 pub(crate) use report::Report;
 
 /// Reads logs, one after another, into a report.
-pub(crate) struct Auditor {
+pub(crate) struct Auditor<'e> {
+    environment: &'e Environment,
+    projects: Projects,
     report: Report,
-    conversation: Option<Conversation>,
-    /// Whether to look for the instruction files and configuration of the logs' projects.
-    reads_projects: bool,
+    open: Option<OpenConversation<'e>>,
 }
 
-impl Auditor {
-    pub fn new() -> Self {
-        Self { report: Report::default(), conversation: None, reads_projects: true }
+struct OpenConversation<'e> {
+    host: &'static dyn Host,
+    replay: Replay,
+    conversation: Conversation<'e>,
+}
+
+/// The host that wrote a line, if the line shows that.
+fn author(line: &LogLine) -> Option<&'static dyn Host> {
+    HOSTS.iter().copied().find(|host| host.log_format().recognizes(line))
+}
+
+impl<'e> Auditor<'e> {
+    pub fn new(environment: &'e Environment) -> Self {
+        Self { environment, projects: Projects::Read, report: Report::default(), open: None }
     }
 
     /// Reads one log, telling `progress` of the bytes as they go by. Says whether a host wrote it.
@@ -58,13 +70,13 @@ impl Auditor {
 
     fn stream(&mut self, input: impl BufRead, name: &str, progress: &mut dyn FnMut(usize)) -> io::Result<()> {
         let mut lines = Lines::new(input);
-        let mut number = 0;
+        let (name, mut number) = (Rc::from(name), 0);
         while let Some(line) = lines.next(progress)? {
             number += 1;
             match line {
                 Line::Text("") => {}
-                Line::Text(text) => match Record::parse(text) {
-                    Some(record) => self.record(&record, name, number),
+                Line::Text(text) => match LogLine::parse(text) {
+                    Some(line) => self.read_line(&line, &name, number),
                     None => self.report.damaged_lines += 1,
                 },
                 Line::NotUtf8 => self.report.damaged_lines += 1,
@@ -74,30 +86,41 @@ impl Auditor {
         Ok(())
     }
 
-    fn record(&mut self, record: &Record, log: &str, line: u64) {
+    fn read_line(&mut self, line: &LogLine, log: &Rc<str>, number: u64) {
         // Logs that were joined, as by `cat`, hold one conversation after another.
-        if let Some(host) = record.host()
-            && self.conversation.as_ref().is_none_or(|open| open.host != host || record.begins_after(open))
+        if let Some(host) = author(line)
+            && self.open.as_ref().is_none_or(|open| {
+                open.host.name() != host.name() || host.log_format().begins_conversation(line, &open.replay)
+            })
         {
             self.close();
-            self.conversation = Some(Conversation::new(host, self.reads_projects));
+            let conversation = Conversation::new(host.log_format(), self.environment, self.projects);
+            self.open = Some(OpenConversation { host, replay: Replay::new(), conversation });
         }
-        if let Some(conversation) = &mut self.conversation {
-            conversation.now_at(log, line);
-            record.read_into(conversation, &mut self.report);
+        if let Some(OpenConversation { host, replay, conversation }) = &mut self.open {
+            let format = host.log_format();
+            conversation.instructions.scan(line.whole, format.shown_file_marker());
+            replay.read(format, line, log, number, &mut |fact| conversation.learn(fact, &mut self.report));
         }
     }
 
     /// Ends the open conversation, and says whether there was one.
     fn close(&mut self) -> bool {
-        self.conversation.take().map(|conversation| conversation.finish(&mut self.report)).is_some()
+        let Some(OpenConversation { host, replay, mut conversation }) = self.open.take() else {
+            return false;
+        };
+        replay.finish(&mut |fact| conversation.learn(fact, &mut self.report));
+        conversation.finish(&mut self.report);
+        *self.report.hosts.entry(host.name()).or_default() += 1;
+        true
     }
 }
 
 /// Audits `bytes` as a log, without touching the disk, and renders the report both ways. For fuzzing.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn audit_bytes(bytes: &[u8]) -> [String; 2] {
-    let mut auditor = Auditor { reads_projects: false, ..Auditor::new() };
+    let environment = Environment::default();
+    let mut auditor = Auditor { projects: Projects::Ignored, ..Auditor::new(&environment) };
     auditor.stream(bytes, "-", &mut |_| {}).expect("a slice can always be read");
     auditor.close();
     [human::render(&auditor.report), auditor.report.to_json()]

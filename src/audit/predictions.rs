@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::report::Example;
-use crate::Answer;
-use crate::path::{Dialect, below};
+use crate::api::Answer;
+use crate::base::{Dialect, ShellPath};
 
 #[derive(Debug, Default, Serialize)]
 pub(super) struct Predictions {
@@ -23,7 +23,8 @@ impl Predictions {
     pub fn score(&mut self, answer: &Answer, end: &str) -> Option<String> {
         let dialect = Dialect::of(&answer.cwd);
         // On macOS /tmp and /var are links into /private, and hosts record either.
-        let plain = |dir: &str| dialect.import(dir.strip_prefix("/private").unwrap_or(dir)).into_owned();
+        let plain =
+            |dir: &str| dialect.resolve(&ShellPath::root(), dir.strip_prefix("/private").unwrap_or(dir));
         let is_end = |dir: &String| dialect.same(&plain(dir), &plain(end));
         let (moved, matched) = (!is_end(&answer.cwd), answer.end.dir.as_ref().is_some_and(is_end));
         self.compared += 1;
@@ -40,13 +41,4 @@ impl Predictions {
         }
         None
     }
-}
-
-/// Claude Code forgets a move before an `exit`, and returns to its `start` from outside the project.
-pub(super) fn claude_took_back(answer: &Answer, start: &str, end: &str) -> bool {
-    let dialect = Dialect::of(start);
-    let is_outside = |dir: &String| below(&dialect.import(dir), &dialect.import(start)).is_none();
-    let exits = answer.segments.iter().any(|segment| segment.program.as_deref() == Some("exit"));
-    let moves = answer.end.dir.as_ref() != Some(&answer.cwd);
-    (exits && moves && end == answer.cwd) || (end == start && answer.end.dir.as_ref().is_some_and(is_outside))
 }

@@ -7,18 +7,18 @@ use std::fmt::Write;
 use serde::Serialize;
 use serde_json::json;
 
-use super::formats::Host;
 use super::predictions::Predictions;
 use super::tally::Tally;
-use crate::Rule;
-use crate::report::is_unprintable;
+use crate::api::Rule;
+use crate::base::text::is_unprintable;
 
 const EXAMPLES: usize = 3;
 
 #[derive(Debug, Default)]
 pub(crate) struct Report {
     pub(super) logs: u64,
-    pub(super) hosts: BTreeMap<Host, u64>,
+    /// Conversations, by their host's name.
+    pub(super) hosts: BTreeMap<&'static str, u64>,
     pub(super) commands: u64,
     pub(super) passed_over: u64,
     pub(super) damaged_lines: u64,

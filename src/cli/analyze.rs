@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::options::{Format, Input, Levels, Setting};
-use super::{batch, show};
+use super::{batch, report, show};
+use crate::api::{Answer, Error, Request};
+use crate::base::Environment;
 use crate::config::Config;
 use crate::context::Ledger;
-use crate::{Answer, Error, Request, analyzer, report};
 
 /// Predict where a command runs, what it gets wrong, and which instructions apply
 #[derive(clap::Args)]
@@ -33,8 +34,12 @@ pub(super) fn run(args: Args) -> Result<u8> {
         return batch::run(&args.setting, &args.levels, args.conversation.as_deref());
     }
     let request = args.setting.request(args.input.read()?)?;
-    let (answer, mut ledger) =
-        answer(&request, &Config::user()?, &args.levels, args.conversation.as_deref())?;
+    let (answer, mut ledger) = answer(
+        &request,
+        &Config::load(&Environment::current())?,
+        &args.levels,
+        args.conversation.as_deref(),
+    )?;
     match args.format {
         Format::Json => super::print(&(serde_json::to_string(&answer)? + "\n"))?,
         Format::Human => show(&report::overview(&request.command, &answer))?,
@@ -50,15 +55,8 @@ pub(super) fn answer(
     levels: &Levels,
     conversation: Option<&str>,
 ) -> Result<(Answer, Ledger), Error> {
-    let Some(mut project) = analyzer::open_project(request, || Ok(user.clone()))? else {
-        return Ok((analyzer::predict(request, &levels.over(user.clone()))?, Ledger::default()));
-    };
-    project.config = levels.over(project.config);
-    let mut answer = analyzer::predict(request, &project.config)?;
-    let dirs = answer.load.iter().map(|load| &load.dir);
-    let mut ledger = conversation.map_or_else(Ledger::default, |id| Ledger::open(id, None));
-    answer.context = Some(
-        if conversation.is_some() { project.claim(dirs, &mut ledger) } else { project.discover(dirs) }.files,
-    );
-    Ok((answer, ledger))
+    let inquiry = levels.open(request, user.clone())?;
+    let mut ledger =
+        if inquiry.view().is_some() { conversation.map(|id| Ledger::open(id, None)) } else { None };
+    Ok((inquiry.answer(ledger.as_mut())?, ledger.unwrap_or_default()))
 }

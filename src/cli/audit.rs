@@ -12,7 +12,9 @@ use super::options::{Format, current_dir};
 use crate::audit::Auditor;
 use crate::audit::human::{printable, render};
 use crate::audit::logs::Log;
+use crate::base::Environment;
 use crate::context::Project;
+use crate::hosts;
 
 /// A run that ends sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -20,7 +22,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// Show what past agent logs say: cd mistakes, directories worked in, and instructions never seen
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A log of Pi, Codex, Claude Code or OpenHands, a directory of them, or - [default: this project's]
+    /// A host's log, a directory of them, or - [default: this project's]
     #[arg(value_name = "LOG")]
     logs: Vec<PathBuf>,
     /// How to print the report
@@ -29,16 +31,20 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<u8> {
+    let environment = Environment::current();
     let mut problems = Vec::new();
     let mut complain = |path: &Path, problem: &dyn std::fmt::Display| {
         problems.push(printable(&format!("{}: {problem}", path.display())));
     };
     let mut logs = Vec::new();
     if args.logs.is_empty() {
-        let root = Project::open(&current_dir()?, None)?.root();
-        logs = Log::of_project(&root);
+        let project = Project::open(&current_dir()?, None)?;
+        logs = Log::of_project(project.view(&project.new_disk()), &environment);
         if logs.is_empty() {
-            eprintln!("whither: found no logs of {}; name them, as in `whither audit LOG`", printable(&root));
+            eprintln!(
+                "whither: found no logs of {}; name them, as in `whither audit LOG`",
+                printable(&project.root())
+            );
         }
     }
     let mut listed = HashSet::new();
@@ -50,13 +56,13 @@ pub(super) fn run(args: Args) -> Result<u8> {
         }
     }
 
-    let mut auditor = Auditor::new();
+    let mut auditor = Auditor::new(&environment);
     let mut progress = Progress::new(&logs);
     for log in &logs {
         match auditor.read(log, &mut |bytes| progress.advance(bytes)) {
             // A directory may hold other JSON Lines too.
             Ok(false) if args.logs.contains(&log.path) => {
-                complain(&log.path, &"not a log of Pi, Codex, Claude Code or OpenHands");
+                complain(&log.path, &format!("not a log of {}", hosts::listed(|host| host.title())));
             }
             Ok(_) => {}
             Err(error) => complain(&log.path, &error),

@@ -4,8 +4,9 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::options::{Format, Setting};
+use crate::api::ContextFile;
+use crate::base::{Dialect, ShellPath};
 use crate::context::{Discovery, Ledger, Named, Project, quotable};
-use crate::{ContextFile, path};
 
 /// List the instruction files that apply to some paths
 #[derive(clap::Args)]
@@ -70,11 +71,10 @@ pub(super) fn run(args: Args) -> Result<u8> {
 impl Report {
     /// The text, or else one path to a line. Standard output holds only what is to be loaded.
     fn into_human(self, cwd: &str) -> String {
-        let dialect = path::Dialect::of(cwd);
-        let cwd = dialect.resolve("/", cwd);
-        let short = |file: &ContextFile| {
-            quotable(path::below(&dialect.import(&file.path), &cwd).unwrap_or(&file.path))
-        };
+        let dialect = Dialect::of(cwd);
+        let locate = |path: &str| dialect.resolve(&ShellPath::root(), path);
+        let short =
+            |file: &ContextFile| quotable(locate(&file.path).below(&locate(cwd)).unwrap_or(&file.path));
         self.text.unwrap_or_else(|| {
             for named in &self.named {
                 eprintln!("not loaded: {} {}", short(&named.file), named.why.describe());

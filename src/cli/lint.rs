@@ -5,9 +5,9 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::options::{Format, Input, Levels, Setting};
-use super::{print, show};
+use super::{print, report, show};
+use crate::base::Environment;
 use crate::config::Config;
-use crate::report;
 
 /// Explain a command's cd mistakes before it runs
 #[derive(clap::Args)]
@@ -28,17 +28,22 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<u8> {
     let request = args.setting.request(args.input.read()?)?;
-    let (answer, _) = super::analyze::answer(&request, &Config::user()?, &args.levels, None)?;
-    let findings = || report::findings(&request.command, &answer.diagnostics);
-    match args.format {
-        Format::Json => print(&(serde_json::to_string(&answer)? + "\n"))?,
-        Format::Human if args.fix => {
-            anstream::stderr().write_all(findings().as_bytes())?;
-            // What came from standard input has its own last newline, or none.
-            let newline = if args.input.command.is_some() { "\n" } else { "" };
-            print(&[answer.fixed.as_ref().unwrap_or(&request.command), newline].concat())?;
-        }
-        Format::Human => show(&findings())?,
+    let inquiry = args.levels.open(&request, Config::load(&Environment::current())?)?;
+    if args.format == Format::Json {
+        let answer = inquiry.answer(None)?;
+        print(&(serde_json::to_string(&answer)? + "\n"))?;
+        return Ok(u8::from(!answer.diagnostics.is_empty()));
     }
-    Ok(u8::from(!answer.diagnostics.is_empty()))
+    let study = inquiry.study()?;
+    let findings = study.findings();
+    let drawn = report::findings(&request.command, &findings);
+    if args.fix {
+        anstream::stderr().write_all(drawn.as_bytes())?;
+        // What came from standard input has its own last newline, or none.
+        let newline = if args.input.command.is_some() { "\n" } else { "" };
+        print(&[study.fixed(&findings).as_ref().unwrap_or(&request.command), newline].concat())?;
+    } else {
+        show(&drawn)?;
+    }
+    Ok(u8::from(!findings.is_empty()))
 }

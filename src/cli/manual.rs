@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::CommandFactory;
 
 use super::options::rule;
-use crate::Rule;
-use crate::rules::{Definition, Level, RULES};
+use crate::api::{Level, Rule};
+use crate::rules::{Definition, RULES};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

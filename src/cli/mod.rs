@@ -4,11 +4,13 @@ mod analyze;
 mod audit;
 mod batch;
 mod context;
-mod hosts;
+pub(crate) mod hosts;
+mod json_lines;
 mod lint;
 mod manual;
 mod options;
 mod probe;
+pub(crate) mod report;
 
 use std::io::Write;
 
@@ -40,7 +42,7 @@ enum Command {
 /// Runs the binary, and returns its exit status.
 pub fn main() -> u8 {
     let mut args = std::env::args_os().skip(1);
-    // A hook skips clap: it must start fast, and exit 0 even on a wrong flag.
+    // A hook skips clap, which exits 2 on a wrong flag. That status would block the tool call.
     if args.next().is_some_and(|first| first == "hook") && hosts::hook(args.collect()) {
         return 0;
     }

@@ -5,10 +5,11 @@ use std::io::{IsTerminal, Read};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::analyzer::Inquiry;
+use crate::api::{Error, Level, Request, Rule, Shell, ShellModel};
+use crate::base::{Dialect, Environment, ShellPath, limits};
 use crate::config::Config;
-use crate::path::Dialect;
-use crate::rules::{Level, RULES};
-use crate::{Error, Request, Rule, Shell, ShellModel, limits};
+use crate::rules::RULES;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -52,9 +53,11 @@ pub(super) struct Levels {
 }
 
 impl Levels {
-    pub fn over(&self, mut config: Config) -> Config {
-        config.rules.extend(self.rules.iter().copied());
-        config
+    /// Opens a request's project, with these levels over its own.
+    pub fn open<'r>(&self, request: &'r Request, user: Config) -> Result<Inquiry<'r>, Error> {
+        let mut inquiry = Inquiry::open(request, user)?;
+        inquiry.config_mut().rules.extend(self.rules.iter().copied());
+        Ok(inquiry)
     }
 }
 
@@ -112,7 +115,7 @@ impl Setting {
             command,
             cwd,
             root: self.root.as_deref().map(absolute).transpose()?,
-            env: Request::inherited_env().chain(self.env.iter().cloned()).collect(),
+            env: Environment::current().cd_variables().into_iter().chain(self.env.iter().cloned()).collect(),
             shell: self.shell,
             shell_model: self.shell_model,
             no_fs: self.no_fs,
@@ -134,7 +137,7 @@ pub(super) fn absolute(path: &str) -> Result<String> {
     }
     let here = current_dir()?;
     let dialect = Dialect::of(&here);
-    Ok(dialect.export(&dialect.resolve(&dialect.import(&here), path)))
+    Ok(dialect.export(&dialect.resolve(&dialect.resolve(&ShellPath::root(), &here), path)).into())
 }
 
 /// This process's directory, as the shell that started it spells it: through links, if PWD says so.

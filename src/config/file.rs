@@ -1,23 +1,26 @@
 //! One configuration file: its syntax, and what each owner may say in it.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::Path;
 
+use globset::Glob;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::globs::pattern;
 use super::{Config, Instructions, MAX_BUDGET, Mode};
-use crate::context::is_prose;
-use crate::rules::{Level, Rule};
+use crate::api::{Level, Rule};
+use crate::base::path_text::is_prose;
+use crate::base::{HostPath, globs};
 
 /// Each name costs a system call in every directory.
 const MAX_NAMES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Owner {
-    User,
+pub(super) enum Owner<'a> {
+    User {
+        home: Option<&'a Path>,
+    },
     /// Whoever wrote the repository, who may be a stranger.
     Project,
 }
@@ -96,7 +99,8 @@ impl InstructionsTable {
             config.root_markers = each(markers, inner_path)?;
         }
         if let Some(dirs) = users_own("allow-dirs", self.allow_dirs)? {
-            config.allow_dirs = each(dirs, absolute_dir)?;
+            let home = if let Owner::User { home } = owner { home } else { None };
+            config.allow_dirs = each(dirs, |dir| absolute_dir(dir, home))?;
         }
         if let Some(names) = users_own("allow-dependencies", self.allow_dependencies)? {
             config.allow_dependencies = each(names, directory_name)?;
@@ -143,6 +147,15 @@ fn count(key: &str, value: Option<Spanned<i64>>, most: usize) -> Result<Option<u
     }
 }
 
+fn pattern(written: &str) -> Result<Glob, &'static str> {
+    let slashed = written.replace('\\', "/");
+    let pattern = slashed.trim_end_matches('/');
+    if pattern.is_empty() || pattern.starts_with('!') || pattern.split('/').any(|name| name == "..") {
+        return Err("must be a pattern for paths below the root, with no `!`");
+    }
+    globs::as_in_gitignore(pattern)
+}
+
 fn flag(text: &str) -> Result<String, &'static str> {
     let is_flag = text.len() > 1 && text.starts_with('-') && !text.contains([' ', '=']);
     is_flag.then(|| text.into()).ok_or("must be a flag alone, such as \"-C\" or \"--cwd\"")
@@ -170,12 +183,16 @@ fn directory_name(text: &str) -> Result<String, &'static str> {
     name.ok_or("must be one directory's name, such as \"vendor\"; for a path, use `allow-dirs`")
 }
 
-fn absolute_dir(text: &str) -> Result<PathBuf, &'static str> {
+fn absolute_dir(text: &str, home: Option<&Path>) -> Result<HostPath, &'static str> {
     let dir = match text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\'])) {
-        Some(rest) => etcetera::home_dir()
-            .map_err(|_| "needs a home directory, and there is none")?
+        Some(rest) => home
+            .ok_or("needs a home directory, and there is none")?
             .join(rest.trim_start_matches(['/', '\\'])),
         None => text.into(),
     };
-    if dir.is_absolute() { Ok(dir) } else { Err("must be an absolute path, or start with `~/`") }
+    if dir.is_absolute() {
+        Ok(HostPath::new(dir.to_string_lossy()))
+    } else {
+        Err("must be an absolute path, or start with `~/`")
+    }
 }

@@ -1,19 +1,16 @@
 //! `whither.toml`: the project's, over the user's.
 
 mod file;
-mod globs;
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use etcetera::base_strategy::{BaseStrategy, Xdg};
 use serde::Deserialize;
 
-use crate::context::{decode, read_regular};
-use crate::rules::{Level, Rule};
+use crate::api::{Error, Level, Rule};
+use crate::base::{Environment, Globs, HostPath, read_regular, text};
 use file::Owner;
-pub(crate) use globs::Globs;
 
 const FILE_NAME: &str = "whither.toml";
 const MAX_FILE_BYTES: u64 = 64 << 10;
@@ -22,14 +19,18 @@ const PASTED: [char; 7] = ['“', '”', '‘', '’', '\u{A0}', '\u{200B}', '\u
 /// The highest `budget`. A larger instruction file is never read.
 pub(crate) const MAX_BUDGET: usize = 1 << 20;
 
+/// The settings of `whither.toml`. The default is what no file gives.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Config {
+#[non_exhaustive]
+pub struct Config {
     /// Rules that are not at their default level.
-    pub rules: BTreeMap<Rule, Level>,
+    pub(crate) rules: BTreeMap<Rule, Level>,
     /// The users' own directory flags, by program.
-    pub dir_flags: BTreeMap<String, Vec<String>>,
-    pub hooks: Hooks,
-    pub instructions: Instructions,
+    pub(crate) dir_flags: BTreeMap<String, Vec<String>>,
+    pub(crate) hooks: Hooks,
+    pub(crate) instructions: Instructions,
+    /// Where the user's own settings are from.
+    user_file: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -39,14 +40,18 @@ pub(crate) struct Hooks {
     pub before_write: bool,
 }
 
-/// What a hook does about a finding.
+/// What is done about a finding.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Mode {
+#[non_exhaustive]
+pub enum Mode {
+    /// The model is told, and the command runs as it is.
     #[default]
     Warn,
+    /// The model is told, and safe fixes are applied.
     Fix,
+    /// The command is refused.
     Block,
 }
 
@@ -64,7 +69,7 @@ pub(crate) struct Instructions {
     /// Files sent for one call.
     pub max_files: usize,
     /// Directories that count as inside the project.
-    pub allow_dirs: Vec<PathBuf>,
+    pub allow_dirs: Vec<HostPath>,
     /// Names such as `vendor` that do not hide what is under them.
     pub allow_dependencies: Vec<String>,
 }
@@ -84,32 +89,37 @@ impl Default for Instructions {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct ConfigError(String);
-
 impl Config {
-    /// The user's own configuration, which says how a project's root is found.
-    pub fn user() -> Result<Self, ConfigError> {
-        match user_file() {
-            Some(path) => Self::default().under(&path, Owner::User),
-            None => Ok(Self::default()),
+    /// The user's own settings, from `$XDG_CONFIG_HOME/whither/whither.toml` if that exists.
+    pub fn load(environment: &Environment) -> Result<Self, Error> {
+        let Some(path) = environment.config_dir().map(|dir| dir.join(FILE_NAME)) else {
+            return Ok(Self::default());
+        };
+        let config = Self::default().with_file(&path, Owner::User { home: environment.home() })?;
+        Ok(Self { user_file: Some(path), ..config })
+    }
+
+    /// Settings from the text of a `whither.toml`, which is trusted as the user's own file is.
+    pub fn parse(text: &str, environment: &Environment) -> Result<Self, Error> {
+        Self::default().with_text(text, FILE_NAME.as_ref(), Owner::User { home: environment.home() })
+    }
+
+    /// These settings with those of the project at `root` laid over them.
+    pub(crate) fn with_project(self, root: &Path) -> Result<Self, Error> {
+        let path = root.join(FILE_NAME);
+        if self.user_file.as_ref() == Some(&path) { Ok(self) } else { self.with_file(&path, Owner::Project) }
+    }
+
+    fn with_file(self, path: &Path, owner: Owner) -> Result<Self, Error> {
+        match read_regular(path, MAX_FILE_BYTES) {
+            Ok(bytes) => self.with_text(&text::decode(&bytes), path, owner),
+            Err(error) if is_absent(&error, path) => Ok(self),
+            Err(error) => Err(Error::Config(format!("{}: {error}", path.display()))),
         }
     }
 
-    /// The user's configuration with that of the project at `root` laid over it.
-    pub fn under_project(self, root: &Path) -> Result<Self, ConfigError> {
-        let path = root.join(FILE_NAME);
-        if user_file().is_some_and(|own| own == path) { Ok(self) } else { self.under(&path, Owner::Project) }
-    }
-
-    fn under(mut self, path: &Path, owner: Owner) -> Result<Self, ConfigError> {
-        let text = match read_regular(path, MAX_FILE_BYTES) {
-            Ok(bytes) => decode(&bytes),
-            Err(error) if is_absent(&error, path) => return Ok(self),
-            Err(error) => return Err(ConfigError(format!("{}: {error}", path.display()))),
-        };
-        file::apply(&text, owner, &mut self).map_err(|mistake| {
+    fn with_text(mut self, text: &str, path: &Path, owner: Owner) -> Result<Self, Error> {
+        file::apply(text, owner, &mut self).map_err(|mistake| {
             let line = 1 + text.bytes().take(mistake.offset).filter(|&byte| byte == b'\n').count();
             // The message quotes the file, which must not be able to drive a terminal.
             let message = mistake.message.replace(char::is_control, " ");
@@ -118,7 +128,7 @@ impl Config {
             } else {
                 ""
             };
-            ConfigError(format!("{}: line {line}: {message}{hint}", path.display()))
+            Error::Config(format!("{}: line {line}: {message}{hint}", path.display()))
         })?;
         Ok(self)
     }
@@ -131,8 +141,4 @@ fn is_absent(error: &std::io::Error, path: &Path) -> bool {
         ErrorKind::PermissionDenied => !path.exists(),
         _ => false,
     }
-}
-
-fn user_file() -> Option<PathBuf> {
-    Some(Xdg::new().ok()?.config_dir().join("whither").join(FILE_NAME))
 }

@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Project;
+use super::ProjectView;
 use super::source::{Content, MAX_BYTES_READ, Source};
 use super::tree::{DirId, Standing, Tree};
-use crate::ContextFile;
-use crate::path::{join, parent};
+use crate::api::ContextFile;
+use crate::base::{HostPath, RealPath, ShellPath};
 
 const AGENTS: &str = "AGENTS.md";
 const OVERRIDE: &str = "AGENTS.override.md";
@@ -53,14 +53,13 @@ pub enum Omission {
     Deferred,
 }
 
-impl Project {
-    /// The instruction files for `paths`: files or directories, absolute or from the starting directory.
-    /// They need not exist.
-    pub fn discover(&self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Discovery {
+impl ProjectView<'_> {
+    /// The instruction files for `paths`, which need not exist.
+    pub fn discover(self, paths: impl IntoIterator<Item = ShellPath>) -> Discovery {
         let mut finder = Finder::new(self, None);
         let mut discovery = Discovery::default();
         for path in paths {
-            for found in finder.visit(path.as_ref()) {
+            for found in finder.visit(&path) {
                 let file = finder.source(found).file.clone();
                 match finder.source(found).withheld {
                     Some(why) => discovery.named.push(Named { file, why }),
@@ -72,8 +71,8 @@ impl Project {
         discovery
     }
 
-    /// The text of a file that may be loaded, for a host that follows what it imports.
-    pub(crate) fn read(&self, path: &str) -> Option<String> {
+    /// The text of a file that may be loaded.
+    pub fn read(self, path: &ShellPath) -> Option<String> {
         let mut finder = Finder::new(self, None);
         let found = finder.single(path)?;
         finder.content(found).ok().map(|content| content.text.clone())
@@ -81,7 +80,7 @@ impl Project {
 }
 
 /// A host's own further files for a directory. It is given the directory, and returns their paths.
-pub(crate) type Extras<'a> = &'a dyn Fn(&str) -> Vec<String>;
+pub(crate) type HostFiles<'a> = &'a dyn Fn(&ShellPath) -> Vec<ShellPath>;
 
 pub(super) type SourceId = usize;
 
@@ -89,29 +88,36 @@ struct Found {
     source: Source,
     /// The file before it on the way down from the root.
     previous: Option<SourceId>,
-    /// It goes by a later name than the first, so it may only stand in for another file.
-    stand_in: bool,
+    rank: Rank,
+}
+
+/// Which of the configured names a file goes by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rank {
+    First,
+    /// Such a file often only copies another, or points to it.
+    Later,
 }
 
 /// One call's search. It reads no file until asked to.
 pub(super) struct Finder<'p> {
-    pub project: &'p Project,
-    extras: Option<Extras<'p>>,
+    pub view: ProjectView<'p>,
+    host_files: Option<HostFiles<'p>>,
     tree: Tree<'p>,
     found: Vec<Found>,
     /// For each directory searched, the last file on the way to it.
     searched: HashMap<DirId, Option<SourceId>>,
     /// Each real file given so far, and whether it was only to be named.
-    given: HashSet<(String, bool)>,
+    given: HashSet<(RealPath, bool)>,
     allowance: Cell<u64>,
 }
 
 impl<'p> Finder<'p> {
-    pub fn new(project: &'p Project, extras: Option<Extras<'p>>) -> Self {
+    pub fn new(view: ProjectView<'p>, host_files: Option<HostFiles<'p>>) -> Self {
         Self {
-            project,
-            extras,
-            tree: Tree::new(project),
+            view,
+            host_files,
+            tree: Tree::new(view),
             found: Vec::new(),
             searched: HashMap::new(),
             given: HashSet::new(),
@@ -124,27 +130,26 @@ impl<'p> Finder<'p> {
     }
 
     pub fn content(&self, id: SourceId) -> Result<&Content, Omission> {
-        self.source(id).content(self.project, &self.allowance)
+        self.source(id).content(self.view.disk, &self.allowance)
     }
 
     /// The real files for `path` that no earlier visit gave, parents first.
-    pub fn visit(&mut self, path: &str) -> Vec<SourceId> {
-        let deepest = self.tree.nearest(&self.project.resolve(path));
+    pub fn visit(&mut self, path: &ShellPath) -> Vec<SourceId> {
+        let deepest = self.tree.nearest(path);
         let way = std::iter::successors(Some(deepest), |&dir| self.tree[dir].parent);
         let unsearched: Vec<_> = way.take_while(|dir| !self.searched.contains_key(dir)).collect();
         unsearched.into_iter().rev().flat_map(|dir| self.search(dir)).collect()
     }
 
     /// The one file at `path`, whatever its name.
-    pub fn single(&mut self, path: &str) -> Option<SourceId> {
-        let path = self.project.resolve(path);
-        let scope = self.tree.exactly(parent(&path))?;
-        self.add(&path, scope, &mut None, false)
+    pub fn single(&mut self, path: &ShellPath) -> Option<SourceId> {
+        let scope = self.tree.exactly(&path.parent())?;
+        self.add(path, scope, &mut None, Rank::First)
     }
 
     /// Gives a file from `single` the scope that it was first found with.
-    pub fn rescope(&mut self, id: SourceId, scope: String) {
-        self.found[id].source.file.scope = scope;
+    pub fn rescope(&mut self, id: SourceId, scope: HostPath) {
+        self.found[id].source.file.scope = scope.into();
     }
 
     fn search(&mut self, dir: DirId) -> Vec<SourceId> {
@@ -152,17 +157,19 @@ impl<'p> Finder<'p> {
         let (mut files, mut replaced) = (Vec::new(), None);
         let (real, standing) = (self.tree[dir].real.clone(), self.tree[dir].standing);
         if !matches!(standing, Standing::Outside | Standing::Hidden) {
-            for (rank, name) in self.project.config.instructions.names.iter().enumerate() {
-                let mut add = |name| self.add(&join(&real, name), dir, &mut last, rank > 0);
+            for (index, name) in self.view.project.config.instructions.names.iter().enumerate() {
+                let rank = if index == 0 { Rank::First } else { Rank::Later };
+                let mut add = |name| self.add(&real.child(name), dir, &mut last, rank);
                 let (replacement, file) = (if name == AGENTS { add(OVERRIDE) } else { None }, add(name));
                 files.extend(replacement.or(file));
                 replaced = replaced.or(replacement.and(file));
             }
         }
-        if let Some(extras) = self.extras.filter(|_| standing.is_confined()) {
-            for path in extras(&self.project.dialect.export(&self.tree[dir].spelled)) {
-                let path = self.project.dialect.resolve(&real, &path);
-                files.extend(self.add(&path, dir, &mut last, true));
+        if standing.is_confined()
+            && let Some(host_files) = self.host_files
+        {
+            for path in host_files(&self.tree[dir].spelled) {
+                files.extend(self.add(&path, dir, &mut last, Rank::Later));
             }
         }
         self.searched.insert(dir, last);
@@ -177,14 +184,14 @@ impl<'p> Finder<'p> {
 
     fn add(
         &mut self,
-        path: &str,
+        path: &ShellPath,
         scope: DirId,
         last: &mut Option<SourceId>,
-        stand_in: bool,
+        rank: Rank,
     ) -> Option<SourceId> {
-        let source = Source::find(self.project, &mut self.tree, path, scope)?;
+        let source = Source::find(self.view, &mut self.tree, path, scope)?;
         let previous = last.replace(self.found.len());
-        self.found.push(Found { source, previous, stand_in });
+        self.found.push(Found { source, previous, rank });
         *last
     }
 
@@ -194,15 +201,15 @@ impl<'p> Finder<'p> {
         let earlier = || {
             std::iter::successors(previous(&id), previous).filter(|&id| self.source(id).withheld.is_none())
         };
-        if !self.found[id].stand_in || earlier().next().is_none() {
+        if self.found[id].rank == Rank::First || earlier().next().is_none() {
             return false;
         }
         let Ok(content) = self.content(id) else { return false };
-        let dir = parent(&self.source(id).place);
+        let dir = self.source(id).place.parent();
         // Where git cannot make links, it leaves the target's bare name in a file.
         let points_back = |word: &str| {
-            let target = self.project.dialect.resolve(dir, word.strip_prefix('@').unwrap_or(word));
-            earlier().map(|id| self.source(id)).any(|it| it.place == target || it.real == target)
+            let target = self.view.disk.dialect.resolve(&dir, word.strip_prefix('@').unwrap_or(word));
+            earlier().map(|id| self.source(id)).any(|it| it.place == target || *it.real == target)
         };
         content
             .text

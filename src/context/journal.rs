@@ -3,13 +3,12 @@
 //! A writer that is killed leaves at worst a torn last line, which readers skip.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-use etcetera::base_strategy::{BaseStrategy, Xdg};
-
-use super::text::{digest, read_up_to};
+use crate::base::read_regular;
+use crate::base::text::digest;
 
 const DIRECTORY: &str = "conversations";
 /// The version is in the name, so that two releases never write to one file.
@@ -20,16 +19,10 @@ const LOCK_WAIT: Duration = Duration::from_secs(3);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const KEPT_DAYS: u32 = 30;
 
-/// `$XDG_STATE_HOME/whither`. It may not exist yet.
-pub(crate) fn state_dir() -> Option<PathBuf> {
-    Some(Xdg::new().ok()?.state_dir()?.join("whither"))
-}
-
 /// An open and locked file.
 #[derive(Debug)]
 pub(super) struct Journal {
     file: File,
-    ends_mid_line: bool,
 }
 
 impl Journal {
@@ -43,27 +36,22 @@ impl Journal {
             if len == 0 {
                 prune(&dir);
             }
-            let bytes = if len > MAX_BYTES { Vec::new() } else { read_up_to(&file, len).ok()? };
-            let ends_mid_line = bytes.last().is_some_and(|&last| last != b'\n');
-            Some((Some(Self { file, ends_mid_line }), bytes))
+            let len = if len > MAX_BYTES { 0 } else { len };
+            let mut bytes = Vec::with_capacity(len as usize);
+            (&file).take(len).read_to_end(&mut bytes).ok()?;
+            Some((Some(Self { file }), bytes))
         };
-        locked().unwrap_or_else(|| (None, super::read_regular(&path, MAX_BYTES).unwrap_or_default()))
+        locked().unwrap_or_else(|| (None, read_regular(&path, MAX_BYTES).unwrap_or_default()))
     }
 
     pub fn append(&mut self, lines: &[u8]) -> io::Result<()> {
-        if std::mem::replace(&mut self.ends_mid_line, true) {
-            self.file.write_all(b"\n")?;
-        }
-        self.file.write_all(lines)?;
-        self.ends_mid_line = false;
-        Ok(())
+        self.file.write_all(lines)
     }
 
     /// Starts the file again. It is not renamed into place, because others wait for this file's lock.
     pub fn replace(&mut self, lines: &[u8]) -> io::Result<()> {
         self.file.set_len(0)?;
         io::Seek::rewind(&mut self.file)?;
-        self.ends_mid_line = false;
         self.append(lines)
     }
 }
@@ -78,25 +66,29 @@ fn dated(dir: &Path) -> impl Iterator<Item = (SystemTime, PathBuf)> + use<> {
     entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
 }
 
-fn open_private(dir: &Path, path: &Path) -> io::Result<File> {
-    let (mut options, mut builder) = (OpenOptions::new(), DirBuilder::new());
+/// Makes a directory, and those above it, that only this user can enter.
+pub(crate) fn create_private_dir(dir: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
     #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-        options.mode(0o600);
-        builder.mode(0o700);
-    }
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(dir)
+}
+
+fn open_private(dir: &Path, path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.read(true).write(true).create(true).truncate(false);
     match options.open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            builder.recursive(true).create(dir)?;
+            create_private_dir(dir)?;
             options.open(path)
         }
         opened => opened,
     }
 }
 
-/// Whether the file may be written. On a file system with no locks, a rare repeat beats constant ones.
+/// Whether the file may be written. Where the file system has no locks it may: a race then only repeats a file.
 fn lock(file: &File) -> bool {
     let mut waiting_since = None;
     while let Err(TryLockError::WouldBlock) = file.try_lock() {

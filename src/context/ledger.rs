@@ -1,17 +1,24 @@
 //! What one conversation has been given.
+//!
+//! A ledger is JSON Lines in which the last line about a file wins. A call needs only a few of them, so
+//! they are searched for as bytes and parsed singly. That keeps a long conversation as fast as a new one.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
 use std::path::Path;
 
+use memchr::{memchr, memmem, memrchr};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::Omission;
 use super::journal::{self, Journal};
-use super::{Omission, read_regular, state_dir};
+use crate::base::{Environment, HostPath, RealPath, read_regular};
 
 const VERSION: u32 = 1;
-/// How many superseded lines a file may gather before it is written afresh.
-const SLACK: usize = 64;
+/// Each time that a ledger has grown by this much, it is checked for superseded lines.
+const CHECK_BYTES: usize = 16 << 10;
 
 /// What a conversation has been given.
 ///
@@ -20,14 +27,14 @@ const SLACK: usize = 64;
 #[derive(Debug, Default)]
 pub struct Ledger {
     header: Header,
-    entries: Vec<Entry>,
-    by_real_path: HashMap<String, usize>,
-    notes: BTreeMap<String, String>,
+    /// The committed lines.
+    lines: Vec<u8>,
+    /// Records that are newer than `lines`.
+    changed: Records,
+    changed_session: Option<Value>,
     journal: Option<Journal>,
-    /// The number of lines after the file's header. `None` where the file must start again.
-    stored: Option<usize>,
-    unsaved_entries: BTreeSet<usize>,
-    unsaved_notes: BTreeSet<String>,
+    /// The file does not hold `lines`, so it cannot be appended to.
+    must_rewrite: bool,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,19 +47,23 @@ struct Header {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Line {
-    File(Entry),
+    File(FileRecord),
+    /// All that a session keeps besides files.
+    Session(Value),
+    /// A key and its value, or its removal. Release 0.1 kept a session's state in these.
     Note(String, Option<String>),
 }
 
 /// What became of one real file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Entry {
-    pub path: String,
-    pub scope: String,
-    pub state: State,
+pub(crate) struct FileRecord {
+    pub path: HostPath,
+    pub scope: HostPath,
+    #[serde(rename = "state")]
+    pub status: FileStatus,
     /// What brought it in, such as the command.
     pub why: String,
-    pub(super) real: String,
+    pub(super) real: RealPath,
     pub(super) relative: String,
     pub(super) digest: String,
     /// While the file has this stamp, it need not be read to know that it is unchanged.
@@ -61,7 +72,7 @@ pub(crate) struct Entry {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum State {
+pub(crate) enum FileStatus {
     Sent,
     /// This many bytes have been sent, and the rest is owed.
     Sending(usize),
@@ -72,83 +83,121 @@ pub(crate) enum State {
     Named(Omission),
 }
 
+impl FileStatus {
+    /// Whether the model has had all of the file.
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Sent | Self::Seen)
+    }
+
+    pub fn is_unfinished(self) -> bool {
+        matches!(self, Self::Sending(_))
+    }
+}
+
+/// The latest record of each file, in the order that the files were first met.
+#[derive(Debug, Default)]
+struct Records {
+    list: Vec<FileRecord>,
+    positions: HashMap<RealPath, usize>,
+}
+
+impl Records {
+    fn get(&self, real: &RealPath) -> Option<&FileRecord> {
+        self.positions.get(real).map(|&position| &self.list[position])
+    }
+
+    fn put(&mut self, record: FileRecord) {
+        let position = *self.positions.entry(record.real.clone()).or_insert(self.list.len());
+        match self.list.get_mut(position) {
+            Some(old) => *old = record,
+            None => self.list.push(record),
+        }
+    }
+}
+
 impl Ledger {
     /// The ledger of a conversation, or of one subagent in it, under `$XDG_STATE_HOME/whither`.
     ///
     /// This cannot fail. What a damaged or unwritable ledger does not hold is sent again.
     pub fn open(conversation: &str, agent: Option<&str>) -> Self {
-        state_dir().map_or_else(Self::default, |dir| Self::open_in(&dir, conversation, agent))
+        let state_dir = Environment::current().state_dir();
+        state_dir.map_or_else(Self::default, |dir| Self::open_in(&dir, conversation, agent))
     }
 
     pub(crate) fn open_in(state_dir: &Path, conversation: &str, agent: Option<&str>) -> Self {
+        let key = format!("{}:{conversation}{}", conversation.len(), agent.unwrap_or_default());
+        let (journal, lines) = Journal::open(state_dir, &key);
+        Self { journal, ..Self::from_lines(lines, conversation, agent) }
+    }
+
+    /// A ledger in memory. It is empty unless `lines` are from this conversation's.
+    pub(crate) fn from_lines(lines: Vec<u8>, conversation: &str, agent: Option<&str>) -> Self {
         let header =
             Header { version: VERSION, conversation: conversation.into(), agent: agent.map(Into::into) };
-        let key = format!("{}:{conversation}{}", conversation.len(), agent.unwrap_or_default());
-        let (journal, bytes) = Journal::open(state_dir, &key);
-        let ledger = Self::parse(&bytes).filter(|ledger| ledger.header == header);
-        Self { journal, ..ledger.unwrap_or(Self { header, ..Self::default() }) }
+        match Self::parse(lines) {
+            Some(ledger) if ledger.header == header => ledger,
+            _ => Self { header, must_rewrite: true, ..Self::default() },
+        }
     }
 
     /// A copy of every stored ledger, the latest first. Each is read only when it is reached.
     pub(crate) fn all(state_dir: &Path) -> impl Iterator<Item = Self> + use<> {
         let mut files = journal::list(state_dir);
         files.sort();
-        files
-            .into_iter()
-            .rev()
-            .filter_map(|(_, path)| Self::parse(&read_regular(&path, journal::MAX_BYTES).ok()?))
+        let read = |path: &Path| Self::parse(read_regular(path, journal::MAX_BYTES).ok()?);
+        files.into_iter().rev().filter_map(move |(_, path)| read(&path))
     }
 
-    fn parse(bytes: &[u8]) -> Option<Self> {
-        let mut lines = bytes.split(|&byte| byte == b'\n');
-        let mut ledger = Self { header: serde_json::from_slice(lines.next()?).ok()?, ..Self::default() };
-        let mut stored = 0;
-        for line in lines.filter(|line| !line.is_empty()) {
-            stored += 1;
-            match serde_json::from_slice(line) {
-                Ok(Line::File(entry)) => _ = ledger.put_entry(entry),
-                Ok(Line::Note(key, value)) => ledger.put_note(key, value),
-                Err(_) => {}
-            }
-        }
-        ledger.stored = Some(stored);
-        Some(ledger)
+    fn parse(lines: Vec<u8>) -> Option<Self> {
+        let header = serde_json::from_slice(line_around(&lines, 0)).ok()?;
+        Some(Self { header, lines, ..Self::default() })
     }
 
     /// Forgets everything, as after the conversation is compacted.
     pub fn reset(&mut self) {
-        self.notes.clear();
-        self.entries.clear();
-        self.by_real_path.clear();
-        self.stored = None;
+        (self.lines, self.changed, self.changed_session) = Default::default();
+        self.must_rewrite = true;
     }
 
     /// Keeps the changes. Call it once the delivery has been emitted.
     pub fn commit(&mut self) {
-        let (entries, notes) = (take(&mut self.unsaved_entries), take(&mut self.unsaved_notes));
-        let (unsaved, live) = (entries.len() + notes.len(), self.entries.len() + self.notes.len());
-        let Some(mut journal) = self.journal.take() else { return };
-        let stored = match self.stored.map(|stored| stored + unsaved) {
-            Some(stored) if unsaved == 0 => Ok(stored),
-            Some(stored) if stored <= live + SLACK => {
-                journal.append(&self.lines(&notes, entries)).map(|()| stored)
+        let old_len = self.lines.len();
+        let records = take(&mut self.changed).list.into_iter().map(Line::File);
+        for line in self.changed_session.take().map(Line::Session).into_iter().chain(records) {
+            push_line(&mut self.lines, &line);
+        }
+        if self.must_rewrite || old_len / CHECK_BYTES != self.lines.len() / CHECK_BYTES {
+            let current = self.current_lines(self.records());
+            if self.must_rewrite || current.len() < self.lines.len() / 4 * 3 {
+                (self.lines, self.must_rewrite) = (current, true);
             }
-            _ => {
-                let lines = self.lines(self.notes.keys(), 0..self.entries.len());
-                journal.replace(&[json_lines([&self.header]), lines].concat()).map(|()| live)
-            }
+        }
+        let written = match &mut self.journal {
+            Some(journal) if self.must_rewrite => journal.replace(&self.lines),
+            Some(journal) => journal.append(&self.lines[old_len..]),
+            None => Ok(()),
         };
         // A ledger that cannot be written means sending again, never failing.
-        (self.journal, self.stored) = (Some(journal), stored.ok());
+        self.must_rewrite = written.is_err();
     }
 
-    fn lines<'a>(
-        &self,
-        notes: impl IntoIterator<Item = &'a String>,
-        entries: impl IntoIterator<Item = usize>,
-    ) -> Vec<u8> {
-        let notes = notes.into_iter().map(|key| Line::Note(key.clone(), self.notes.get(key).cloned()));
-        json_lines(notes.chain(entries.into_iter().map(|index| Line::File(self.entries[index].clone()))))
+    /// The ledger's text with these records, and with no line that is superseded.
+    fn current_lines(&self, records: Vec<FileRecord>) -> Vec<u8> {
+        let mut lines = Vec::new();
+        push_line(&mut lines, &self.header);
+        let state = match self.session() {
+            Some(session) => vec![Line::Session(session)],
+            None => self.notes().into_iter().map(|(key, value)| Line::Note(key, Some(value))).collect(),
+        };
+        for line in state.into_iter().chain(records.into_iter().map(Line::File)) {
+            push_line(&mut lines, &line);
+        }
+        lines
+    }
+
+    /// The lines for a store in memory to keep, unless a change that rewrote them was not committed.
+    pub(crate) fn into_committed_lines(self) -> Option<Vec<u8>> {
+        (!self.must_rewrite).then_some(self.lines)
     }
 
     pub(crate) fn conversation(&self) -> &str {
@@ -159,71 +208,123 @@ impl Ledger {
         self.header.agent.as_deref()
     }
 
-    /// Whether a commit will outlast this process.
-    pub(crate) fn is_stored(&self) -> bool {
+    /// Whether a commit goes to a file.
+    pub(crate) fn has_file(&self) -> bool {
         self.journal.is_some()
     }
 
-    /// Each real file, in the order they were first met.
-    pub(crate) fn entries(&self) -> &[Entry] {
-        &self.entries
+    /// Each real file, in the order they were first met. This parses the whole ledger.
+    pub(crate) fn records(&self) -> Vec<FileRecord> {
+        self.latest_records(r#"{"file":"#).list
     }
 
-    pub(super) fn entry(&self, real: &str) -> Option<&Entry> {
-        self.by_real_path.get(real).map(|&index| &self.entries[index])
+    pub(super) fn record_of(&self, real: &RealPath) -> Option<FileRecord> {
+        if let Some(record) = self.changed.get(real) {
+            return Some(record.clone());
+        }
+        let field = format!(r#""real":{}"#, Value::from(real.as_str()));
+        self.records_with(&field).filter(|record| record.real == *real).last()
     }
 
-    /// Adds an entry, or replaces the one for the same real file.
-    pub(super) fn record(&mut self, entry: Entry) {
-        if self.entry(&entry.real) != Some(&entry) {
-            let index = self.put_entry(entry);
-            self.unsaved_entries.insert(index);
+    /// The files of which only a part has been sent.
+    pub(crate) fn unfinished(&self) -> Vec<FileRecord> {
+        let mut records = self.latest_records(r#"{"sending":"#).list;
+        records.retain(|record| record.status.is_unfinished() && self.is_current(record));
+        records
+    }
+
+    /// Whether the text of some file that is `wanted` has this digest.
+    pub(super) fn has_with_digest(&self, digest: &str, wanted: impl Fn(&FileRecord) -> bool) -> bool {
+        let fits = |record: &FileRecord| record.digest == digest && wanted(record);
+        self.changed.list.iter().any(fits)
+            || self.records_with(digest).any(|record| fits(&record) && self.is_current(&record))
+    }
+
+    fn is_current(&self, record: &FileRecord) -> bool {
+        self.record_of(&record.real).as_ref() == Some(record)
+    }
+
+    /// For each file, its changed record or else its last line that holds `needle`.
+    fn latest_records(&self, needle: &str) -> Records {
+        let mut records = Records::default();
+        self.records_with(needle).chain(self.changed.list.iter().cloned()).for_each(|it| records.put(it));
+        records
+    }
+
+    /// Adds a record, or replaces the one for the same real file.
+    pub(super) fn record(&mut self, record: FileRecord) {
+        if !self.is_current(&record) {
+            self.changed.put(record);
         }
     }
 
     /// Forgets the files that `keep` refuses, and then also those that may have repeated them.
-    pub(crate) fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {
-        if self.entries.iter().all(|entry| entry.state == State::Redundant || keep(entry)) {
-            return;
+    pub(crate) fn retain(&mut self, keep: impl Fn(&FileRecord) -> bool) {
+        let mut records = self.records();
+        records.retain(|record| record.status != FileStatus::Redundant);
+        let count = records.len();
+        records.retain(keep);
+        if records.len() < count {
+            self.lines = self.current_lines(records);
+            (self.changed, self.must_rewrite) = (Records::default(), true);
         }
-        self.entries.retain(|entry| entry.state != State::Redundant && keep(entry));
-        self.by_real_path = self.entries.iter().map(|entry| entry.real.clone()).zip(0..).collect();
-        self.stored = None;
     }
 
-    /// A fact that a host keeps about the conversation.
-    pub(crate) fn note(&self, key: &str) -> Option<&str> {
-        self.notes.get(key).map(String::as_str)
-    }
-
-    /// Sets a note, or with `None` removes it. Returns whether that changed anything.
-    pub(crate) fn set_note(&mut self, key: &str, value: Option<&str>) -> bool {
-        let changed = self.note(key) != value;
-        if changed {
-            self.put_note(key.into(), value.map(Into::into));
-            self.unsaved_notes.insert(key.into());
-        }
-        changed
-    }
-
-    fn put_note(&mut self, key: String, value: Option<String>) {
-        match value {
-            Some(value) => self.notes.insert(key, value),
-            None => self.notes.remove(&key),
+    /// What a session has stored about the conversation.
+    pub(crate) fn session<State: DeserializeOwned>(&self) -> Option<State> {
+        let stored = || {
+            let mut lines = self.lines_with(r#"{"session":"#).collect::<Vec<_>>().into_iter().rev();
+            lines.find_map(|line| match serde_json::from_slice(line) {
+                Ok(Line::Session(state)) => Some(state),
+                _ => None,
+            })
         };
+        serde_json::from_value(self.changed_session.clone().or_else(stored)?).ok()
     }
 
-    fn put_entry(&mut self, entry: Entry) -> usize {
-        let index = *self.by_real_path.entry(entry.real.clone()).or_insert(self.entries.len());
-        match self.entries.get_mut(index) {
-            Some(old) => *old = entry,
-            None => self.entries.push(entry),
+    pub(crate) fn set_session(&mut self, state: &impl Serialize) {
+        self.changed_session = serde_json::to_value(state).ok();
+    }
+
+    /// A session's state as release 0.1 stored it.
+    pub(crate) fn notes(&self) -> BTreeMap<String, String> {
+        let mut notes = BTreeMap::new();
+        for line in self.lines_with(r#"{"note":"#) {
+            match serde_json::from_slice(line) {
+                Ok(Line::Note(key, Some(value))) => _ = notes.insert(key, value),
+                Ok(Line::Note(key, None)) => _ = notes.remove(&key),
+                _ => {}
+            }
         }
-        index
+        notes
+    }
+
+    fn records_with<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = FileRecord> {
+        self.lines_with(needle).filter_map(|line| match serde_json::from_slice(line) {
+            Ok(Line::File(record)) => Some(record),
+            _ => None,
+        })
+    }
+
+    /// A needle with a quote in it cannot match inside a value, where JSON escapes quotes.
+    fn lines_with<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = &'a [u8]> {
+        memmem::find_iter(&self.lines, needle).map(|found| line_around(&self.lines, found))
     }
 }
 
-fn json_lines(lines: impl IntoIterator<Item = impl Serialize>) -> Vec<u8> {
-    let lines = lines.into_iter().filter_map(|line| serde_json::to_string(&line).ok());
-    lines.map(|line| line + "\n").collect::<String>().into()
+fn line_around(lines: &[u8], offset: usize) -> &[u8] {
+    let start = memrchr(b'\n', &lines[..offset]).map_or(0, |newline| newline + 1);
+    let end = memchr(b'\n', &lines[offset..]).map_or(lines.len(), |newline| offset + newline);
+    &lines[start..end]
+}
+
+fn push_line(lines: &mut Vec<u8>, line: &impl Serialize) {
+    // A writer that was killed may have left half a line.
+    if lines.last().is_some_and(|last| *last != b'\n') {
+        lines.push(b'\n');
+    }
+    if let Ok(json) = serde_json::to_vec(line) {
+        lines.extend(json);
+        lines.push(b'\n');
+    }
 }

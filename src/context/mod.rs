@@ -18,31 +18,28 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// Parts of the ledger and of delivery serve only the hooks.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
-mod checkout;
+mod bookkeeper;
 mod delivery;
 mod discovery;
+pub(crate) mod front_matter;
 mod journal;
 mod ledger;
-mod news;
 mod project;
 mod render;
+pub(crate) mod room;
 mod source;
 #[cfg(test)]
 mod tests;
-mod text;
 mod tree;
 
-pub(crate) use checkout::Checkout;
+pub(crate) use bookkeeper::MAX_REASON_CHARS;
 pub use delivery::Delivery;
-pub(crate) use delivery::{Limit, Order};
+pub(crate) use delivery::Need;
 pub use discovery::{Discovery, Named, Omission};
-pub(crate) use journal::state_dir;
+pub(crate) use journal::create_private_dir;
 pub use ledger::Ledger;
-pub(crate) use ledger::State;
+pub(crate) use ledger::{FileRecord, FileStatus};
 pub use project::Project;
-pub(crate) use render::quotable;
-pub(crate) use source::is_prose;
-pub(crate) use text::{decode, read_regular};
+pub(crate) use project::ProjectView;
+pub(crate) use render::{WRAPPER_OPENING, quotable};
+pub(crate) use room::Room;

@@ -1,10 +1,11 @@
 //! Instruction files as the text that a model reads.
 
 use super::{Named, Omission};
-use crate::ContextFile;
+use crate::api::ContextFile;
 
-/// Hosts look for `<TAG path="` in their histories, which outlive a release.
 const TAG: &str = "directory_instructions";
+/// What stands before a file's path. Histories outlive a release, and are searched for this.
+pub(crate) const WRAPPER_OPENING: &str = "<directory_instructions path=\"";
 /// Our wrapper, and those that hosts put around it.
 const GUARDED_TAGS: [&str; 3] = [TAG, "system-reminder", "EXTRA_INFO"];
 
@@ -36,17 +37,26 @@ pub(crate) fn quotable(path: &str) -> String {
     safe
 }
 
-/// Escaped text in its wrapper. It may be one part of a file: not the first, or not the last.
-pub(super) fn block(file: &ContextFile, text: &str, first: bool, last: bool) -> String {
+/// How much of a file a wrapper holds.
+#[derive(Clone, Copy)]
+pub(super) enum Portion {
+    Whole,
+    First,
+    Middle,
+    Last,
+}
+
+/// Escaped text in its wrapper.
+pub(super) fn block(file: &ContextFile, text: &str, portion: Portion) -> String {
     let (path, scope) = (quotable(&file.path), quotable(&file.scope));
-    let part = match (first, last) {
-        (true, true) => "",
-        (true, false) => r#" part="first""#,
-        (false, false) => r#" part="middle""#,
-        (false, true) => r#" part="last""#,
+    let part = match portion {
+        Portion::Whole => "",
+        Portion::First => r#" part="first""#,
+        Portion::Middle => r#" part="middle""#,
+        Portion::Last => r#" part="last""#,
     };
     let text = text.strip_suffix('\n').unwrap_or(text);
-    format!("<{TAG} path=\"{path}\" scope=\"{scope}\"{part}>\n{text}\n</{TAG}>\n")
+    format!("{WRAPPER_OPENING}{path}\" scope=\"{scope}\"{part}>\n{text}\n</{TAG}>\n")
 }
 
 impl Omission {
@@ -71,7 +81,10 @@ pub(super) fn mention(named: &Named) -> String {
 }
 
 pub(super) fn mention_unfinished(path: &str) -> String {
-    format!("Still to come: {}. If it does not arrive whole, read it.\n", quotable(path))
+    format!(
+        "Still to come: {}. It did not fit here, and continues with your next call at the latest.\n",
+        quotable(path)
+    )
 }
 
 pub(super) fn mention_count(count: usize) -> String {

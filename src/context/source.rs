@@ -1,40 +1,32 @@
 //! One instruction file on disk: confined before it is looked at, and read only when it must be.
 
 use std::cell::{Cell, OnceCell};
-use std::fs::{self, File, Metadata};
-
+use std::fs::Metadata;
+use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
-use super::text::{decode, digest, read_up_to, tidy};
 use super::tree::{DirId, Standing, Tree};
-use super::{Omission, Project};
-use crate::ContextFile;
+use super::{Omission, ProjectView};
+use crate::api::ContextFile;
+use crate::base::path_text::{file_name, is_prose};
+use crate::base::text::digest;
+use crate::base::{Disk, RealPath, ShellPath};
 use crate::config::MAX_BUDGET;
-use crate::path::{file_name, join, parent};
 
 /// All that one call reads, however many files it meets.
 pub(super) const MAX_BYTES_READ: u64 = 16 << 20;
-
-/// Whether a file's name says that it holds writing, rather than keys or settings.
-pub(crate) fn is_prose(path: &str) -> bool {
-    const ENDINGS: [&str; 9] =
-        [".md", ".mdc", ".mdx", ".markdown", ".rst", ".adoc", ".txt", "rules", ".goosehints"];
-    let name = file_name(path);
-    let is_like_readme = name.bytes().all(|letter| letter.is_ascii_uppercase());
-    is_like_readme || ENDINGS.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending))
-}
 
 pub(super) struct Source {
     /// Its path and scope, as answers spell them.
     pub file: ContextFile,
     /// Its path with the links in its directory resolved, but not a link at the end.
-    pub place: String,
-    pub real: String,
+    pub place: ShellPath,
+    pub real: RealPath,
     /// Its path from its own root, which is the same in every worktree.
     pub relative: String,
     /// Why it may be named but not loaded.
     pub withheld: Option<Omission>,
-    metadata: Metadata,
+    metadata: Rc<Metadata>,
     content: OnceCell<Result<Content, Omission>>,
 }
 
@@ -45,10 +37,13 @@ pub(super) struct Content {
 
 impl Source {
     /// The regular file at `path`, governing `scope`, if it may be loaded or at least named.
-    pub fn find(project: &Project, tree: &mut Tree, path: &str, scope: DirId) -> Option<Self> {
-        let mut metadata = fs::symlink_metadata(project.native(path)).ok()?;
-        let dir = if tree[scope].real == parent(path) { scope } else { tree.exactly(parent(path))? };
-        let (dir, name) = (&tree[dir], file_name(path));
+    pub fn find(view: ProjectView, tree: &mut Tree, path: &ShellPath, scope: DirId) -> Option<Self> {
+        let ProjectView { project, disk } = view;
+        if !disk.has(path) {
+            return None;
+        }
+        let dir = if *tree[scope].real == path.parent() { scope } else { tree.exactly(&path.parent())? };
+        let (dir, name) = (&tree[dir], path.file_name());
         let config = &project.config.instructions;
         let relative = [&dir.prefix, name].concat();
         let withheld = match dir.standing {
@@ -66,28 +61,28 @@ impl Source {
             Standing::Sample | Standing::Inside => None,
         };
         let file = ContextFile {
-            path: project.dialect.export(&join(&dir.spelled, name)),
-            scope: project.dialect.export(&tree[scope].spelled),
+            path: disk.dialect.export(&dir.spelled.child(name)).into(),
+            scope: disk.dialect.export(&tree[scope].spelled).into(),
         };
-        let (place, standing) = (join(&dir.real, name), dir.standing);
-        let mut real = place.clone();
-        if metadata.is_symlink() {
-            real = project.real(&project.native(&place))?;
-            let target = tree.exactly(parent(&real))?;
+        let (place, standing) = (dir.real.child(name), dir.standing);
+        let mut real = RealPath::without_links(place.clone());
+        if disk.is_link(&place) {
+            real = disk.real(&place)?;
+            let target = tree.exactly(&real.parent())?;
             let target = tree[target].standing;
             // A repository can hold a link to `.env`, which its author has never seen.
-            let harmless = is_prose(&real) || file_name(&real) == name;
-            if !(target.is_confined() || target == standing) || !harmless {
+            let is_harmless = is_prose(real.as_str()) || real.file_name() == name;
+            if !(target.is_confined() || target == standing) || !is_harmless {
                 return None;
             }
-            metadata = fs::metadata(project.native(&real)).ok()?;
         }
+        let metadata = disk.metadata(&real)?;
         let content = OnceCell::new();
         metadata.is_file().then_some(Self { file, place, real, relative, withheld, metadata, content })
     }
 
     /// Its text, read at most once and charged to `allowance`, or why it is not read.
-    pub fn content(&self, project: &Project, allowance: &Cell<u64>) -> Result<&Content, Omission> {
+    pub fn content(&self, disk: &Disk, allowance: &Cell<u64>) -> Result<&Content, Omission> {
         let read = || {
             if let Some(why) = self.withheld {
                 return Err(why);
@@ -97,8 +92,7 @@ impl Source {
                 return Err(Omission::TooLarge);
             }
             allowance.set(allowance.get().checked_sub(len).ok_or(Omission::Deferred)?);
-            let bytes = File::open(project.native(&self.real)).and_then(|file| read_up_to(&file, len));
-            let text = tidy(&decode(&bytes.map_err(|_| Omission::Unreadable)?));
+            let text = tidy(&disk.text(&self.real, len).ok_or(Omission::Unreadable)?);
             Ok(Content { digest: digest(text.as_bytes()), text })
         };
         self.content.get_or_init(read).as_ref().map_err(|why| *why)
@@ -126,5 +120,28 @@ impl Source {
             modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() == 0);
         let tick = Duration::from_millis(if whole_seconds { 2000 } else { 50 });
         modified.elapsed().unwrap_or_else(|ahead| ahead.duration()) < tick
+    }
+}
+
+/// Text without terminal colour codes, other control characters, or blank lines around it.
+fn tidy(text: &str) -> String {
+    let mut pieces = text.split("\u{1B}[");
+    let mut plain = String::from(pieces.next().unwrap_or_default());
+    plain.extend(pieces.map(|piece| {
+        let after_numbers = piece.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';');
+        after_numbers.strip_prefix(|letter: char| letter.is_ascii_alphabetic()).unwrap_or(piece)
+    }));
+    plain.retain(|letter| !letter.is_control() || matches!(letter, '\n' | '\t'));
+    let blank = &plain[..plain.len() - plain.trim_start().len()];
+    plain[blank.rfind('\n').map_or(0, |end| end + 1)..].trim_end().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_pasted_from_a_terminal_loses_its_colours() {
+        assert_eq!(tidy(" \n\n  \u{1B}[1;32mRun\u{1B}[0m\ttests[0m\u{7}\n\n"), "  Run\ttests[0m");
     }
 }

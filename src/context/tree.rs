@@ -2,12 +2,11 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::fs;
 use std::ops::Index;
 use std::rc::Rc;
 
-use super::{Checkout, Project};
-use crate::path::{below, join};
+use super::{Project, ProjectView};
+use crate::base::{Checkout, Disk, FileKind, RealPath, Root, ShellPath};
 
 /// Directories that hold other people's code. A virtualenv of any name is told by its `pyvenv.cfg`.
 const DEPENDENCIES: &[&str] = &[
@@ -64,9 +63,9 @@ pub(super) type DirId = usize;
 
 /// An existing directory.
 pub(super) struct Dir {
-    pub real: String,
+    pub real: RealPath,
     /// The same, from the root as the starting directory spells it.
-    pub spelled: String,
+    pub spelled: ShellPath,
     /// The way from its own root, ending in a slash unless it is empty.
     pub prefix: String,
     /// The directory that it inherits instructions from. A root has none.
@@ -79,7 +78,7 @@ pub(super) struct Dir {
 }
 
 impl Dir {
-    fn root(real: String, spelled: String, standing: Standing) -> Self {
+    fn root(real: RealPath, spelled: ShellPath, standing: Standing) -> Self {
         let in_project = standing == Standing::Inside;
         Self { real, spelled, prefix: String::new(), parent: None, standing, in_project, checkout: None }
     }
@@ -94,15 +93,17 @@ impl Dir {
 const MAX_DEPTH: usize = 64;
 
 const ROOT: DirId = 0;
+/// The top of the file system.
 const TOP: DirId = 1;
 
 /// The directories met in one call. Each is looked at once.
 pub(super) struct Tree<'p> {
     project: &'p Project,
+    disk: &'p Disk,
     dirs: Vec<Dir>,
     /// Where each real directory joined with a name leads.
-    steps: HashMap<String, Option<DirId>>,
-    allowed: Vec<String>,
+    steps: HashMap<ShellPath, Option<DirId>>,
+    allowed: Vec<RealPath>,
     own_checkout: OnceCell<Option<Checkout>>,
 }
 
@@ -115,74 +116,79 @@ impl Index<DirId> for Tree<'_> {
 }
 
 impl<'p> Tree<'p> {
-    pub fn new(project: &'p Project) -> Self {
-        let allow_dirs = &project.config.instructions.allow_dirs;
-        let allowed: Vec<_> = allow_dirs.iter().filter_map(|dir| project.real(dir)).collect();
-        let top = if allowed.iter().any(|dir| dir == "/") { Standing::Inside } else { Standing::Outside };
+    pub fn new(view: ProjectView<'p>) -> Self {
+        let ProjectView { project, disk } = view;
+        let allow_dirs = project.config.instructions.allow_dirs.iter();
+        let allowed: Vec<_> =
+            allow_dirs.filter_map(|dir| disk.real(&disk.dialect.absolute(dir.as_str())?)).collect();
+        let top = RealPath::without_links(ShellPath::root());
+        let standing = if allowed.contains(&top) { Standing::Inside } else { Standing::Outside };
+        let Root { real, spelled } = project.root.clone();
         Self {
             project,
+            disk,
+            steps: HashMap::from([(real.to_shell_path(), Some(ROOT))]),
             dirs: vec![
-                Dir::root(project.real_root.clone(), project.root.clone(), Standing::Inside),
-                Dir::root("/".into(), "/".into(), top),
+                Dir::root(real, spelled, Standing::Inside),
+                Dir::root(top, ShellPath::root(), standing),
             ],
-            steps: HashMap::from([(project.real_root.clone(), Some(ROOT))]),
             allowed,
             own_checkout: OnceCell::new(),
         }
     }
 
     /// The deepest existing directory on the way to `path`.
-    pub fn nearest(&mut self, path: &str) -> DirId {
-        self.descend(path, true).unwrap_or_else(|short| short)
+    pub fn nearest(&mut self, path: &ShellPath) -> DirId {
+        self.descend(path).unwrap_or_else(|short| short)
     }
 
-    pub fn exactly(&mut self, path: &str) -> Option<DirId> {
-        self.descend(path, true).ok()
+    pub fn exactly(&mut self, path: &ShellPath) -> Option<DirId> {
+        self.descend(path).ok()
     }
 
-    /// Whether the user's configuration vouches for this real path.
-    fn is_allowed(&self, real: &str) -> bool {
-        self.allowed.iter().any(|dir| below(real, dir).is_some())
+    /// Whether the user's configuration vouches for this path.
+    fn is_allowed(&self, real: &RealPath) -> bool {
+        self.allowed.iter().any(|dir| real.is_in(dir))
     }
 
     /// The directory at `path`, or as an error the last one on the way.
-    fn descend(&mut self, path: &str, follow_links: bool) -> Result<DirId, DirId> {
-        let from_root = below(path, &self.project.root).or_else(|| below(path, &self.project.real_root));
-        let (mut dir, rest) = from_root.map_or((TOP, path), |rest| (ROOT, rest));
+    fn descend(&mut self, path: &ShellPath) -> Result<DirId, DirId> {
+        let root = &self.project.root;
+        let from_root = path.below(&root.spelled).or_else(|| path.below(&root.real));
+        let (mut dir, rest) = from_root.map_or((TOP, path.as_str()), |rest| (ROOT, rest));
         let mut names = rest.split('/').filter(|name| !name.is_empty());
         for name in names.by_ref().take(MAX_DEPTH) {
-            dir = self.step(dir, name, follow_links).ok_or(dir)?;
+            dir = self.step(dir, name).ok_or(dir)?;
         }
         if names.next().is_none() { Ok(dir) } else { Err(dir) }
     }
 
-    fn step(&mut self, from: DirId, name: &str, follow_links: bool) -> Option<DirId> {
-        let path = join(&self[from].real, name);
+    fn step(&mut self, from: DirId, name: &str) -> Option<DirId> {
+        let path = self[from].real.child(name);
         if let Some(&known) = self.steps.get(&path) {
             return known;
         }
-        let native = self.project.native(&path);
-        let next = match (!self.leads_to_start(&path)).then(|| fs::symlink_metadata(&native)) {
-            None => Some(self.enter(from, name)),
-            Some(Ok(kind)) if kind.is_dir() => Some(self.enter(from, name)),
-            Some(Ok(kind)) if kind.is_symlink() && follow_links => {
-                self.project.real(&native).and_then(|real| self.descend(&real, false).ok())
-            }
-            Some(_) => None,
+        // If the disk changes under us, a link that leads back here ends the search.
+        self.steps.insert(path.clone(), None);
+        let kind = if self.leads_to_start(&path) { FileKind::Dir } else { self.disk.kind(&path) };
+        let next = match kind {
+            FileKind::Dir => Some(self.enter(from, name)),
+            FileKind::Link(_) => self.disk.real(&path).and_then(|real| self.exactly(&real)),
+            _ => None,
         };
         self.steps.insert(path, next);
         next
     }
 
-    fn leads_to_start(&self, real: &str) -> bool {
-        below(&self.project.real_start, real).is_some()
+    fn leads_to_start(&self, dir: &ShellPath) -> bool {
+        self.project.real_start.is_in(dir)
     }
 
     fn enter(&mut self, from: DirId, name: &str) -> DirId {
         let outer = &self[from];
         let mut dir = Dir {
-            real: join(&outer.real, name),
-            spelled: join(&outer.spelled, name),
+            real: RealPath::without_links(outer.real.child(name)),
+            spelled: outer.spelled.child(name),
             prefix: [&outer.prefix, name, "/"].concat(),
             parent: Some(from),
             standing: outer.standing,
@@ -190,7 +196,7 @@ impl<'p> Tree<'p> {
             checkout: outer.checkout.clone(),
         };
         dir.standing = self.standing_by_name(&dir, name);
-        if let Some(checkout) = Checkout::at(&self.project.native(&dir.real)) {
+        if let Some(checkout) = Checkout::at(self.disk, &dir.real) {
             self.cross_into(checkout, &mut dir);
         }
         if self.is_root_of_worktree(&dir) {
@@ -206,8 +212,7 @@ impl<'p> Tree<'p> {
         let among = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
         let is_dependency = || {
             !self.project.config.instructions.allow_dependencies.iter().any(|allowed| allowed == name)
-                && (DEPENDENCIES.contains(&name)
-                    || self.project.native(&dir.real).join("pyvenv.cfg").exists())
+                && (DEPENDENCIES.contains(&name) || self.disk.has(&dir.real.child("pyvenv.cfg")))
         };
         match dir.standing {
             Standing::Outside | Standing::Hidden => dir.standing,
@@ -225,9 +230,10 @@ impl<'p> Tree<'p> {
         if own.is_some_and(|own| own.common == checkout.common) {
             dir.restart(if self.is_allowed(&dir.real) { Standing::Inside } else { Standing::Outside });
         } else if dir.standing == Standing::Hidden
-            || (dir.standing.is_confined() && outer.is_some_and(|outer| checkout.is_submodule_of(outer)))
+            || (dir.standing.is_confined()
+                && outer.is_some_and(|outer| checkout.is_submodule_of(self.disk, outer)))
         {
-            // It stands as the directory around it does.
+            // It keeps the standing of the directory around it.
         } else if self.is_allowed(&dir.real) {
             dir.restart(Standing::Inside);
         } else if dir.in_project {
@@ -244,14 +250,12 @@ impl<'p> Tree<'p> {
         else {
             return false;
         };
-        let offset = |real: &str, checkout: &Checkout| {
-            self.project.native(real).strip_prefix(&checkout.top).map(ToOwned::to_owned).ok()
-        };
-        checkout.common == own.common && offset(&dir.real, checkout) == offset(&self.project.real_root, own)
+        checkout.common == own.common
+            && dir.real.below(&checkout.top) == self.project.root.real.below(&own.top)
     }
 
     fn own_checkout(&self) -> Option<&Checkout> {
-        let find = || self.project.native(&self.project.real_root).ancestors().find_map(Checkout::at);
+        let find = || Checkout::of(self.disk, &self.project.root.real);
         self.own_checkout.get_or_init(find).as_ref()
     }
 }

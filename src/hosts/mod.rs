@@ -1,125 +1,96 @@
-//! The agent hosts: one core that decides, and a translation for each host.
+//! The agent programs that whither plugs into. Each is one folder behind the trait [`Host`].
 //!
-//! A host's JSON becomes a [`Payload`], `conversation` answers it with a [`Reply`], and the reply
-//! goes back in the host's own form. What differs between hosts' shells is in [`Profile`].
+//! The other modules here are what several hosts share. They name none.
 
-mod adapter;
 mod claude;
 mod codex;
-mod command_hook;
-mod conversation;
-mod follow_up;
-mod history;
 pub(crate) mod install;
-mod json;
-pub(crate) mod listing;
-mod message;
-mod notes;
-mod profile;
-mod tool_call;
+pub(crate) mod json;
+pub(crate) mod log;
+mod openhands;
+mod pi;
+mod protocol;
 mod tools;
+mod transcript;
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use serde_json::Value;
 
-use crate::config::Mode;
-use crate::context::{Ledger, decode};
-use message::{Payload, Reply};
-use profile::Profile;
+use crate::base::Environment;
+use crate::session::{Event, HostFacts, Profile, Reply};
+use install::{Scope, Setup};
+use log::LogFormat;
 
-/// No system opens a longer path.
-const MAX_PATH_BYTES: usize = 4096;
+/// Every host. This is the only place outside its folder that names one.
+pub(crate) static HOSTS: &[&dyn Host] = &[&pi::Pi, &codex::Codex, &claude::Claude, &openhands::OpenHands];
 
-/// An agent program that whither plugs into.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Host {
-    /// The Pi coding agent
-    Pi,
-    /// The Codex CLI
-    Codex,
-    /// The OpenHands SDK
-    Openhands,
-    /// Claude Code
-    #[value(alias = "claude-code")]
-    Claude,
-}
+pub(crate) trait Host: Sync {
+    /// Its name on the command line, in ledgers and in reports.
+    fn name(&self) -> &'static str;
 
-impl Host {
-    /// The name on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pi => "pi",
-            Self::Codex => "codex",
-            Self::Openhands => "openhands",
-            Self::Claude => "claude",
-        }
+    /// Its name for a person.
+    fn title(&self) -> &'static str;
+
+    fn aliases(&self) -> &'static [&'static str] {
+        &[]
     }
 
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Pi => "Pi",
-            Self::Codex => "Codex",
-            Self::Openhands => "OpenHands",
-            Self::Claude => "Claude Code",
-        }
+    /// Reads a payload as an event. `None` for one that is of no interest.
+    fn decode<'a>(
+        &self,
+        payload: &'a str,
+        environment: &'a Environment,
+    ) -> serde_json::Result<Option<Message<'a>>>;
+
+    /// The payload for a call of its shell tool, with which `doctor` tries an installation.
+    fn trial_payload(&self, dir: &Path, command: &str) -> Value;
+
+    /// The files that make it call whither.
+    fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup>;
+
+    /// What may keep it from running an installation that is sound.
+    fn caveat(&self, _setup: &Setup, _environment: &Environment) -> Option<&'static str> {
+        None
     }
 
-    /// Whether our own adapter stands between the host and the hook.
-    pub fn has_adapter(self) -> bool {
-        matches!(self, Self::Pi | Self::Openhands)
-    }
+    fn log_format(&self) -> &'static dyn LogFormat;
 }
 
-/// What a hook's command line sets, over the configuration.
-#[derive(Debug, Clone, Copy, Default, clap::Args)]
-pub(crate) struct Flags {
-    /// What to do about a finding [default: as configured, or warn]
-    #[arg(long, value_enum)]
-    pub mode: Option<Mode>,
-    /// Refuse, once, the first write under instructions that the model has not seen
-    #[arg(long)]
-    pub before_write: bool,
+/// One payload of a host, in the session's terms.
+pub(crate) struct Message<'a> {
+    pub event: Event,
+    pub profile: Profile,
+    pub facts: Box<dyn HostFacts + 'a>,
+    /// Writes a reply in the form that the host takes for this payload.
+    pub encode: Box<dyn FnOnce(Reply) -> String + 'a>,
 }
 
-/// Answers one payload of a host on `out`. Without `state_dir`, nothing is remembered.
-pub(crate) fn respond(
-    host: Host,
-    input: &[u8],
-    flags: Flags,
-    state_dir: Option<&Path>,
-    out: &mut dyn Write,
-) -> Result<()> {
-    let text = decode(input);
-    let mut answer = |payload: Option<Payload>, encode: &dyn Fn(Reply) -> String| {
-        let Some(payload) = payload else {
-            return Ok(());
-        };
-        ensure!(payload.longest_name() <= MAX_PATH_BYTES, "a path or an id is over {MAX_PATH_BYTES} bytes");
-        let (mut ledger, dir) = conversation::open(host, &payload, state_dir);
-        let reply = conversation::answer(host, &payload, flags, dir, state_dir, &mut ledger)?;
-        out.write_all(encode(reply).as_bytes())
-            .and_then(|()| out.flush())
-            .context("cannot write the reply")?;
-        // Only what the host was given counts as delivered.
-        ledger.commit();
-        Ok(())
+pub(crate) fn named(name: &str) -> Option<&'static dyn Host> {
+    let is_called = |host: &&dyn Host| {
+        [host.name()].iter().chain(host.aliases()).any(|known| known.eq_ignore_ascii_case(name))
     };
-    let unreadable = || format!("the payload is not one of {}'s", host.title());
-    if host.has_adapter() {
-        let input: adapter::Input = serde_json::from_str(&text).with_context(unreadable)?;
-        answer(Some(input.payload(host)), &adapter::encode)
-    } else {
-        let input: command_hook::Input = serde_json::from_str(&text).with_context(unreadable)?;
-        answer(input.payload(host), &|reply| input.encode(host, reply))
+    HOSTS.iter().copied().find(is_called)
+}
+
+/// Something of every host, as in "a, b or c".
+pub(crate) fn listed(describe: impl Fn(&dyn Host) -> &'static str) -> String {
+    let words: Vec<_> = HOSTS.iter().map(|host| describe(*host)).collect();
+    match words.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} or {last}", others.join(", ")),
+        _ => words.concat(),
     }
 }
 
-/// The ledger of a conversation or of one subagent in it.
-fn ledger(state_dir: Option<&Path>, conversation: &str, agent: Option<&str>) -> Ledger {
-    match state_dir {
-        Some(dir) if !conversation.is_empty() => Ledger::open_in(dir, conversation, agent),
-        _ => Ledger::default(),
-    }
+/// The message in a payload. Its text is never tidied, because a command in it may be handed back.
+pub(crate) fn read_payload<'a>(
+    host: &dyn Host,
+    payload: &'a [u8],
+    environment: &'a Environment,
+) -> Result<Option<Message<'a>>> {
+    let unreadable = || format!("the payload is not one of {}'s", host.title());
+    let text = str::from_utf8(payload).with_context(unreadable)?;
+    // PowerShell puts a byte order mark before what it pipes.
+    host.decode(text.strip_prefix('\u{feff}').unwrap_or(text), environment).with_context(unreadable)
 }

@@ -1,20 +1,24 @@
-//! What each host's tools do with their input.
+//! What a host's tools do with their input. Hooks and the audit read calls by the same tables.
 
-use std::borrow::Cow;
+use std::path::Path;
 
-use super::Host;
-use super::json::Arguments;
-use crate::Via;
+use super::json::Json;
+use crate::api::Via;
+use crate::base::globs::WILDCARDS;
+use crate::base::path_text::join;
 use crate::programs::patched_files;
+use crate::session::{Action, FileUse};
 
 const MAX_PATCHED: usize = 2000;
 
-pub(super) struct Tool {
-    pub name: &'static str,
-    kind: Kind,
+pub(crate) struct Tools {
+    pub by_name: &'static [(&'static str, Tool)],
+    /// What the file tools take off the front of a path, in order.
+    pub path_prefixes: &'static [&'static str],
 }
 
-enum Kind {
+#[derive(Clone, Copy)]
+pub(crate) enum Tool {
     /// It runs `command`.
     Shell,
     /// It reads the file in this field.
@@ -30,103 +34,54 @@ enum Kind {
     Patch(&'static str),
 }
 
-/// A tool call, whatever the host.
-#[derive(Debug, PartialEq, Eq)]
-pub(super) enum Action {
-    Shell(String),
-    /// A file tool. It never moves the shell.
-    Files(Vec<FileUse>),
-}
+impl Tools {
+    pub(super) fn get(&self, name: &str) -> Option<Tool> {
+        self.by_name.iter().find(|(known, _)| *known == name).map(|(_, tool)| *tool)
+    }
 
-#[derive(Debug, PartialEq, Eq)]
-pub(super) struct FileUse {
-    pub path: String,
-    pub via: Via,
-    /// The tool shows the file from its first line to its last.
-    pub whole: bool,
-}
-
-const fn tool(name: &'static str, kind: Kind) -> Tool {
-    Tool { name, kind }
-}
-
-const PI: &[Tool] = &[
-    tool("bash", Kind::Shell),
-    tool("read", Kind::Read("path")),
-    tool("edit", Kind::Write("path")),
-    tool("write", Kind::Write("path")),
-    tool("grep", Kind::Search),
-    tool("ls", Kind::Search),
-    tool("find", Kind::Glob),
-];
-const CODEX: &[Tool] = &[tool("Bash", Kind::Shell), tool("apply_patch", Kind::Patch("command"))];
-const OPENHANDS: &[Tool] = &[
-    tool("terminal", Kind::Shell),
-    tool("file_editor", Kind::Editor),
-    tool("apply_patch", Kind::Patch("patch")),
-    tool("grep", Kind::Search),
-    tool("glob", Kind::Glob),
-];
-const CLAUDE: &[Tool] = &[
-    tool("Bash", Kind::Shell),
-    tool("Read", Kind::Read("file_path")),
-    tool("Edit", Kind::Write("file_path")),
-    tool("MultiEdit", Kind::Write("file_path")),
-    tool("Write", Kind::Write("file_path")),
-    tool("NotebookEdit", Kind::Write("notebook_path")),
-    tool("Grep", Kind::Search),
-    tool("Glob", Kind::Glob),
-];
-
-impl Host {
-    pub(super) fn tools(self) -> &'static [Tool] {
-        match self {
-            Self::Pi => PI,
-            Self::Codex => CODEX,
-            Self::Openhands => OPENHANDS,
-            Self::Claude => CLAUDE,
-        }
+    /// All the names, as a hook's matcher.
+    pub(super) fn matcher(&self) -> String {
+        self.by_name.iter().map(|(name, _)| *name).collect::<Vec<_>>().join("|")
     }
 
     /// What a call does. `None` for a tool that is not ours to follow, PowerShell among them.
-    pub(super) fn action(self, tool: &str, input: &Arguments) -> Option<Action> {
-        let ranged = ["offset", "limit", "view_range"].iter().any(|field| input.has(field));
-        let file = |path: &str, via, whole| FileUse { path: self.spelling(path).into_owned(), via, whole };
-        let under = || input.text("path").unwrap_or_else(|| ".".into());
-        let one = match self.tools().iter().find(|known| known.name == tool)?.kind {
+    pub(super) fn action(&self, name: &str, input: Json, home: Option<&Path>) -> Option<Action> {
+        let tool = self.get(name)?;
+        let [command, path, pattern, is_input, offset, limit, view_range] =
+            input.fields(["command", "path", "pattern", "is_input", "offset", "limit", "view_range"]);
+        let file = |path: &str, via| FileUse::new(self.spelling(path, home), via);
+        let whole = ![offset, limit, view_range].iter().any(|range| range.is_set());
+        let path = path.text().unwrap_or(".".into());
+        let one = match tool {
             // Keystrokes for a running program are not a command.
-            Kind::Shell if input.has("is_input") => return None,
-            Kind::Shell => return Some(Action::Shell(input.text("command")?)),
-            Kind::Read(field) => file(&input.text(field)?, Via::Read, !ranged),
-            Kind::Write(field) => file(&input.text(field)?, Via::Write, false),
-            Kind::Editor if input.text("command")? == "view" => file(&under(), Via::Read, !ranged),
-            Kind::Editor => file(&under(), Via::Write, false),
-            Kind::Search => file(&under(), Via::Read, false),
-            Kind::Glob => {
-                let pattern = input.text("pattern").unwrap_or_default();
-                let literal = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
+            Tool::Shell if is_input.is_set() => return None,
+            Tool::Shell => return Some(Action::Command(command.text()?.into())),
+            Tool::Read(field) => FileUse { whole, ..file(&input.get(field).text()?, Via::Read) },
+            Tool::Write(field) => file(&input.get(field).text()?, Via::Write),
+            Tool::Editor if command.text()? == "view" => FileUse { whole, ..file(&path, Via::Read) },
+            Tool::Editor => file(&path, Via::Write),
+            Tool::Search => file(&path, Via::Read),
+            Tool::Glob => {
+                let pattern = pattern.text().unwrap_or_default();
+                let literal = pattern.split(WILDCARDS).next().unwrap_or_default();
                 let dir = literal.rsplit_once('/').map_or("", |(dir, _)| dir);
-                file(&crate::path::join(&under(), dir), Via::Read, false)
+                file(&join(&path, dir), Via::Read)
             }
-            Kind::Patch(field) => {
-                let patch = input.text(field)?;
-                let files =
-                    patched_files(&patch).take(MAX_PATCHED).map(|(path, _)| file(path, Via::Write, false));
+            Tool::Patch(field) => {
+                let patch = input.get(field).text()?;
+                let files = patched_files(&patch).take(MAX_PATCHED).map(|(path, _)| file(path, Via::Write));
                 return Some(Action::Files(files.collect()));
             }
         };
         Some(Action::Files(vec![one]))
     }
 
-    /// A path as the host's file tools read it.
-    fn spelling(self, path: &str) -> Cow<'_, str> {
-        let mut path = path;
-        if self == Self::Pi {
-            path = path.strip_prefix('@').unwrap_or(path);
-            path = path.strip_prefix("file://").unwrap_or(path);
-        }
-        match (path.strip_prefix("~/"), std::env::home_dir()) {
-            (Some(rest), Some(home)) => format!("{}/{rest}", home.display()).into(),
+    /// A path as the file tools read it.
+    fn spelling(&self, path: &str, home: Option<&Path>) -> String {
+        let path =
+            self.path_prefixes.iter().fold(path, |path, prefix| path.strip_prefix(prefix).unwrap_or(path));
+        match (path.strip_prefix("~/"), home) {
+            (Some(rest), Some(home)) => format!("{}/{rest}", home.display()),
             _ => path.into(),
         }
     }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{Opening, Trace};
+use crate::analysis::{Flavor, Opening, Trace};
+use crate::api::{Edit, Shell};
+use crate::base::Span;
 use crate::rules::apply;
-use crate::syntax::{self, Kind, Part, Pipeline, Place, Script, Target, Word, walk};
-use crate::{Edit, Shell, Span};
+use crate::syntax::{self, Kind, Part, Pipeline, Place, Quotes, Script, Target, Word, walk};
 
 #[derive(Clone, Copy)]
 pub(super) struct Recorder<'a> {
@@ -24,8 +25,8 @@ struct Draft<'a> {
 
 impl Recorder<'_> {
     /// A function that appends one record and keeps `$?`.
-    pub fn definition(self, has_builtin: bool) -> String {
-        let (run, out) = (if has_builtin { "builtin" } else { "command" }, quote(self.out));
+    pub fn definition(self, flavor: Flavor) -> String {
+        let (run, out) = (if flavor == Flavor::Sh { "command" } else { "builtin" }, quote(self.out));
         // With noclobber, zsh appends only to a file that exists.
         let append = if self.shell == Shell::Zsh {
             format!("{run} test -e {out} || {run} printf '' >|{out}; ")
@@ -62,16 +63,14 @@ impl Recorder<'_> {
             };
             let mut calls = call(&label);
             // A script that is rewritten would show in `$_`.
-            let openings = trace
-                .openings
-                .range((span, Opening::Eval(Span::default()))..)
-                .filter(|_| !trace.reads_last_argument);
-            for (_, opening) in openings.take_while(|(other, _)| *other == span) {
+            let openings = trace.openings.range((span, Opening::Eval(Span::default()))..);
+            for (_, opening) in openings.take_while(|(other, _)| *other == span && !trace.reads_last_argument)
+            {
                 match *opening {
                     Opening::Dir(dir) => calls.push_str(&visit(&source[dir.range()])),
                     Opening::Eval(script) => draft.edits.extend(self.in_word(place, script, "")),
-                    Opening::Shell { script, has_builtin } => {
-                        let prelude = self.definition(has_builtin) + "; ";
+                    Opening::Shell { script, flavor } => {
+                        let prelude = self.definition(flavor) + "; ";
                         draft.edits.extend(match script {
                             Some(script) => self.in_word(place, script, &prelude),
                             None => self.in_heredoc(source, place, &prelude),
@@ -142,11 +141,10 @@ impl Recorder<'_> {
         let is_quoted = ["<<'", "<<\"", "<< '", "<< \""]
             .iter()
             .any(|operator| source[place.command.span.range()].contains(operator));
-        let span = redirect
-            .target
-            .word()
-            .filter(|_| is_quoted && matches!(redirect.target, Target::Heredoc(_)))?
-            .span;
+        if !is_quoted || !matches!(redirect.target, Target::Heredoc(_)) {
+            return None;
+        }
+        let span = redirect.target.word()?.span;
         let text = Some(&source[span.range()]).filter(|text| text.ends_with('\n'))?;
         Some(Edit { span, text: [prelude, &self.throughout(text)?].concat() })
     }
@@ -159,7 +157,7 @@ impl<'a> Draft<'a> {
         let pipe = source.find('|').map(|pipe| if source[..pipe].contains("()") { 0 } else { pipe });
         Self {
             source,
-            watched_pipe: pipe.filter(|_| is_watched),
+            watched_pipe: if is_watched { pipe } else { None },
             sets_options: source.contains("set "),
             edits: Vec::new(),
         }
@@ -187,10 +185,10 @@ fn visit(word: &str) -> String {
 
 fn is_one_field(word: &Word) -> bool {
     word.parts.iter().all(|part| match part {
-        Part::Parameter { parameter, quoted } => {
-            *quoted && parameter.name != "@" && parameter.index.is_none()
+        Part::Parameter { parameter, quotes } => {
+            *quotes == Quotes::Inside && parameter.name != "@" && parameter.index.is_none()
         }
-        _ => matches!(part, Part::Quoted(_) | Part::Substitution { quoted: true, .. }),
+        _ => matches!(part, Part::Quoted(_) | Part::Substitution { quotes: Quotes::Inside, .. }),
     })
 }
 

@@ -8,29 +8,37 @@ mod records;
 
 pub use records::{Record, merge, read};
 
+use crate::analysis::{Flavor, Machine};
+use crate::analyzer::{Inquiry, Study};
+use crate::api::{Error, Request, Shell, ShellModel};
 use crate::config::Config;
-use crate::{Error, Request, Shell, ShellModel, analyzer};
 use instrument::{Recorder, quote};
 
 /// A command to run in place of the request's, in the same shell, with the same output, status and
 /// effects. It appends its records to the file `out`, which should be an absolute path.
 ///
-/// A PowerShell or cmd command comes back as it is, and reports nothing.
+/// A command for a shell other than Bash and zsh comes back as it is, and reports nothing.
 pub fn wrap(request: &Request, out: &str) -> Result<String, Error> {
-    if matches!(request.shell, Shell::Powershell | Shell::Cmd) {
+    if !request.shell.is_understood() {
         return Ok(request.command.clone());
     }
-    let recorder = Recorder { out, shell: request.shell };
-    let (body, outlives) = analyzer::study(request, &Config::default(), |study| match study.script {
+    Ok(wrap_studied(&Inquiry::without_project(request, Config::default()).study()?, out))
+}
+
+/// The same, for a command that has been studied already.
+pub(crate) fn wrap_studied(study: &Study, out: &str) -> String {
+    let Machine { shell, shell_model, .. } = study.analyzer.machine;
+    let recorder = Recorder { out, shell };
+    let (body, outlives) = match &study.script {
         Some(script) => {
-            let (text, outlives) = recorder.instrument(&request.command, script, &study.trace);
+            let (text, outlives) = recorder.instrument(study.command, script, &study.trace);
             (if script.open_ended { format!("eval {};", quote(&text)) } else { text + "\n" }, outlives)
         }
         // What may be a syntax error must not swallow the lines that follow it.
-        None => (format!("eval {};", quote(&request.command)), false),
-    })?;
+        None => (format!("eval {};", quote(study.command)), false),
+    };
     let end = Recorder::quietly("__whither end");
-    let (arm, disarm) = match (request.shell, request.shell_model) {
+    let (arm, disarm) = match (shell, shell_model) {
         (Shell::Zsh, _) => (
             format!("__whither_exit() {end}; zshexit_functions+=(__whither_exit)"),
             "zshexit_functions=(${zshexit_functions:#__whither_exit}); unset -f __whither_exit".to_owned(),
@@ -50,17 +58,17 @@ pub fn wrap(request: &Request, out: &str) -> Result<String, Error> {
     };
     // A function that the command defines can be called after it, and must then record nothing.
     let forget = if outlives { "__whither() { return; }" } else { "unset -f __whither" };
-    let (save, restore) = match request.command.contains("$?") {
+    let (save, restore) = match study.command.contains("$?") {
         true => (
             "__whither_status=$?; ",
             r#"eval "unset __whither_status; (exit $__whither_status) && :" && :; "#,
         ),
         false => ("", ""),
     };
-    let define = recorder.definition(true);
+    let define = recorder.definition(Flavor::Bash);
     let done = format!(
         r#"__whither_done() {{ __whither end; set -- "$?"; {disarm}; {forget}; unset -f __whither_done; return "$1"; }}"#
     );
     // All of this is on the command's first line, so that line numbers stay as they were.
-    Ok(format!("{save}{define}; {done}; {arm}; {restore}{body}{}", Recorder::quietly("__whither_done")))
+    format!("{save}{define}; {done}; {arm}; {restore}{body}{}", Recorder::quietly("__whither_done"))
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::answer::Touch;
-use crate::config::Config;
-use crate::path::Dialect;
-use crate::{Answer, End, Error, Request, Via, analyzer, summary};
+use crate::analysis::Access;
+use crate::analyzer::{self, Inquiry};
+use crate::api::{Answer, End, Error, Request, Via};
+use crate::base::{Dialect, ShellPath};
 
 /// One report from a probed command.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,15 +52,10 @@ pub fn merge(request: &Request, answer: &mut Answer, records: &[Record]) -> Resu
     let mut observed: BTreeMap<usize, Vec<String>> = BTreeMap::new();
     for record in records {
         let (Record::At { dir, .. } | Record::End { dir }) = record;
-        let dir = dialect.export(&dialect.resolve("/", dir));
+        let path = dialect.resolve(&ShellPath::root(), dir);
+        let dir = String::from(dialect.export(&path));
         if dir != answer.cwd {
-            answer.touches.push(Touch {
-                path: dir.clone(),
-                dir: dir.clone(),
-                via: Via::Cd,
-                swept: false,
-                shown: false,
-            });
+            analyzer::add_touch(answer, &Access::to(path, Via::Cd), &dialect);
         }
         match record {
             Record::End { .. } => answer.end = End { dir: Some(dir.clone()), possible: Some(vec![dir]) },
@@ -78,15 +73,14 @@ pub fn merge(request: &Request, answer: &mut Answer, records: &[Record]) -> Resu
             segment.dirs = Some(dirs);
         }
     }
-    answer.load = summary::load(&answer.touches, &dialect);
     if answer.end.possible.is_some()
         && answer.end.dir.is_some()
         && answer.segments.iter().all(|segment| segment.dirs.is_some())
     {
         answer.probe = None;
     }
-    if let Some(project) = analyzer::open_project(request, Config::user)? {
-        answer.context = Some(project.discover(answer.load.iter().map(|load| &load.dir)).files);
+    if let Some(view) = Inquiry::open(request, analyzer::user_config(request)?)?.view() {
+        answer.context = Some(analyzer::context_of(answer, view, None));
     }
     Ok(())
 }

@@ -15,9 +15,9 @@ mod walk;
 
 use std::collections::BTreeMap;
 
-use crate::Via;
+use crate::api::Via;
 pub(crate) use flags::{Flag, Grammar, Order, Parsed};
-pub(crate) use members::{Manifests, Member};
+use members::Member;
 #[cfg(feature = "cli")]
 pub(crate) use patch::patched_files;
 pub(crate) use walk::describe;

@@ -6,8 +6,8 @@ use super::table::Program;
 use super::vocabulary::{Role, Traits};
 use super::walk::Walk;
 use super::{Base, PathUse, scripts};
-use crate::Via;
-use crate::path::file_name;
+use crate::api::Via;
+use crate::base::path_text::file_name;
 
 /// Longer than any path that a system call takes.
 const MAX_PATH: usize = 4096;
@@ -24,7 +24,7 @@ impl<'a> Walk<'a, '_> {
         if entry.traits.has(Traits::CODE) && !has_script {
             self.code(self.call.stdin, None);
         }
-        let last = entry.last.filter(|_| !traits.has(Traits::NO_LAST));
+        let last = if traits.has(Traits::NO_LAST) { None } else { entry.last };
         // `ln -s x` links into the current directory, and the lone operand of `cp $X` may be two.
         if operands.len() == 1 && last.is_some() {
             self.run.traits |= Traits::UNLISTED;

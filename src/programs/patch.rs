@@ -3,7 +3,7 @@
 use super::vocabulary::Traits;
 use super::walk::Walk;
 use super::{Base, PathUse};
-use crate::Via;
+use crate::api::Via;
 
 pub(super) fn read(walk: &mut Walk) {
     let (patch, arg) = match walk.arguments.take() {

@@ -1,6 +1,7 @@
 //! What can be told from program text that is given inline.
 
 use super::operand::looks_like_path;
+use crate::base::path_text::file_name;
 
 /// The quoted names of files in subdirectories, if `code` opens any file at all.
 pub(super) fn quoted_files(code: &str) -> impl Iterator<Item = &str> {
@@ -8,7 +9,7 @@ pub(super) fn quoted_files(code: &str) -> impl Iterator<Item = &str> {
     let opens = "open( Path( File( FileSync( File. file( require(".split(' ').any(|call| code.contains(call));
     let is_file = |text: &&str| {
         text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) || !byte.is_ascii())
-            && crate::path::file_name(text).contains('.')
+            && file_name(text).contains('.')
             && looks_like_path(text)
     };
     if opens { code } else { "" }.split(['"', '\'']).filter(is_file).take(MOST)

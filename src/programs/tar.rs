@@ -5,7 +5,7 @@ use super::table::Program;
 use super::vocabulary::{Meaning, Role, Traits};
 use super::walk::Walk;
 use super::{Flag, PathUse};
-use crate::Via;
+use crate::api::Via;
 
 #[derive(Default)]
 struct Archive<'a> {

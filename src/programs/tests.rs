@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use super::*;
+use crate::base::{Dialect, Disk};
 
 /// Describes `command`, in which `?` is an unknown value.
 fn with_usage<T>(command: &str, look: impl FnOnce(Usage) -> T) -> T {
@@ -158,24 +158,9 @@ fn without_a_disk_a_guess_counts_if_it_looks_like_a_path() {
     );
 }
 
-struct Files(&'static [(&'static str, &'static str)]);
-
-impl Manifests for Files {
-    fn read(&self, path: &Path) -> Option<String> {
-        self.0.iter().find(|(name, _)| Path::new(name) == path).map(|(_, text)| (*text).to_owned())
-    }
-
-    fn subdirs(&self, dir: &Path) -> Vec<String> {
-        let below = self.0.iter().filter_map(|(name, _)| Path::new(name).parent()?.strip_prefix(dir).ok());
-        let names: std::collections::BTreeSet<_> =
-            below.filter_map(|rest| rest.iter().next()?.to_str()).collect();
-        names.into_iter().map(str::to_owned).collect()
-    }
-}
-
 #[test]
 fn members_are_found_through_the_manifests() {
-    let disk = Files(&[
+    let files = [
         (
             "/p/pnpm-workspace.yaml",
             "# ours\r\npackages:\r\n  - 'apps/*' # all\r\n  - libs/**\r\n  - '!**/old/**'\r\nx:\r\n  - y\r\n",
@@ -194,7 +179,20 @@ fn members_are_found_through_the_manifests() {
         ("/n/extra/Cargo.toml", "[package]\nname = 'b'"),
         ("/n/pyproject.toml", "[tool.uv.workspace]\nmembers = ['py/*']"),
         ("/n/py/a/pyproject.toml", "[project]\nname = 'My_Lib'"),
-    ]);
+        ("/b/pnpm-workspace.yaml", "shared: &all ['{apps,libs}/*', '{tools/cli,site}']\npackages: *all\n"),
+        ("/b/libs/ui/package.json", r#"{"name": "ui"}"#),
+        ("/b/tools/cli/package.json", r#"{"name": "cli"}"#),
+        ("/b/other/x/package.json", r#"{"name": "x"}"#),
+    ];
+    let scratch = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        let path = scratch.path().join(&path[1..]);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    let top = scratch.path().to_str().unwrap();
+    let disk = Disk::new(Dialect::of(top));
+    let place = |path: &str| disk.dialect.absolute(&format!("{top}{path}")).unwrap();
     for (dir, command, expected) in [
         ("/p", "pnpm --filter @co/shop test", "/p/apps/site"),
         ("/p/libs", "pnpm -F shop... test", "/p/apps/site"),
@@ -205,6 +203,9 @@ fn members_are_found_through_the_manifests() {
         ("/p", "pnpm -F '!kit' test", ""),
         ("/p", "pnpm -F old test", ""),
         ("/p", "pnpm -F dep test", ""),
+        ("/b", "pnpm -F ui test", "/b/libs/ui"),
+        ("/b", "pnpm -F cli test", "/b/tools/cli"),
+        ("/b", "pnpm -F x test", ""),
         ("/n", "yarn workspace alpha build", "/n/tools/a"),
         ("/n", "npm test -w tools/a", "/n/tools/a"),
         ("/n", "npm test --workspace=tools", "/n/tools/a"),
@@ -214,7 +215,7 @@ fn members_are_found_through_the_manifests() {
         ("/n", "uv run --package my-lib pytest", "/n/py/a"),
     ] {
         let found =
-            with_usage(command, |usage| usage.members.first().expect(command).locate(Path::new(dir), &disk));
-        assert_eq!(found, expected.split_whitespace().map(Path::new).collect::<Vec<_>>(), "{command}");
+            with_usage(command, |usage| usage.members.first().expect(command).locate(&place(dir), &disk));
+        assert_eq!(found, expected.split_whitespace().map(place).collect::<Vec<_>>(), "{command}");
     }
 }

@@ -7,7 +7,7 @@ use super::flags::{self, Arguments, Style, Word};
 use super::table::Program;
 use super::vocabulary::{Meaning, Role, Traits};
 use super::{Base, Call, Effect, Flag, Move, Usage, find, patch, tar};
-use crate::Via;
+use crate::api::Via;
 
 const SYSTEM_DIRS: &str = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin";
 

@@ -1,7 +1,8 @@
 //! Making and applying edits to the command's text.
 
+use crate::api::{Diagnostic, Edit};
+use crate::base::Span;
 use crate::syntax::{Kind, Operator, Pipeline, Place};
-use crate::{Diagnostic, Edit, Span};
 
 /// `source` with `edits`, which are in order and apart, and every other byte kept.
 pub(crate) fn apply<'e>(source: &str, edits: impl IntoIterator<Item = &'e Edit>) -> String {
@@ -13,14 +14,13 @@ pub(crate) fn apply<'e>(source: &str, edits: impl IntoIterator<Item = &'e Edit>)
     text + &source[copied..]
 }
 
-/// The command with its safe fixes, if it has any, and whether applying them can bring up no more.
-pub(crate) fn apply_safe(source: &str, diagnostics: &[Diagnostic]) -> (Option<String>, bool) {
+/// The command with its safe fixes, if it has any.
+pub(crate) fn apply_safe(source: &str, diagnostics: &[Diagnostic]) -> Option<String> {
     let fixes = diagnostics.iter().filter_map(|diagnostic| diagnostic.fix.as_ref()).filter(|fix| fix.safe);
     let mut edits: Vec<_> = fixes.flat_map(|fix| &fix.edits).collect();
     edits.sort_by_key(|edit| edit.span);
     edits.dedup_by(|later, earlier| later.span.0 < earlier.span.1);
-    let is_complete = edits.is_empty() || diagnostics.len() == 1;
-    ((!edits.is_empty()).then(|| apply(source, edits)), is_complete)
+    (!edits.is_empty()).then(|| apply(source, edits))
 }
 
 /// How a command that always succeeds can be taken out.

@@ -1,5 +1,6 @@
-use super::{Definition, Evidence, Finding, Level, Rule};
-use crate::context::Checkout;
+use super::{Definition, Evidence, Finding};
+use crate::api::{Level, Rule};
+use crate::base::{Checkout, ShellPath};
 
 pub(super) static RULE: Definition = Definition {
     rule: Rule::LeavesWorktree,
@@ -23,20 +24,15 @@ const MOST_PATHS: usize = 256;
 
 fn check(evidence: &Evidence) -> Vec<Finding> {
     let (machine, changes) = (evidence.machine, &evidence.trace.changes);
-    if changes.is_empty() || machine.disk.is_none() {
+    let Some(disk) = machine.disk else { return Vec::new() };
+    if changes.is_empty() {
         return Vec::new();
     }
-    let checkout = |path: &str| Checkout::of(&machine.dialect.native(path));
-    let root = evidence.request.root.as_deref().filter(|root| *root != evidence.cwd);
-    let Some(ours) = [Some(evidence.cwd), root]
-        .into_iter()
-        .flatten()
-        .filter_map(checkout)
-        .find(|checkout| checkout.linked)
-    else {
-        return Vec::new();
-    };
-    let Some(main) = ours.main() else { return Vec::new() };
+    let checkout = |path: &ShellPath| Checkout::of(disk, path);
+    let mut around = [Some(evidence.cwd), evidence.root].into_iter().flatten().filter_map(checkout);
+    let Some(ours) = around.find(|checkout| checkout.linked) else { return Vec::new() };
+    let Some(main) = ours.main(disk) else { return Vec::new() };
+    let spelled = |path: &ShellPath| machine.dialect.export(path);
     let mut findings: Vec<Finding> = Vec::new();
     for (span, path) in changes.iter().take(MOST_PATHS) {
         if findings.last().is_some_and(|last| last.span == *span)
@@ -44,17 +40,16 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
         {
             continue;
         }
-        let real = machine.dialect.native(&machine.find(path).path);
-        let inside = real.strip_prefix(&main).unwrap_or("".as_ref());
+        let real = machine.find(path).path;
         // All worktrees share the repository itself.
-        if inside.starts_with(".git") {
+        if real.is_in(&main.child(".git")) {
             continue;
         }
-        let (worktree, main) = (ours.top.display(), main.display());
-        let advice = match inside.as_os_str().is_empty() {
-            true => format!("Run it in {worktree} instead."),
-            false => format!("Use {} instead.", ours.top.join(inside).display()),
+        let advice = match real.below(&main) {
+            Some("") | None => format!("Run it in {} instead.", spelled(&ours.top)),
+            Some(inside) => format!("Use {} instead.", spelled(&ours.top.child(inside))),
         };
+        let (worktree, main) = (spelled(&ours.top), spelled(&main));
         let message = format!(
             "You are working in the worktree {worktree}, but this changes the main checkout, {main}. {advice}"
         );

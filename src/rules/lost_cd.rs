@@ -1,6 +1,6 @@
-use super::{Definition, Evidence, Finding, Level, Rule};
-use crate::ShellModel;
+use super::{Definition, Evidence, Finding};
 use crate::analysis::{Cd, Outcome};
+use crate::api::{Level, Rule, ShellModel};
 
 pub(super) static RULE: Definition = Definition {
     rule: Rule::LostCd,
@@ -20,7 +20,7 @@ There is no fix. Put the cd before each command that needs it.
 };
 
 fn check(evidence: &Evidence) -> Vec<Finding> {
-    if evidence.request.shell_model != Some(ShellModel::Fresh) {
+    if evidence.machine.shell_model != Some(ShellModel::Fresh) {
         return Vec::new();
     }
     let is_lost = |cd: &&Cd| {
@@ -31,11 +31,11 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
     };
     let findings = evidence.trace.cds.iter().filter(is_lost).map(|cd| {
         let start = evidence.machine.dialect.export(evidence.cwd);
-        let returns = cd.attempts.iter().all(|attempt| matches!(&attempt.outcome, Outcome::Moves(Some(to)) if **to == *evidence.cwd));
+        let returns = cd.attempts.iter().all(|attempt| matches!(&attempt.outcome, Outcome::Moves(Some(to)) if to == evidence.cwd));
         let advice = match cd.operand {
             _ if returns => "Leave it out.".to_owned(),
-            Some(span) if cd.attempts.iter().all(|attempt| attempt.from.as_deref() == Some(evidence.cwd)) => {
-                format!("To work there, run: cd {} && YOUR_COMMAND", &evidence.source()[span.range()])
+            Some(span) if cd.attempts.iter().all(|attempt| attempt.from.as_ref() == Some(evidence.cwd)) => {
+                format!("To work there, run: cd {} && YOUR_COMMAND", &evidence.source[span.range()])
             }
             _ => "Put it before the command that needs it, in the same call.".to_owned(),
         };

@@ -1,8 +1,9 @@
 use super::repeated_cd::is_repeated;
-use super::{Definition, Evidence, Finding, Level, Rule};
-use crate::analysis::{Attempt, Cd, Entry, Failure, Outcome};
-use crate::path::{ancestors, below, dirname, join, relative};
-use crate::{Edit, Fix, limits};
+use super::{Definition, Evidence, Finding};
+use crate::analysis::{Attempt, Cd, Failure, Outcome};
+use crate::api::{Edit, Fix, Level, Rule};
+use crate::base::path_text::dirname;
+use crate::base::{FileKind, Root, ShellPath, limits};
 
 pub(super) static RULE: Definition = Definition {
     rule: Rule::MissingDir,
@@ -28,17 +29,18 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
     let fails = |cd: &&Cd| cd.attempts.iter().all(|attempt| matches!(attempt.outcome, Outcome::Fails(_)));
     let doomed =
         evidence.trace.cds.iter().filter(fails).filter(|cd| !cd.guarded && !is_repeated(evidence, cd));
-    doomed.enumerate().filter_map(|(index, cd)| finding(evidence, cd, index < MOST_SUGGESTIONS)).collect()
+    doomed.enumerate().filter_map(|(index, cd)| finding(evidence, cd, index)).collect()
 }
 
-fn finding(evidence: &Evidence, cd: &Cd, suggests: bool) -> Option<Finding> {
+fn finding(evidence: &Evidence, cd: &Cd, index: usize) -> Option<Finding> {
     let Attempt { from, target, outcome: Outcome::Fails(failure) } = cd.attempts.first()? else {
         return None;
     };
     let target = target.as_deref().unwrap_or_default();
-    let written = cd.operand.map(|span| &evidence.source()[span.range()]).unwrap_or_default();
+    let written = cd.operand.map(|span| &evidence.source[span.range()]).unwrap_or_default();
     let is_windows = evidence.machine.dialect.is_windows();
-    let after_cmd_flag = written.strip_prefix("/d ").or(written.strip_prefix("/D ")).filter(|_| is_windows);
+    let after_cmd_flag =
+        if is_windows { written.strip_prefix("/d ").or(written.strip_prefix("/D ")) } else { None };
     let lost_backslashes = is_windows && written.contains('\\') && !target.contains('\\');
     let (problem, otherwise) = match failure {
         Failure::Missing if target.starts_with('~') => {
@@ -61,7 +63,7 @@ fn finding(evidence: &Evidence, cd: &Cd, suggests: bool) -> Option<Finding> {
         }
     };
     let better = match (from, failure) {
-        _ if !suggests || cd.attempts.len() > 1 => None,
+        _ if index >= MOST_SUGGESTIONS || cd.attempts.len() > 1 => None,
         _ if lost_backslashes || after_cmd_flag.is_some() => {
             Some(after_cmd_flag.unwrap_or(written).replace('\\', "/").replace(['"', '\''], ""))
         }
@@ -80,7 +82,7 @@ fn finding(evidence: &Evidence, cd: &Cd, suggests: bool) -> Option<Finding> {
     let edit = cd.operand.zip(quoted.as_ref()).map(|(span, text)| Edit { span, text: text.to_string() });
     let otherwise = quoted.map_or_else(|| otherwise.to_owned(), |path| format!("Use: cd {path}"));
     let advice = evidence.advice(edit.as_ref(), &otherwise);
-    let whereabouts = from.as_deref().map_or_else(
+    let whereabouts = from.as_ref().map_or_else(
         || "Wherever the shell is,".to_owned(),
         |from| format!("The shell is in {}, and", evidence.name(from)),
     );
@@ -92,32 +94,37 @@ fn finding(evidence: &Evidence, cd: &Cd, suggests: bool) -> Option<Finding> {
     })
 }
 
-fn is_dir(evidence: &Evidence, from: &str, path: &str) -> bool {
-    evidence.machine.find(&evidence.machine.dialect.resolve(from, path)).entry == Entry::Dir
+fn is_dir(evidence: &Evidence, from: &ShellPath, path: &str) -> bool {
+    evidence.machine.find(&evidence.machine.dialect.resolve(from, path)).kind == FileKind::Dir
 }
 
 /// The way to a target that was meant from a directory above, no higher than the checkout's top.
-fn from_above(evidence: &Evidence, from: &str, target: &str) -> Option<String> {
+fn from_above(evidence: &Evidence, from: &ShellPath, target: &str) -> Option<String> {
     let machine = evidence.machine;
-    let top = ancestors(from).position(|dir| machine.find(&join(dir, ".git")).exists()).unwrap_or(2);
+    let top = Root::of_checkout(machine.disk?, from);
+    let levels = top.and_then(|top| from.ancestors().position(|dir| dir == top.spelled)).unwrap_or(2);
     let target = target.trim_start_matches('/');
-    let base = ancestors(from).take(top + 1).find(|dir| is_dir(evidence, dir, target))?;
-    Some(relative(from, &machine.dialect.resolve(base, target)))
+    let base = from.ancestors().take(levels + 1).find(|dir| is_dir(evidence, dir, target))?;
+    Some(from.way_to(&machine.dialect.resolve(&base, target)))
 }
 
 /// The target with its first missing name replaced by the nearest that leads to a directory.
-fn near_name(evidence: &Evidence, from: &str, target: &str) -> Option<String> {
+fn near_name(evidence: &Evidence, from: &ShellPath, target: &str) -> Option<String> {
     let machine = evidence.machine;
     let whole = machine.dialect.resolve(from, target);
-    let dir = ancestors(&whole).find(|dir| machine.find(dir).exists())?;
-    let rest = below(&whole, dir)?;
+    let dir = whole.ancestors().find(|dir| machine.find(dir).exists())?;
+    let rest = whole.below(&dir)?;
     let (name, tail) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     let name = Some(name.to_lowercase()).filter(|name| name.len() <= 64)?;
-    let names = machine.disk?.list(&machine.find(dir).path, limits::FIELDS)?;
-    let distances = names.iter().map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other));
+    let names = machine.disk?.list(&dir)?.take(limits::FIELDS).flatten();
+    let distances = names.map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other));
     let near = distances.filter(|(distance, other)| {
-        *distance <= (name.len() / 3).min(2) && is_dir(evidence, dir, &format!("{other}{tail}"))
+        *distance <= (name.len() / 3).min(2) && is_dir(evidence, &dir, &format!("{other}{tail}"))
     });
-    let mended = join(dir, &format!("{}{tail}", near.min()?.1));
-    Some(if machine.dialect.absolute(target).is_some() { mended } else { relative(from, &mended) })
+    let mended = dir.child(&format!("{}{tail}", near.min()?.1));
+    Some(if machine.dialect.absolute(target).is_some() {
+        mended.as_str().to_owned()
+    } else {
+        from.way_to(&mended)
+    })
 }

@@ -12,33 +12,10 @@ mod unchecked_cd;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Diagnostic, Fix, Severity, Span};
+use crate::api::{Diagnostic, Fix, Level, Rule, Severity};
+use crate::base::Span;
 pub(crate) use edits::{apply, apply_safe};
 pub(crate) use evidence::Evidence;
-
-/// A kind of mistake.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Rule {
-    /// A cd goes where the shell already is.
-    RedundantCd,
-    /// A directory flag names the directory that the program runs in.
-    RedundantDirFlag,
-    /// A cd fails because the shell is already in its target.
-    RepeatedCd,
-    /// A cd is certain to fail.
-    MissingDir,
-    /// A destructive command runs even if the cd before it fails.
-    UncheckedCd,
-    /// A change made from a linked worktree lands in the main checkout.
-    LeavesWorktree,
-    /// A cd has no effect, because the shell ends with it.
-    LostCd,
-}
 
 impl Rule {
     /// The name in the configuration and in the JSON.
@@ -51,7 +28,6 @@ impl Rule {
     }
 
     /// Whether the command works all the same, rather than being doomed or dangerous.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_style(self) -> bool {
         matches!(self, Self::RedundantCd | Self::RedundantDirFlag)
     }
@@ -73,7 +49,6 @@ pub(crate) struct Definition {
     pub name: &'static str,
     pub level: Level,
     /// The text of `whither explain`, and of its section in `docs/rules.md`.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub page: &'static str,
     check: fn(&Evidence) -> Vec<Finding>,
 }
@@ -104,13 +79,4 @@ pub(crate) fn lint(evidence: &Evidence, levels: &BTreeMap<Rule, Level>) -> Vec<D
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics
-}
-
-/// What the configuration sets a rule to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Level {
-    Off,
-    Warn,
-    Error,
 }

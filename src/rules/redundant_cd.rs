@@ -1,7 +1,7 @@
 use super::edits::removal;
-use super::{Definition, Evidence, Finding, Level, Rule};
-use crate::Fix;
+use super::{Definition, Evidence, Finding};
 use crate::analysis::{Cd, Outcome};
+use crate::api::{Fix, Level, Rule};
 use crate::syntax::Target;
 
 pub(super) static RULE: Definition = Definition {
@@ -29,13 +29,13 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
 }
 
 fn finding(evidence: &Evidence, cd: &Cd) -> Option<Finding> {
-    let place = evidence.place(cd.span).filter(|_| !cd.pinned);
+    let place = evidence.place_of(cd);
     // Code that is not modelled may call the function from elsewhere.
     if place.is_some_and(|place| place.in_function) && evidence.trace.functions_escape {
         return None;
     }
     let fix = place.and_then(|place| {
-        let removal = removal(evidence.source(), place)?;
+        let removal = removal(evidence.source, place)?;
         let is_inert = !cd.has_side_effects
             && !place.command.redirects.iter().any(|redirect| matches!(redirect.target, Target::Heredoc(_)));
         let is_noticed =
@@ -44,7 +44,7 @@ fn finding(evidence: &Evidence, cd: &Cd) -> Option<Finding> {
         Some(Fix { safe, edits: vec![removal.edit] })
     });
     let dir = match &cd.attempts[..] {
-        [only] => evidence.name(only.from.as_deref()?),
+        [only] => evidence.name(only.from.as_ref()?),
         _ => "that directory".to_owned(),
     };
     let safe_edit = fix.as_ref().filter(|fix| fix.safe).map(|fix| &fix.edits[0]);

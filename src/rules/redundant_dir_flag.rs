@@ -1,6 +1,7 @@
 use super::edits::blank_length;
-use super::{Definition, Evidence, Finding, Level, Rule};
-use crate::{Edit, Fix, Span};
+use super::{Definition, Evidence, Finding};
+use crate::api::{Edit, Fix, Level, Rule};
+use crate::base::Span;
 
 pub(super) static RULE: Definition = Definition {
     rule: Rule::RedundantDirFlag,
@@ -20,10 +21,10 @@ prints the directory, so there the fix is only suggested.
 };
 
 fn check(evidence: &Evidence) -> Vec<Finding> {
-    let source = evidence.source();
+    let source = evidence.source;
     let findings = evidence.trace.flags.iter().filter_map(|(&span, flag)| {
-        let dir = evidence.name(flag.idle_in.as_deref()?);
-        let place = evidence.place(flag.command).filter(|_| span != flag.command);
+        let dir = evidence.name(flag.idle_in.as_ref()?);
+        let place = if span == flag.command { None } else { evidence.place(flag.command) };
         if place.is_some_and(|place| place.in_function) && evidence.trace.functions_escape {
             return None;
         }

@@ -1,7 +1,7 @@
 use super::edits::removal;
-use super::{Definition, Evidence, Finding, Level, Rule};
-use crate::Fix;
+use super::{Definition, Evidence, Finding};
 use crate::analysis::{Attempt, Cd, Failure, Outcome};
+use crate::api::{Fix, Level, Rule};
 
 pub(super) static RULE: Definition = Definition {
     rule: Rule::RepeatedCd,
@@ -22,9 +22,9 @@ The suggested fix takes the cd out.
 
 fn check(evidence: &Evidence) -> Vec<Finding> {
     let findings = evidence.trace.cds.iter().filter(|cd| is_repeated(evidence, cd)).filter_map(|cd| {
-        let dir = evidence.name(cd.attempts.first()?.from.as_deref()?);
-        let place = evidence.place(cd.span).filter(|_| !cd.pinned);
-        let edit = place.and_then(|place| removal(evidence.source(), place)).map(|removal| removal.edit);
+        let dir = evidence.name(cd.attempts.first()?.from.as_ref()?);
+        let place = evidence.place_of(cd);
+        let edit = place.and_then(|place| removal(evidence.source, place)).map(|removal| removal.edit);
         let advice = evidence.advice(edit.as_ref(), "Leave the cd out.");
         let fix = edit.map(|edit| Fix { safe: false, edits: vec![edit] });
         Some(Finding {
@@ -40,10 +40,7 @@ pub(super) fn is_repeated(evidence: &Evidence, cd: &Cd) -> bool {
     let dialect = evidence.machine.dialect;
     let repeats = |attempt: &Attempt| {
         let (Some(from), Some(target)) = (&attempt.from, &attempt.target) else { return false };
-        let is_plain = dialect.absolute(target).is_none() && !target.split('/').any(|name| name == "..");
-        let tail = dialect.resolve("/", &format!("x/{target}"));
-        let end = from.len().checked_sub(tail.len().saturating_sub(2)).and_then(|start| from.get(start..));
-        is_plain && end.is_some_and(|end| !end.is_empty() && dialect.same(end, &tail[2..]))
+        dialect.ends_in(from, target)
     };
     let is_missing = |attempt: &Attempt| {
         matches!(attempt.outcome, Outcome::Fails(Failure::Missing) | Outcome::MissingSoFar)

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
-use super::{Definition, Evidence, Finding, Level, Rule};
+use super::{Definition, Evidence, Finding};
 use crate::analysis::{Cd, Outcome};
+use crate::api::{Edit, Fix, Level, Rule};
+use crate::base::Span;
 use crate::syntax::{Operator, Place};
-use crate::{Edit, Fix, Span};
 
 pub(super) static RULE: Definition = Definition {
     rule: Rule::UncheckedCd,
@@ -35,16 +36,13 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
             if !runs_anyway || is_tested(evidence, cd) || findings.contains_key(&id) {
                 continue;
             }
-            let text = &evidence.source()[span.range()];
+            let text = &evidence.source[span.range()];
             let is_short = text.len() <= MOST_QUOTED_BYTES && !text.contains('\n') && span != cd.span;
             let command = if is_short { format!("`{text}`") } else { "a destructive command".to_owned() };
-            let dir =
-                dir.as_deref().map_or_else(|| "the wrong directory".to_owned(), |dir| evidence.name(dir));
+            let dir = dir.as_ref().map_or_else(|| "the wrong directory".to_owned(), |dir| evidence.name(dir));
             let is_doomed = cd.attempts.iter().all(|attempt| matches!(attempt.outcome, Outcome::Fails(_)));
-            let edit = evidence
-                .place(cd.span)
-                .filter(|_| !cd.pinned && !is_doomed)
-                .and_then(|place| guard(place, span));
+            let edit =
+                if is_doomed { None } else { evidence.place_of(cd).and_then(|place| guard(place, span)) };
             let message = match is_doomed {
                 true => format!("This cd will fail, and {command} then runs in {dir}. Mend the cd first."),
                 false => {
@@ -67,7 +65,7 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
 
 /// Whether the command has looked for the very directory, as in `[ -d "$out" ] && { cd "$out"; ...`.
 fn is_tested(evidence: &Evidence, cd: &Cd) -> bool {
-    let source = evidence.source();
+    let source = evidence.source;
     let nearby = source.get(cd.span.0.saturating_sub(MOST_BYTES_TO_TEST)..cd.span.0).unwrap_or_default();
     cd.operand.is_some_and(|operand| nearby.contains(&format!("-d {} ]", &source[operand.range()])))
 }

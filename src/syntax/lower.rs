@@ -11,7 +11,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use super::mask::{Prefix, Token, TokenKind, mask};
 use super::tree::*;
-use crate::Span;
+use crate::base::Span;
 
 thread_local! {
     static PARSER: RefCell<Option<Parser>> = RefCell::new({
@@ -163,7 +163,7 @@ fn compound(mut sections: Vec<Section>, pinned: bool) -> Option<Operand> {
         }
         _ => return None,
     };
-    let tail = last.tail.filter(|_| sections.peek().is_none())?;
+    let (Some(tail), None) = (last.tail, sections.next()) else { return None };
     let command = Command { span: Span(start, tail.end), pinned, kind, redirects: tail.redirects };
     Some(Operand::Command { prefix, command, next: tail.next })
 }

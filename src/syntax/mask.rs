@@ -5,7 +5,7 @@
 //! So does a function's head, after which the parser rejects a loop or a `case`.
 
 use super::tree::*;
-use crate::Span;
+use crate::base::Span;
 
 pub(super) struct Token {
     pub kind: TokenKind,

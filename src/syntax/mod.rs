@@ -10,11 +10,11 @@ mod scan;
 mod tree;
 mod walk;
 
+use crate::api::Shell;
+use crate::base::{Span, limits};
 pub(crate) use scan::is_name;
 pub(crate) use tree::*;
 pub(crate) use walk::{Place, walk};
-
-use crate::{Shell, Span, limits};
 
 /// Why the text could not be vouched for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +28,7 @@ pub(crate) fn parse(source: &str, shell: Shell, pin: Option<Span>) -> Result<Scr
     let doubt = |why| Err(Doubt { span: pin.unwrap_or(Span(0, source.len())), why });
     match shell {
         Shell::Powershell | Shell::Cmd => doubt("PowerShell and cmd commands are not analyzed"),
+        Shell::Other => doubt("this shell's commands are not analyzed"),
         _ if source.len() > limits::COMMAND_BYTES => doubt("the command is too long to analyze"),
         Shell::Bash | Shell::Zsh => scan::Scanner::new(source, shell, pin).script(),
     }

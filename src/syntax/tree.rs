@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::Span;
+use crate::base::Span;
 
 #[derive(Debug)]
 pub(crate) struct Script {
@@ -217,11 +217,11 @@ pub(crate) enum Part {
     Quoted(String),
     Parameter {
         parameter: Rc<Parameter>,
-        quoted: bool,
+        quotes: Quotes,
     },
     Substitution {
         body: Rc<Block>,
-        quoted: bool,
+        quotes: Quotes,
     },
     /// `<(...)` or `>(...)`.
     Process(Rc<Block>),
@@ -327,4 +327,11 @@ impl Word {
         let value = Word { span: self.span, parts };
         Some(Assignment { name: name.to_owned(), append: rest.starts_with('+'), element, value })
     }
+}
+
+/// Whether something stands in quotes, which keep its value from being split or globbed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quotes {
+    Inside,
+    Outside,
 }

@@ -32,6 +32,20 @@ pub fn feed(mut command: Command, input: &[u8]) -> Output {
     child.wait_with_output().unwrap()
 }
 
+/// Whether the host speaks through our adapter, rather than through command hooks.
+pub fn has_adapter(host: &str) -> bool {
+    ["pi", "openhands"].contains(&host)
+}
+
+/// The fields that a host's own payloads can have.
+fn own_fields(host: &str) -> &'static str {
+    if has_adapter(host) {
+        "event conversation dir cwd shell prefix elsewhere call tool input output loaded history"
+    } else {
+        "hook_event_name session_id agent_id cwd transcript_path source file_path tool_name tool_use_id tool_input tool_response"
+    }
+}
+
 /// A reply, whatever the host.
 #[derive(Debug, Default, PartialEq)]
 pub struct Reply {
@@ -54,7 +68,11 @@ impl<'a> Talk<'a> {
     /// A conversation that the hook has not heard of.
     pub fn new(scratch: &'a Scratch, host: &'a str) -> Self {
         let dir = scratch.top.join("repo");
-        let fields = json!({"session_id": host, "conversation": host, "dir": dir, "cwd": dir});
+        let fields = if has_adapter(host) {
+            json!({"conversation": host, "dir": dir})
+        } else {
+            json!({"session_id": host, "cwd": dir})
+        };
         Self { scratch, host, flags: "", fields, env: Vec::new() }
     }
 
@@ -71,9 +89,10 @@ impl<'a> Talk<'a> {
     }
 
     pub fn start(&self, source: &str) -> Reply {
-        self.send(
-            json!({"hook_event_name": "SessionStart", "source": source, "event": "start", "history": [ROOT]}),
-        )
+        self.send(match has_adapter(self.host) {
+            true => json!({"event": "start", "history": [ROOT]}),
+            false => json!({"hook_event_name": "SessionStart", "source": source}),
+        })
     }
 
     pub fn shell(&self, command: &str) -> Reply {
@@ -81,25 +100,48 @@ impl<'a> Talk<'a> {
     }
 
     pub fn tool(&self, tool: &str, input: Value) -> Reply {
-        self.send(merged(json!({"hook_event_name": "PreToolUse", "event": "before"}), call(tool, input)))
+        self.send(match has_adapter(self.host) {
+            true => json!({"event": "before", "call": "1", "tool": tool, "input": input}),
+            false => json!({"hook_event_name": "PreToolUse", "tool_use_id": "1", "tool_name": tool, "tool_input": input}),
+        })
     }
 
     /// The end of the last call, which printed `output`. `more` can say where the shell is.
     pub fn after(&self, command: &str, output: &str, more: Value) -> Reply {
-        let response = if self.host == "claude" { json!({"stdout": output}) } else { json!(output) };
-        let event = json!({"hook_event_name": "PostToolUse", "event": "after", "tool_response": response, "output": output});
-        self.send(merged(merged(event, call(self.shell_tool(), json!({"command": command}))), more))
+        let event = match has_adapter(self.host) {
+            true => json!({"event": "after", "call": "1", "output": output}),
+            false => json!({
+                "hook_event_name": "PostToolUse",
+                "tool_use_id": "1",
+                "tool_name": "Bash",
+                "tool_input": {"command": command},
+                "tool_response": if self.host == "claude" { json!({"stdout": output}) } else { json!(output) },
+            }),
+        };
+        self.send(merged(event, more))
     }
 
     pub fn send(&self, fields: Value) -> Reply {
+        let payload = merged(self.fields.clone(), fields);
+        for field in payload.as_object().unwrap().keys() {
+            assert!(
+                own_fields(self.host).split(' ').any(|own| own == field),
+                "{} sends no {field}",
+                self.host
+            );
+        }
         let mut command = whither(self.scratch, &format!("hook {} {}", self.host, self.flags));
         command.envs(self.env.clone());
-        let output = feed(command, merged(self.fields.clone(), fields).to_string().as_bytes());
+        let output = feed(command, payload.to_string().as_bytes());
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
         let text = succeeded(output);
         let json: Value = if text.is_empty() { json!({}) } else { serde_json::from_str(&text).unwrap() };
         let field = |ours: &str, theirs: &str| {
-            let value = json.get(ours).or(json.pointer(&format!("/hookSpecificOutput/{theirs}")));
+            let value = if has_adapter(self.host) {
+                json.get(ours)
+            } else {
+                json.pointer(&format!("/hookSpecificOutput/{theirs}"))
+            };
             value.map(|value| value.as_str().unwrap().to_owned())
         };
         Reply {
@@ -131,10 +173,6 @@ impl Reply {
         let text = self.refusal.as_ref().unwrap_or(&self.context);
         text.lines().filter_map(|line| Some(line.strip_prefix("whither[")?.split_once(']')?.0)).collect()
     }
-}
-
-fn call(tool: &str, input: Value) -> Value {
-    json!({"tool_name": tool, "tool": tool, "tool_input": input, "input": input, "tool_use_id": "1", "call": "1"})
 }
 
 fn merged(mut base: Value, more: Value) -> Value {

@@ -147,8 +147,11 @@ def test_a_long_file_arrives_whole(host):
     ]
     host.put("packages/web/AGENTS.md", "\n".join(lines))
     host.install()
-    sent = host.run(host.shell("ls packages/web && seq 9000"))
-    assert [line for line in lines if sent[1].count(line) != 1] == []
+    sent = host.run(host.shell("ls packages/web && seq 9000"), host.shell("true"))
+    # Claude Code's two hooks carry less than this, so there the rest comes with the next call.
+    is_split = host.name == "claude"
+    assert ("continues with your next call" in sent[1]) == is_split
+    assert [line for line in lines if sent[2 if is_split else 1].count(line) != 1] == []
 
 
 @pytest.mark.parametrize("damage", ["echo broken >&2; exit 2", "echo '{not json'", None])

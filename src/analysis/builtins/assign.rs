@@ -15,7 +15,7 @@ pub(super) fn forget(tracker: &mut Tracker, state: &mut State, name: &Arg, value
         .known()
         .map(|text| text.split_once('[').map_or((text, value), |(name, _)| (name, Value::SomeArray)))
     {
-        Some((name, value)) if is_name(name) => tracker.store(state, name, false, value),
+        Some((name, value)) if is_name(name) => tracker.store(state, name, value),
         Some(_) => tracker.lose(state, NOT_MODELLED),
         None => tracker.forget_all(state),
     }
@@ -45,8 +45,8 @@ pub(in crate::analysis) fn declare(
         tracker.trace.observe(state.idle_cd);
         return tracker.harmless(state, out);
     }
-    let frame =
-        tracker.scope.frame.filter(|_| matches!(builtin, "local" | "declare" | "typeset") && !has("g"));
+    let makes_local = matches!(builtin, "local" | "declare" | "typeset") && !has("g");
+    let frame = if makes_local { tracker.scope.frame } else { None };
     let modelled = if matches!(builtin, "export" | "readonly") { "" } else { "xraAilug" };
     if !letters.chars().all(|letter| modelled.contains(letter))
         || (has("g") && !state.variables.shadowed.is_empty())
@@ -89,7 +89,11 @@ pub(in crate::analysis) fn declare(
                 .array
                 .clone()
                 .unwrap_or_else(|| Value::of(Some(text).filter(|text| !text.contains(HOLE))));
-            tracker.store(&mut state, name, head.ends_with('+'), value);
+            if head.ends_with('+') {
+                tracker.append(&mut state, name, value)
+            } else {
+                tracker.store(&mut state, name, value)
+            }
         } else if tracker.is_zsh() {
             tracker.print(&mut state, None);
         }

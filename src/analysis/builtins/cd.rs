@@ -2,27 +2,49 @@
 
 use std::rc::Rc;
 
-use crate::analysis::disk::{Entry, Found};
+use crate::analysis::Flavor;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Change, Dir, Flavor, State, States, Status, Text, Value};
+use crate::analysis::shell::{Change, Dir, Doubts, Found, State, States, Status, Text, Value};
 use crate::analysis::trace::{Attempt, CdId, Failure, Outcome};
 use crate::analysis::tracker::Tracker;
-use crate::path::{join, normalize};
-use crate::{Via, limits};
+use crate::api::Via;
+use crate::base::path_text::{join, normalize};
+use crate::base::{FileKind, RealPath, ShellPath, Span, limits};
 
 /// Where a cd is asked to go.
 pub(super) enum Target {
-    Path {
-        text: Text,
-        searches_cdpath: bool,
-    },
+    /// A path that is taken as it is.
+    Direct(Text),
+    /// A path that is also looked for in CDPATH.
+    Searched(Text),
     /// With the reason that it is not known.
     Unknown(&'static str),
     /// Several operands, joined by spaces.
     Several(Text),
     /// It fails for another reason, such as a wrong flag.
     Refused,
+}
+
+/// What becomes of links in the new directory's path: `cd -L` or `cd -P`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Links {
+    Kept,
+    Resolved,
+}
+
+impl Links {
+    pub fn by_default(state: &State) -> Self {
+        if state.options.physical { Self::Resolved } else { Self::Kept }
+    }
+}
+
+/// One path that a cd tries.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    path: &'a str,
+    /// The cd prints where it went, as it does for a match in CDPATH.
+    prints: bool,
 }
 
 /// How a cd can go.
@@ -43,7 +65,7 @@ struct Arrival {
 }
 
 pub(in crate::analysis) fn cd(tracker: &mut Tracker, call: Invocation, mut state: State, out: &mut States) {
-    let (mut args, mut physical, mut refusal) = (call.args(), state.options.physical, None);
+    let (mut args, mut links, mut refusal) = (call.args(), Links::by_default(&state), None);
     while let Some(flags) =
         args.first().and_then(Arg::known).filter(|text| text.starts_with('-') && text.len() > 1)
     {
@@ -51,7 +73,11 @@ pub(in crate::analysis) fn cd(tracker: &mut Tracker, call: Invocation, mut state
         if flags == "--" {
             break;
         }
-        physical = flags.rfind(['L', 'P']).map_or(physical, |last| flags[last..].starts_with('P'));
+        links = match flags.chars().rfind(|letter| matches!(letter, 'L' | 'P')) {
+            Some('P') => Links::Resolved,
+            Some(_) => Links::Kept,
+            None => links,
+        };
         if !flags[1..].chars().all(|letter| {
             matches!(letter, 'L' | 'P') || (letter == 'e' && tracker.scope.shell == Flavor::Bash)
         }) {
@@ -71,13 +97,14 @@ pub(in crate::analysis) fn cd(tracker: &mut Tracker, call: Invocation, mut state
         state.failed_cd = None;
     }
     let id = note_cd(tracker, call, args, &state);
-    go(tracker, target, physical, Some(id), state, out);
+    go(tracker, target, links, Some(id), state, out);
 }
 
 /// The target that the operands of `cd` or `pushd` name.
 pub(super) fn target(tracker: &mut Tracker, operands: &[Arg], state: &State) -> Target {
     let mut from_variable = |name, why| match tracker.get(state, name) {
-        Value::Text(text) => Target::Path { text, searches_cdpath: tracker.is_zsh() },
+        Value::Text(text) if tracker.is_zsh() => Target::Searched(text),
+        Value::Text(text) => Target::Direct(text),
         Value::Unset if !tracker.is_zsh() => Target::Refused,
         _ => Target::Unknown(why),
     };
@@ -88,11 +115,9 @@ pub(super) fn target(tracker: &mut Tracker, operands: &[Arg], state: &State) -> 
         Some([text]) if tracker.is_zsh() && text.starts_with(['+', '-']) => {
             Target::Unknown("zsh takes this for an entry of the stack")
         }
-        Some([text]) => Target::Path { text: (*text).into(), searches_cdpath: true },
-        Some([old, new]) if tracker.is_zsh() => match state.dir() {
-            Some(dir) if dir.contains(old) => {
-                Target::Path { text: dir.replacen(old, new, 1).into(), searches_cdpath: true }
-            }
+        Some([text]) => Target::Searched((*text).into()),
+        Some([old, new]) if tracker.is_zsh() => match state.dir_text() {
+            Some(dir) if dir.contains(old) => Target::Searched(dir.replacen(old, new, 1).into()),
             Some(_) => Target::Refused,
             None => Target::Unknown("the directory before this is not known"),
         },
@@ -114,13 +139,10 @@ pub(super) fn note_cd(tracker: &mut Tracker, call: Invocation, operands: &[Arg],
     let id = tracker.trace.cd_at(tracker.scope.span);
     let has_side_effects = tracker.activity().side_effects != call.activity.side_effects
         || state.options.traces
-        || state.pwd.text() != state.dir();
+        || !state.pwd_is_current();
     let cd = tracker.trace.cd(id);
-    cd.operand = operands
-        .first()
-        .zip(operands.last())
-        .map(|(first, last)| crate::Span(first.span.0, last.span.1))
-        .filter(|_| !call.pinned);
+    let written = if call.pinned { None } else { operands.first().zip(operands.last()) };
+    cd.operand = written.map(|(first, last)| Span(first.span.0, last.span.1));
     cd.pinned |= call.pinned;
     cd.guarded |= tracker.scope.guarded;
     cd.under_errexit |= state.options.errexit;
@@ -132,15 +154,15 @@ pub(super) fn note_cd(tracker: &mut Tracker, call: Invocation, operands: &[Arg],
 pub(super) fn go(
     tracker: &mut Tracker,
     target: Target,
-    physical: bool,
+    links: Links,
     id: Option<CdId>,
     state: State,
     out: &mut States,
 ) {
     let (text, search) = match target {
-        Target::Path { text, searches_cdpath } => {
-            let search = search(tracker, &text, searches_cdpath, physical, &state);
-            (Some(text), search)
+        Target::Direct(text) => (Some(Rc::clone(&text)), search(tracker, &text, Value::Unset, links, &state)),
+        Target::Searched(text) => {
+            (Some(Rc::clone(&text)), search(tracker, &text, state.variables.value("CDPATH"), links, &state))
         }
         Target::Unknown(why) => (None, lost_search(tracker, why)),
         Target::Several(text) => {
@@ -150,27 +172,29 @@ pub(super) fn go(
     };
     let outcome = outcome(tracker, &search, &state);
     let is_absolute =
-        text.as_deref().is_some_and(|text| tracker.machine.dialect.import(text).starts_with('/'));
+        text.as_deref().is_some_and(|text| tracker.machine.dialect.shell_spelling(text).starts_with('/'));
     for arrival in search.arrivals {
         let mut moved = state.clone().with(Status::SUCCESS);
         if arrival.prints {
             tracker.print(&mut moved, None);
             id.into_iter().for_each(|id| tracker.trace.cd(id).has_side_effects = true);
         }
-        if let Some(path) =
-            arrival.dir.as_ref().and_then(|dir| dir.physical.as_ref()).filter(|_| arrival.was_made)
+        if arrival.was_made
+            && let Some(Dir { physical: Some(path), .. }) = &arrival.dir
         {
             assume_dir(tracker, path, &mut moved);
         }
-        if let Some(dir) = arrival.dir.as_ref().filter(|_| outcome != Outcome::Stays) {
+        if outcome != Outcome::Stays
+            && let Some(dir) = &arrival.dir
+        {
             tracker.trace.enter(&dir.logical, Via::Cd);
         }
         moved.oldpwd = std::mem::replace(
             &mut moved.pwd,
-            Value::of(arrival.dir.as_ref().map(|dir| Rc::clone(&dir.logical))),
+            Value::of(arrival.dir.as_ref().map(|dir| dir.logical.as_str())),
         );
         moved.cwd = arrival.dir;
-        (moved.last_cd, moved.idle_cd) = (id, id.filter(|_| outcome == Outcome::Stays));
+        (moved.last_cd, moved.idle_cd) = (id, if outcome == Outcome::Stays { id } else { None });
         moved.failed_cd.take_if(|failed| is_absolute || tracker.trace.cd(*failed).guarded);
         out.push(moved);
     }
@@ -179,7 +203,7 @@ pub(super) fn go(
         let attempts = &mut tracker.trace.cd(id).attempts;
         match attempts.iter().any(|other| *other == attempt || other.outcome == Outcome::Unsure) {
             true => {}
-            false if attempts.len() < limits::PATHS => attempts.push(attempt),
+            false if attempts.len() < limits::STATES => attempts.push(attempt),
             false => attempts.push(Attempt { outcome: Outcome::Unsure, ..attempt }),
         }
     }
@@ -197,7 +221,7 @@ fn outcome(tracker: &mut Tracker, search: &Search, state: &State) -> Outcome {
         ([], Some(failure)) => Outcome::Fails(failure),
         ([Arrival { dir: Some(dir), .. }], _) if search.is_sure => match state.dir() {
             Some(from) if tracker.machine.dialect.same(from, &dir.logical) => Outcome::Stays,
-            _ => Outcome::Moves(Some(Rc::clone(&dir.logical))),
+            _ => Outcome::Moves(Some(dir.logical.clone())),
         },
         ([Arrival { dir: None, .. }], _) => Outcome::Moves(None),
         ([_, ..], Some(Failure::Missing)) if search.arrivals.iter().all(|arrival| arrival.was_made) => {
@@ -212,10 +236,10 @@ fn lost_search(tracker: &mut Tracker, why: &'static str) -> Search {
     Search { arrivals: vec![Arrival { dir: None, was_made: false, prints: true }], ..Search::default() }
 }
 
-fn search(tracker: &mut Tracker, text: &str, searches_cdpath: bool, physical: bool, state: &State) -> Search {
+fn search(tracker: &mut Tracker, text: &str, cdpath: Value, links: Links, state: &State) -> Search {
     let dialect = tracker.machine.dialect;
-    let target = dialect.import(text);
-    if target.len() + state.dir().map_or(0, |dir| dir.len()) > limits::PATH_BYTES {
+    let target = dialect.shell_spelling(text);
+    if target.len() + state.dir().map_or(0, |dir| dir.as_str().len()) > limits::PATH_BYTES {
         return lost_search(tracker, "the path is too long to follow");
     }
     // As when Bash has eaten the backslashes of `C:\dir`. No name on Windows holds a colon.
@@ -224,7 +248,8 @@ fn search(tracker: &mut Tracker, text: &str, searches_cdpath: bool, physical: bo
     }
     let is_anchored = target.starts_with('/') || matches!(target.split('/').next(), Some("." | ".."));
     let mut search = Search::default();
-    match if searches_cdpath && !is_anchored { state.variables.value("CDPATH") } else { Value::Unset } {
+    match cdpath {
+        _ if is_anchored => {}
         Value::Unset => {}
         Value::Text(cdpath) if cdpath.is_empty() => {}
         Value::Text(cdpath)
@@ -235,58 +260,65 @@ fn search(tracker: &mut Tracker, text: &str, searches_cdpath: bool, physical: bo
         {
             // zsh tries the working directory first, unless the list says where to.
             if tracker.is_zsh() && !cdpath.split(':').any(|entry| matches!(entry, "" | ".")) {
-                attempt(tracker, &target, physical, false, state, &mut search);
+                attempt(tracker, Candidate { path: &target, prints: false }, links, state, &mut search);
             }
             for entry in cdpath.split(':') {
                 if entry.starts_with('~') {
                     return lost_search(tracker, "a tilde in CDPATH is not modelled");
                 }
                 let path = if entry.is_empty() { target.to_string() } else { join(entry, &target) };
-                attempt(tracker, &path, physical, !entry.is_empty(), state, &mut search);
+                attempt(
+                    tracker,
+                    Candidate { path: &path, prints: !entry.is_empty() },
+                    links,
+                    state,
+                    &mut search,
+                );
             }
         }
         _ => return lost_search(tracker, "CDPATH may send this cd elsewhere"),
     }
-    attempt(tracker, if target.is_empty() { "." } else { &target }, physical, false, state, &mut search);
+    let path = if target.is_empty() { "." } else { &target };
+    attempt(tracker, Candidate { path, prints: false }, links, state, &mut search);
     search
 }
 
 /// Tries one path as Bash does: as text from the logical directory, then as the kernel reads it.
-fn attempt(
-    tracker: &mut Tracker,
-    path: &str,
-    physical: bool,
-    prints: bool,
-    state: &State,
-    search: &mut Search,
-) {
+fn attempt(tracker: &mut Tracker, candidate: Candidate, links: Links, state: &State, search: &mut Search) {
+    let Candidate { path, prints } = candidate;
     if search.is_sure {
         return;
     }
-    let Some(base) = state.dir().map(|dir| &**dir).or(path.starts_with('/').then_some("/")) else {
+    let Some(base) = state.dir().cloned().or_else(|| path.starts_with('/').then(ShellPath::root)) else {
         search.is_sure = tracker.machine.disk.is_none();
         return search.arrivals.push(Arrival { dir: None, was_made: false, prints });
     };
-    let mut logical = tracker.machine.dialect.resolve(base, path);
-    if tracker.is_zsh() && logical.starts_with("//") && !tracker.machine.dialect.is_windows() {
-        logical.remove(0);
+    let dialect = tracker.machine.dialect;
+    let mut logical = dialect.resolve(&base, path);
+    // Bash keeps a leading `//`, and zsh does not.
+    if tracker.is_zsh() && logical.as_str().starts_with("//") && !dialect.is_windows() {
+        logical = dialect.resolve(&base, &logical.as_str()[1..]);
     }
     if tracker.machine.disk.is_none() {
         search.is_sure = true;
-        return search.arrivals.push(Arrival { dir: Some(Dir::physical(&logical)), was_made: false, prints });
+        return search.arrivals.push(Arrival {
+            dir: Some(Dir::physical(RealPath::without_links(logical))),
+            was_made: false,
+            prints,
+        });
     }
-    let (whole, climbs) = (join(base, path), path.split('/').any(|name| name == ".."));
-    if !physical {
+    let (whole, climbs) = (join(base.as_str(), path), path.split('/').any(|name| name == ".."));
+    if links == Links::Kept {
         // Whatever stands before a `..` must be a directory too.
         let stops = whole
             .match_indices("/..")
             .filter(|(at, _)| matches!(whole.as_bytes().get(at + 3), None | Some(b'/')));
         let stops: Vec<_> =
             stops.map(|(at, _)| tracker.find(state, &normalize(&whole[..at.max(1)])).is_dir()).collect();
-        let mut found = tracker.find(state, &logical);
+        let mut found = tracker.find(state, logical.as_str());
         if !stops.contains(&Some(false)) {
-            found.firm &= !stops.contains(&None) || found.entry != Entry::Dir;
-            arrive(tracker, found, Some(&logical), prints, search);
+            found.firm &= !stops.contains(&None) || found.kind != FileKind::Dir;
+            arrive(tracker, found, Some(logical), candidate, search);
         }
         if search.is_sure || !climbs {
             return;
@@ -296,20 +328,26 @@ fn attempt(
         }
     }
     let found = tracker.find(state, path);
-    if whole.starts_with("//") || found.entry == Entry::Unknown {
+    if whole.starts_with("//") || found.kind == FileKind::Unknown {
         *search = lost_search(tracker, "where this path really leads is not known");
     } else {
-        arrive(tracker, found, None, prints, search);
+        arrive(tracker, found, None, candidate, search);
     }
 }
 
-fn arrive(tracker: &mut Tracker, found: Found, logical: Option<&str>, prints: bool, search: &mut Search) {
+fn arrive(
+    tracker: &mut Tracker,
+    found: Found,
+    logical: Option<ShellPath>,
+    candidate: Candidate,
+    search: &mut Search,
+) {
     let is_forbidden =
-        found.entry == Entry::Dir && tracker.machine.disk.is_some_and(|disk| !disk.can_enter(&found.path));
-    search.failure = match found.entry {
+        found.kind == FileKind::Dir && tracker.machine.disk.is_some_and(|disk| !disk.can_enter(&found.path));
+    search.failure = match found.kind {
         _ if is_forbidden => Some(Failure::Forbidden),
-        Entry::Missing => search.failure.or(Some(Failure::Missing)),
-        Entry::Dir | Entry::Unknown => search.failure,
+        FileKind::Missing => search.failure.or(Some(Failure::Missing)),
+        FileKind::Dir | FileKind::Unknown => search.failure,
         _ => Some(Failure::NotADirectory),
     };
     if found.is_dir() == Some(false) {
@@ -317,22 +355,23 @@ fn arrive(tracker: &mut Tracker, found: Found, logical: Option<&str>, prints: bo
     }
     // A program may have changed the permissions.
     search.is_sure = found.firm && !is_forbidden;
-    let physical = (found.entry != Entry::Unknown).then(|| Text::from(found.path.as_str()));
-    let logical = match (logical, &physical) {
-        (Some(logical), Some(physical)) if logical == &**physical => Rc::clone(physical),
-        _ => logical.unwrap_or(&found.path).into(),
-    };
+    let logical = logical.unwrap_or_else(|| found.path.to_shell_path());
+    let physical = (found.kind != FileKind::Unknown).then_some(found.path);
     let dir = Some(Dir { logical, physical });
     if !search.arrivals.iter().any(|earlier| earlier.dir == dir) {
-        search.arrivals.push(Arrival { dir, was_made: found.entry == Entry::Missing, prints });
+        search.arrivals.push(Arrival {
+            dir,
+            was_made: found.kind == FileKind::Missing,
+            prints: candidate.prints,
+        });
     }
 }
 
 /// Puts into the overlay a directory that an unknown program must have made.
-fn assume_dir(tracker: &mut Tracker, path: &str, state: &mut State) {
-    for end in path.match_indices('/').map(|(at, _)| at).skip(1).chain([path.len()]) {
-        if tracker.find(state, &path[..end]).entry == Entry::Missing {
-            tracker.change(state, &path[..end], Change::EmptyDir, false);
+fn assume_dir(tracker: &mut Tracker, path: &RealPath, state: &mut State) {
+    for dir in path.ancestors().collect::<Vec<_>>().iter().rev().skip(1) {
+        if tracker.find(state, dir.as_str()).kind == FileKind::Missing {
+            tracker.change(state, dir, Change::EmptyDir, Doubts::Kept);
         }
     }
 }

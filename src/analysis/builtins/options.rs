@@ -1,8 +1,9 @@
 //! `set`, `shopt` and `shift`. An option that is not listed here loses the shell.
 
+use crate::analysis::Flavor;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Flavor, Options, State, States};
+use crate::analysis::shell::{Options, State, States};
 use crate::analysis::tracker::{NOT_MODELLED, Odds, Tracker};
 
 const UNKNOWN_OPTION: &str = "this shell option is not modelled";
@@ -112,7 +113,7 @@ pub(in crate::analysis) fn shift(
         Some([count]) => count.parse::<usize>().ok(),
         _ => None,
     };
-    let Some(count) = count.filter(|_| tracker.scope.shell != Flavor::Sh) else {
+    let (Some(count), Flavor::Bash | Flavor::Zsh) = (count, tracker.scope.shell) else {
         return tracker.unmodelled(state, NOT_MODELLED, out);
     };
     let odds = match state.arguments.clone() {

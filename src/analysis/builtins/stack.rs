@@ -1,6 +1,6 @@
 //! `pushd`, `popd` and `dirs`.
 
-use super::cd::{Target, go, note_cd, target};
+use super::cd::{Links, Target, go, note_cd, target};
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Stack, State, States, Status, Text};
@@ -8,6 +8,14 @@ use crate::analysis::trace::CdId;
 use crate::analysis::tracker::{NOT_MODELLED, Odds, Tracker};
 
 const UNKNOWN_STACK: &str = "the directory stack is not known";
+
+/// What becomes of the stack if the move fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OnFailure {
+    Unchanged,
+    /// A rotation comes before the move, and stays.
+    Shuffled,
+}
 
 pub(in crate::analysis) fn pushd(
     tracker: &mut Tracker,
@@ -19,18 +27,22 @@ pub(in crate::analysis) fn pushd(
     let Some((stays, operands)) = stack_args(tracker, call) else {
         return tracker.unmodelled(state, NOT_MODELLED, out);
     };
-    let (mut stack, here) = (state.stack.clone(), state.dir().cloned());
+    let (mut stack, here) = (state.stack.clone(), state.dir_text());
     let position = operands.first().and_then(Arg::known).filter(|text| is_position(text));
     match (operands, position) {
         ([], _) if stays => tracker.conclude(Odds::Succeeds, state, out),
         ([], _) if !stack.entries.is_empty() => {
             let target = std::mem::replace(&mut stack.entries[0], here);
-            go_to_entry(tracker, target, stack, true, state, out);
+            go_to_entry(tracker, target, stack, OnFailure::Shuffled, state, out);
         }
-        ([], _) if stack.bottomless => go_to_entry(tracker, None, Stack::UNKNOWN, true, state, out),
+        ([], _) if stack.bottomless => {
+            go_to_entry(tracker, None, Stack::UNKNOWN, OnFailure::Shuffled, state, out)
+        }
         ([], _) if !tracker.is_zsh() => tracker.conclude(Odds::Fails, state, out),
         (_, Some(_)) if stays => tracker.unmodelled(state, NOT_MODELLED, out),
-        (_, Some(_)) if stack.bottomless => go_to_entry(tracker, None, Stack::UNKNOWN, true, state, out),
+        (_, Some(_)) if stack.bottomless => {
+            go_to_entry(tracker, None, Stack::UNKNOWN, OnFailure::Shuffled, state, out)
+        }
         (_, Some(position)) => {
             let Some(index) = index(position, &stack) else {
                 return tracker.conclude(Odds::Fails, state, out);
@@ -38,7 +50,7 @@ pub(in crate::analysis) fn pushd(
             stack.entries.insert(0, here);
             stack.entries.rotate_left(index);
             let target = stack.entries.remove(0);
-            go_to_entry(tracker, target, stack, true, state, out);
+            go_to_entry(tracker, target, stack, OnFailure::Shuffled, state, out);
         }
         ([operand], _) if stays && operand.known().is_some() => {
             state.stack.entries.insert(0, operand.known().map(Text::from));
@@ -53,7 +65,7 @@ pub(in crate::analysis) fn pushd(
             }
             let id = note_cd(tracker, call, operands, &state);
             tracker.trace.cd(id).pushes = true;
-            go_with_stack(tracker, target, Some(id), stack, false, state, out);
+            go_with_stack(tracker, target, Some(id), stack, OnFailure::Unchanged, state, out);
         }
     }
 }
@@ -68,12 +80,15 @@ pub(in crate::analysis) fn popd(tracker: &mut Tracker, call: Invocation, mut sta
     let Some((stays, position)) = position else { return tracker.unmodelled(state, NOT_MODELLED, out) };
     let mut stack = state.stack.clone();
     let is_known = !stack.bottomless || position.starts_with('+');
-    match index(position, &stack).filter(|_| is_known && !stack.entries.is_empty()) {
-        None if stack.bottomless => go_to_entry(tracker, None, Stack::UNKNOWN, true, state, out),
+    let index = if is_known && !stack.entries.is_empty() { index(position, &stack) } else { None };
+    match index {
+        None if stack.bottomless => {
+            go_to_entry(tracker, None, Stack::UNKNOWN, OnFailure::Shuffled, state, out)
+        }
         None => tracker.conclude(Odds::Fails, state, out),
         Some(0) if !stays => {
             let target = stack.entries.remove(0);
-            go_to_entry(tracker, target, stack, false, state, out);
+            go_to_entry(tracker, target, stack, OnFailure::Unchanged, state, out);
         }
         Some(index) => {
             state.stack.entries.remove(index.saturating_sub(1));
@@ -118,31 +133,38 @@ fn go_to_entry(
     tracker: &mut Tracker,
     entry: Option<Text>,
     stack: Stack,
-    failure_shuffles: bool,
+    on_failure: OnFailure,
     state: State,
     out: &mut States,
 ) {
-    let target =
-        entry.map_or(Target::Unknown(UNKNOWN_STACK), |text| Target::Path { text, searches_cdpath: true });
-    go_with_stack(tracker, target, None, stack, failure_shuffles || tracker.is_zsh(), state, out);
+    let target = entry.map_or(Target::Unknown(UNKNOWN_STACK), Target::Searched);
+    go_with_stack(
+        tracker,
+        target,
+        None,
+        stack,
+        if tracker.is_zsh() { OnFailure::Shuffled } else { on_failure },
+        state,
+        out,
+    );
 }
 
-/// Moves the shell, which then has `stack`. A rotation changes the stack even if the move fails.
+/// Moves the shell, which then has `stack`.
 fn go_with_stack(
     tracker: &mut Tracker,
     target: Target,
     id: Option<CdId>,
     stack: Stack,
-    failure_shuffles: bool,
+    on_failure: OnFailure,
     state: State,
     out: &mut States,
 ) {
     let first = out.len();
-    go(tracker, target, state.options.physical, id, state, out);
+    go(tracker, target, Links::by_default(&state), id, state, out);
     for state in &mut out[first..] {
         if state.status == Status::SUCCESS {
             state.stack = stack.clone();
-        } else if failure_shuffles {
+        } else if on_failure == OnFailure::Shuffled {
             state.stack = Stack::UNKNOWN;
         }
     }

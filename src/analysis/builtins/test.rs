@@ -1,10 +1,11 @@
 //! `test`, `[` and `[[ ]]`.
 
-use crate::analysis::disk::Entry;
+use crate::analysis::Flavor;
 use crate::analysis::expand::{Arg, Expander, HOLE, evaluate};
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Flavor, State, States, Status, Value};
+use crate::analysis::shell::{LastLink, State, States, Status, Value};
 use crate::analysis::tracker::{Odds, Tracker};
+use crate::base::FileKind;
 use crate::syntax::{Condition, is_name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,6 +16,19 @@ pub(in crate::analysis) enum Truth {
     Unknown,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Joint {
+    And,
+    Or,
+}
+
+impl Joint {
+    /// The value of one side that decides the whole.
+    fn decisive(self) -> bool {
+        self == Self::Or
+    }
+}
+
 impl From<Option<bool>> for Truth {
     fn from(value: Option<bool>) -> Self {
         value.map_or(Self::Unknown, Self::Sure)
@@ -22,16 +36,16 @@ impl From<Option<bool>> for Truth {
 }
 
 impl Truth {
-    fn negated_if(self, negate: bool) -> Self {
+    fn negated(self) -> Self {
         match self {
-            Self::Sure(value) => Self::Sure(value != negate),
-            Self::Likely(value) => Self::Likely(value != negate),
+            Self::Sure(value) => Self::Sure(!value),
+            Self::Likely(value) => Self::Likely(!value),
             Self::Unknown => Self::Unknown,
         }
     }
 
-    /// `self || other` where `decisive` is true, and `self && other` where it is false.
-    fn combine(self, other: Self, decisive: bool) -> Self {
+    fn combine(self, other: Self, joint: Joint) -> Self {
+        let decisive = joint.decisive();
         let strongest_first =
             [Self::Sure(decisive), Self::Likely(decisive), Self::Unknown, Self::Likely(!decisive)];
         strongest_first.into_iter().find(|truth| *truth == self || *truth == other).unwrap_or(self)
@@ -68,7 +82,9 @@ pub(in crate::analysis) fn test(
 
 /// Notes that a test looks at the status of the cd that has just failed.
 fn expect_failure(tracker: &mut Tracker, state: &State) {
-    if let Some(id) = state.failed_cd.filter(|_| state.status == Status::Failure) {
+    if state.status == Status::Failure
+        && let Some(id) = state.failed_cd
+    {
         tracker.trace.cd(id).guarded = true;
     }
 }
@@ -90,12 +106,12 @@ fn test_args(tracker: &mut Tracker, args: &[&str], state: &State) -> Truth {
         }
         [_, "-a" | "-o" | "<" | ">" | "-nt" | "-ot" | "-ef" | "==", _] => Truth::Unknown,
         ["(", ref inner @ .., ")"] if matches!(inner.len(), 1 | 2) => test_args(tracker, inner, state),
-        ["!", ref rest @ ..] if rest.len() <= 3 => test_args(tracker, rest, state).negated_if(true),
+        ["!", ref rest @ ..] if rest.len() <= 3 => test_args(tracker, rest, state).negated(),
         [operator, operand] => unary(tracker, operator, operand, state),
         [first, a, joint @ ("-a" | "-o"), second, b] if first.starts_with('-') && second.starts_with('-') => {
             match (unary(tracker, first, a, state), unary(tracker, second, b, state)) {
                 (Truth::Unknown, _) | (_, Truth::Unknown) => Truth::Unknown,
-                (left, right) => left.combine(right, joint == "-o"),
+                (left, right) => left.combine(right, if joint == "-o" { Joint::Or } else { Joint::And }),
             }
         }
         _ => Truth::Unknown,
@@ -105,7 +121,8 @@ fn test_args(tracker: &mut Tracker, args: &[&str], state: &State) -> Truth {
 pub(in crate::analysis) fn condition(expander: &mut Expander, test: &Condition, state: &mut State) -> Truth {
     match test {
         Condition::Any(terms) | Condition::All(terms) => {
-            let decisive = matches!(test, Condition::Any(_));
+            let joint = if matches!(test, Condition::Any(_)) { Joint::Or } else { Joint::And };
+            let decisive = joint.decisive();
             let mut truth = Truth::Sure(!decisive);
             for term in terms {
                 let next = match truth {
@@ -113,11 +130,11 @@ pub(in crate::analysis) fn condition(expander: &mut Expander, test: &Condition, 
                     Truth::Sure(_) => condition(expander, term, state),
                     _ => expander.perhaps(state, |this, state| condition(this, term, state)),
                 };
-                truth = truth.combine(next, decisive);
+                truth = truth.combine(next, joint);
             }
             truth
         }
-        Condition::Not(term) => condition(expander, term, state).negated_if(true),
+        Condition::Not(term) => condition(expander, term, state).negated(),
         Condition::Unary(operator, word) => match expander.string(word, state) {
             Some(operand) => unary(expander.tracker, operator, &operand, state),
             None => Truth::Unknown,
@@ -128,11 +145,14 @@ pub(in crate::analysis) fn condition(expander: &mut Expander, test: &Condition, 
                 expect_failure(expander.tracker, state);
             }
             let failed = is_status && state.status == Status::Failure && right.bare() == Some("0");
-            let left = Some(expander.sketch(left, state)).filter(|_| !failed).unwrap_or("1".to_owned());
+            let written = expander.sketch(left, state);
+            // Any status but 0 compares with 0 as 1 does.
+            let left = if failed { "1".to_owned() } else { written };
             let known = Some(left.as_str()).filter(|text| !text.contains(HOLE));
             match operator.as_str() {
                 "=" | "==" | "!=" => {
-                    Truth::from(expander.matches(right, known, state)).negated_if(operator == "!=")
+                    let truth = Truth::from(expander.matches(right, known, state));
+                    if operator == "!=" { truth.negated() } else { truth }
                 }
                 "=~" => expander.matches_regex(right, known, state).into(),
                 "<" | ">" | "-nt" | "-ot" | "-ef" => {
@@ -185,28 +205,51 @@ fn unary(tracker: &mut Tracker, operator: &str, operand: &str, state: &State) ->
         "-e" | "-d" | "-f" | "-L" | "-h" | "-r" | "-w" | "-x" | "-s" => {}
         _ => return Truth::Unknown,
     }
-    let found = tracker.look(state, operand, !matches!(operator, "-L" | "-h"));
-    let value = match (&found.entry, operator) {
-        (Entry::Unknown, _) => return Truth::Unknown,
-        (Entry::Missing, _) if !found.firm => return Truth::Likely(false),
-        (Entry::Missing, _) => return Truth::Sure(false),
+    let found = tracker.look(
+        state,
+        operand,
+        if !matches!(operator, "-L" | "-h") { LastLink::Follow } else { LastLink::Keep },
+    );
+    let value = match (&found.kind, operator) {
+        (FileKind::Unknown, _) => return Truth::Unknown,
+        (FileKind::Missing, _) if !found.firm => return Truth::Likely(false),
+        (FileKind::Missing, _) => return Truth::Sure(false),
         _ if !found.firm => return Truth::Unknown,
         (_, "-e") => true,
-        (entry, "-d") => *entry == Entry::Dir,
-        (entry, "-f") => *entry == Entry::File,
-        (entry, "-L" | "-h") => matches!(entry, Entry::Link(_)),
+        (entry, "-d") => *entry == FileKind::Dir,
+        (entry, "-f") => *entry == FileKind::File,
+        (entry, "-L" | "-h") => matches!(entry, FileKind::Link(_)),
         _ => {
-            let disk = tracker.machine.disk.filter(|_| state.disk.is_original(&found.path));
-            let value = disk.and_then(|disk| disk.test(&found.path, operator));
+            let value = match tracker.machine.disk {
+                Some(disk) if state.disk.is_original(&found.path) => {
+                    disk.metadata(&found.path).and_then(|metadata| by_metadata(&metadata, operator))
+                }
+                _ => None,
+            };
             return value
                 .map_or(Truth::Unknown, if state.disk.unsettled { Truth::Likely } else { Truth::Sure });
         }
     };
     // An unknown program removes no directory, but may remove a file.
-    if value && state.disk.unsettled && found.entry != Entry::Dir {
+    if value && state.disk.unsettled && found.kind != FileKind::Dir {
         Truth::Likely(true)
     } else {
         Truth::Sure(value)
+    }
+}
+
+/// The test `-r`, `-w`, `-x` or `-s`, where the result is the same for any user.
+fn by_metadata(metadata: &std::fs::Metadata, operator: &str) -> Option<bool> {
+    #[cfg(unix)]
+    let mode = Some(std::os::unix::fs::MetadataExt::mode(metadata));
+    #[cfg(not(unix))]
+    let mode = None::<u32>;
+    match operator {
+        "-s" => Some(metadata.len() > 0),
+        "-x" if metadata.is_file() && mode? & 0o111 == 0 => Some(false),
+        "-x" => (mode? & 0o111 == 0o111).then_some(true),
+        "-r" => (mode? & 0o444 == 0o444).then_some(true),
+        _ => None,
     }
 }
 

@@ -1,10 +1,11 @@
 //! Builtins that print: `echo`, `printf` and `pwd`. Their output matters only in a substitution.
 
 use super::assign::forget;
+use crate::analysis::Flavor;
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Flavor, Sink, State, States, Value};
+use crate::analysis::shell::{Sink, State, States, Value};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::limits;
+use crate::base::limits;
 
 pub(in crate::analysis) fn echo(tracker: &mut Tracker, call: Invocation, mut state: State, out: &mut States) {
     if tracker.scope.stdout == Sink::Substitution {
@@ -65,9 +66,11 @@ pub(in crate::analysis) fn pwd(tracker: &mut Tracker, call: Invocation, mut stat
         _ => return tracker.harmless(state, out),
     };
     tracker.note_cwd_read();
-    let dir = if physical { state.physical_dir() } else { state.dir() };
-    let line = dir.filter(|_| tracker.scope.stdout == Sink::Substitution).map(|dir| format!("{dir}\n"));
-    tracker.print(&mut state, line.as_deref());
+    let dir = if physical { state.physical_dir().map(|dir| &**dir) } else { state.dir() };
+    if tracker.scope.stdout == Sink::Substitution {
+        let line = dir.map(|dir| format!("{}\n", dir.as_str()));
+        tracker.print(&mut state, line.as_deref());
+    }
     tracker.conclude(Odds::Succeeds, state, out);
 }
 

@@ -2,12 +2,12 @@
 //!
 //! Only their plain forms are modelled. In any other they may make anything, and remove what they name.
 
-use crate::analysis::disk::{Entry, Found};
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Change, State};
+use crate::analysis::shell::{Change, Doubts, Found, LastLink, Loss, State};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::path::{below, dirname, file_name, join};
+use crate::base::path_text::{dirname, file_name, join};
+use crate::base::{FileKind, limits};
 use crate::programs::{Grammar, Parsed};
 
 /// The flags that are modelled for a program.
@@ -83,10 +83,10 @@ pub(super) fn make_dirs(tracker: &mut Tracker, path: &str, state: &mut State) ->
     let ends = path.match_indices('/').map(|(at, _)| at).filter(|at| *at > 0).chain([path.len()]);
     for prefix in ends.map(|end| &path[..end]) {
         let found = tracker.find(state, prefix);
-        match found.entry {
-            Entry::Dir if found.firm => {}
-            Entry::Missing if make_dir(tracker, prefix, state)? != Odds::Fails => {}
-            Entry::Unknown => return None,
+        match found.kind {
+            FileKind::Dir if found.firm => {}
+            FileKind::Missing if make_dir(tracker, prefix, state)? != Odds::Fails => {}
+            FileKind::Unknown => return None,
             _ if found.firm => return Some(Odds::Fails),
             _ => return None,
         }
@@ -102,23 +102,28 @@ fn make_dir(tracker: &mut Tracker, path: &str, state: &mut State) -> Option<Odds
     if path.is_empty() || !tracker.find(state, dirname(path)).is_dir()? {
         return Some(Odds::Fails);
     }
-    tracker.change(state, &found.path, Change::EmptyDir, found.firm);
+    tracker.change(
+        state,
+        &found.path,
+        Change::EmptyDir,
+        if found.firm { Doubts::Settled } else { Doubts::Kept },
+    );
     Some(if found.firm { Odds::Succeeds } else { Odds::CanFail })
 }
 
 fn remove(tracker: &mut Tracker, path: &str, flags: &Parsed, state: &mut State) -> Option<Odds> {
     let (found, forced, recursive) = (itself(tracker, path, state)?, flags.has(FORCE), flags.has(RECURSIVE));
-    match found.entry {
+    match found.kind {
         _ if matches!(file_name(path), "" | "." | "..") => {
             return (!path.is_empty() || !forced).then_some(Odds::Fails);
         }
-        Entry::Missing if found.firm => return Some(if forced { Odds::Succeeds } else { Odds::Fails }),
-        Entry::Missing if !recursive => return Some(Odds::CanFail),
-        Entry::Dir if !recursive => return found.firm.then_some(Odds::Fails),
-        Entry::Link(_) | Entry::File if path.ends_with('/') => return None,
-        _ => tracker.change(state, &found.path, Change::Removed, true),
+        FileKind::Missing if found.firm => return Some(if forced { Odds::Succeeds } else { Odds::Fails }),
+        FileKind::Missing if !recursive => return Some(Odds::CanFail),
+        FileKind::Dir if !recursive => return found.firm.then_some(Odds::Fails),
+        FileKind::Link(_) | FileKind::File if path.ends_with('/') => return None,
+        _ => tracker.change(state, &found.path, Change::Removed, Doubts::Settled),
     }
-    let is_surely_there = found.firm && (found.entry == Entry::Dir || !state.disk.unsettled);
+    let is_surely_there = found.firm && (found.kind == FileKind::Dir || !state.disk.unsettled);
     Some(if forced || is_surely_there { Odds::Succeeds } else { Odds::CanFail })
 }
 
@@ -130,16 +135,15 @@ fn remove_dir(tracker: &mut Tracker, path: &str, state: &mut State) -> Option<Od
     if !is_empty_dir(tracker, &found, state)? {
         return Some(Odds::Fails);
     }
-    tracker.change(state, &found.path, Change::Removed, true);
+    tracker.change(state, &found.path, Change::Removed, Doubts::Settled);
     Some(Odds::Succeeds)
 }
 
 pub(super) fn is_empty_dir(tracker: &mut Tracker, dir: &Found, state: &State) -> Option<bool> {
-    let is_firm = !state.disk.may_differ(&dir.path) && tracker.spend(crate::limits::FIELDS);
-    state
-        .disk
-        .list(tracker.machine.disk.filter(|_| is_firm)?, &dir.path, crate::limits::FIELDS)
-        .map(|names| names.is_empty())
+    if state.disk.may_differ(&dir.path) || !tracker.spend(limits::FIELDS) {
+        return None;
+    }
+    Some(state.disk.list(tracker.machine.disk?, &dir.path, limits::FIELDS)?.is_empty())
 }
 
 /// One source of `mv`, `cp` or `ln`.
@@ -152,8 +156,12 @@ fn transfer(
     is_one_of_many: bool,
     state: &mut State,
 ) -> Option<Odds> {
-    let destination = tracker.look(state, last, name != "ln" || !flags.has("-n"));
-    let goes_inside = destination.entry == Entry::Dir;
+    let destination = tracker.look(
+        state,
+        last,
+        if name != "ln" || !flags.has("-n") { LastLink::Follow } else { LastLink::Keep },
+    );
+    let goes_inside = destination.kind == FileKind::Dir;
     // GNU and BSD differ on `cp -r dir/`, and a copy of `dir/.` merges into what is there.
     let has_no_name = matches!(file_name(source), "" | "." | "..");
     if (has_no_name && (goes_inside || name == "mv"))
@@ -162,32 +170,36 @@ fn transfer(
         return None;
     }
     let path = if goes_inside { join(last, file_name(source)) } else { last.to_owned() };
-    let target = itself(tracker, &path, state).filter(|_| goes_inside || !is_one_of_many)?;
-    if (destination.exists() && !destination.firm) || last.is_empty() {
+    let target = itself(tracker, &path, state)?;
+    if (is_one_of_many && !goes_inside) || (destination.exists() && !destination.firm) || last.is_empty() {
         return None;
     }
     if !tracker.find(state, dirname(&path)).is_dir()? {
         return Some(Odds::Fails);
     }
     if name == "ln" {
-        let is_free = target.is_missing() || (flags.has(FORCE) && target.firm && target.entry != Entry::Dir);
+        let is_free =
+            target.is_missing() || (flags.has(FORCE) && target.firm && target.kind != FileKind::Dir);
         let is_plain = is_free && flags.has("-s") && !path.ends_with('/');
-        is_plain.then(|| tracker.change(state, &target.path, Change::Link(source.into()), true))?;
+        is_plain
+            .then(|| tracker.change(state, &target.path, Change::Link(source.into()), Doubts::Settled))?;
         return Some(Odds::Succeeds);
     }
     let is_recursive = name == "mv" || flags.has(RECURSIVE);
-    let origin = Some(tracker.look(state, source, !is_recursive)).filter(|origin| origin.firm)?;
-    let is_dir = origin.entry == Entry::Dir;
+    let origin =
+        Some(tracker.look(state, source, if !is_recursive { LastLink::Follow } else { LastLink::Keep }))
+            .filter(|origin| origin.firm)?;
+    let is_dir = origin.kind == FileKind::Dir;
     if !origin.exists() || (is_dir && !is_recursive) {
         return Some(Odds::Fails);
     }
-    let is_plain = match target.entry {
-        Entry::Missing => is_dir || !path.ends_with('/'),
-        Entry::File => origin.entry == Entry::File && !flags.has("-n"),
+    let is_plain = match target.kind {
+        FileKind::Missing => is_dir || !path.ends_with('/'),
+        FileKind::File => origin.kind == FileKind::File && !flags.has("-n"),
         _ => false,
     };
-    let through_link = source.ends_with('/') && itself(tracker, source, state)?.entry != Entry::Dir;
-    if !is_plain || through_link || below(&target.path, &origin.path).is_some() {
+    let through_link = source.ends_with('/') && itself(tracker, source, state)?.kind != FileKind::Dir;
+    if !is_plain || through_link || target.path.is_in(&origin.path) {
         return None;
     }
     tracker.spend(state.disk.size());
@@ -198,11 +210,11 @@ fn transfer(
             state,
             &target.path,
             if is_dir { Change::FilledDir } else { Change::Unknown },
-            false,
+            Doubts::Kept,
         ),
     }
     if name == "mv" {
-        tracker.change(state, &origin.path, Change::Removed, true);
+        tracker.change(state, &origin.path, Change::Removed, Doubts::Settled);
     }
     Some(if target.firm && (is_dir || !state.disk.unsettled) { Odds::Succeeds } else { Odds::CanFail })
 }
@@ -210,21 +222,20 @@ fn transfer(
 /// After an `ln` that is not modelled, each name that it may have made can be a link to anywhere.
 fn doubt_links(tracker: &mut Tracker, args: &[Arg], state: &mut State) {
     let operands = args.iter().filter(|arg| !arg.text.starts_with('-')).collect::<Vec<_>>();
-    let Some(last) =
-        operands.last().and_then(|last| last.known()).filter(|_| operands.len() <= crate::limits::DEPTH)
-    else {
-        return state.disk.doubt_below("/", false);
+    let last = match operands.last().and_then(|last| last.known()) {
+        Some(last) if operands.len() <= limits::DEPTH => last,
+        _ => return state.disk.doubt_everywhere(Loss::Files),
     };
     let first = operands[0].known().unwrap_or(".");
     let names = operands.iter().filter_map(|operand| operand.known()).map(file_name);
     let dirs = if operands.len() == 1 { vec!["."] } else { vec![first, last] };
     let inside = names.flat_map(|name| dirs.iter().map(move |dir| join(dir, name)));
     for path in inside.chain((operands.len() > 1).then(|| last.to_owned())) {
-        let is_placed = tracker.find(state, dirname(&path)).entry == Entry::Dir;
+        let is_placed = tracker.find(state, dirname(&path)).kind == FileKind::Dir;
         if let Some(found) =
-            itself(tracker, &path, state).filter(|found| is_placed && found.entry != Entry::Dir)
+            itself(tracker, &path, state).filter(|found| is_placed && found.kind != FileKind::Dir)
         {
-            tracker.change(state, &found.path, Change::Unknown, false);
+            tracker.change(state, &found.path, Change::Unknown, Doubts::Kept);
         }
     }
 }
@@ -232,33 +243,33 @@ fn doubt_links(tracker: &mut Tracker, args: &[Arg], state: &mut State) {
 /// What is at `path`, even if it is a link. `None` if that is not known.
 fn itself(tracker: &mut Tracker, path: &str, state: &State) -> Option<Found> {
     let trimmed = path.trim_end_matches('/');
-    Some(tracker.look(state, if trimmed.is_empty() { path } else { trimmed }, false))
-        .filter(|found| found.entry != Entry::Unknown)
+    Some(tracker.look(state, if trimmed.is_empty() { path } else { trimmed }, LastLink::Keep))
+        .filter(|found| found.kind != FileKind::Unknown)
 }
 
 /// Makes or overwrites a file in the overlay.
 pub(in crate::analysis) fn write_file(tracker: &mut Tracker, file: &Arg, state: &mut State) -> Odds {
-    let Some(path) = file.known().filter(|_| tracker.machine.disk.is_some()) else {
+    let (Some(path), Some(_)) = (file.known(), tracker.machine.disk) else {
         state.disk.unsettle();
         return Odds::CanFail;
     };
     let found = tracker.find(state, path);
-    let odds = match found.entry {
-        Entry::Dir if found.firm => Odds::Fails,
+    let odds = match found.kind {
+        FileKind::Dir if found.firm => Odds::Fails,
         _ if path.is_empty() || path.ends_with('/') => Odds::Fails,
-        Entry::Unknown => return Odds::CanFail,
-        Entry::Special => return Odds::Unsure,
-        Entry::Dir | Entry::Link(_) => Odds::Unsure,
-        Entry::File if state.options.noclobber => Odds::Unsure,
-        Entry::File => Odds::Succeeds,
-        Entry::Missing => match tracker.find(state, dirname(path)).is_dir() {
+        FileKind::Unknown => return Odds::CanFail,
+        FileKind::Special => return Odds::Unsure,
+        FileKind::Dir | FileKind::Link(_) => Odds::Unsure,
+        FileKind::File if state.options.noclobber => Odds::Unsure,
+        FileKind::File => Odds::Succeeds,
+        FileKind::Missing => match tracker.find(state, dirname(path)).is_dir() {
             Some(true) => Odds::Succeeds,
             Some(false) => Odds::Fails,
             None => Odds::Unsure,
         },
     };
     match odds {
-        Odds::Succeeds => tracker.change(state, &found.path, Change::File, true),
+        Odds::Succeeds => tracker.change(state, &found.path, Change::File, Doubts::Settled),
         Odds::Fails => {}
         _ => state.disk.unsettle(),
     }

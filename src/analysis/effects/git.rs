@@ -2,12 +2,12 @@
 
 use super::files::{is_empty_dir, make_dirs};
 use super::pure::print_line;
-use crate::analysis::disk::Entry;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Change, State, States, Status};
+use crate::analysis::shell::{Change, Doubts, State, States, Status};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::path::{file_name, join, parent};
+use crate::base::path_text::join;
+use crate::base::{FileKind, RealPath, ShellPath};
 use crate::programs::Grammar;
 
 /// The flags of `git init`, `git clone` and `git worktree add` that leave their target as it is spelled.
@@ -23,7 +23,7 @@ const REDIRECTING: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_CEILING_DIRECTO
 pub(in crate::analysis) fn git(
     tracker: &mut Tracker,
     call: Invocation,
-    dir: Option<&str>,
+    dir: Option<&ShellPath>,
     state: &mut State,
     out: &mut States,
 ) -> bool {
@@ -40,16 +40,14 @@ pub(in crate::analysis) fn git(
 fn git_command(
     tracker: &mut Tracker,
     call: Invocation,
-    dir: Option<&str>,
+    dir: Option<&ShellPath>,
     state: &mut State,
     out: &mut States,
 ) -> bool {
     let is_redirected =
         state.variables.forgotten || REDIRECTING.iter().any(|name| state.variables.get(name).is_some());
-    let (Some(args), Some(dir)) = (call.known_args(), dir.filter(|_| !is_redirected)) else {
-        return false;
-    };
-    if tracker.find(state, dir).is_dir() != Some(true) {
+    let (Some(args), Some(dir)) = (call.known_args(), dir) else { return false };
+    if is_redirected || tracker.find(state, dir.as_str()).is_dir() != Some(true) {
         return false;
     }
     let mut args = &args[..];
@@ -58,9 +56,13 @@ fn git_command(
     }
     let done = match args {
         ["rev-parse", "--show-toplevel"] => {
-            let top = checkout_of(tracker, state, dir);
-            let spell = |top: String| tracker.machine.dialect.export(&top).replace('\\', "/");
-            let top = if tracker.machine.dialect.is_windows() { top.map(|top| top.map(spell)) } else { top };
+            let dialect = tracker.machine.dialect;
+            // Git for Windows prints `C:/p`.
+            let spell = |top: RealPath| match dialect.is_windows() {
+                true => dialect.export(&top).as_str().replace('\\', "/"),
+                false => top.as_str().to_owned(),
+            };
+            let top = checkout_of(tracker, state, dir).map(|top| top.map(spell));
             return top.map(|top| print_line(tracker, top, state, out)).is_some();
         }
         ["init", rest @ ..] => operands(rest).and_then(|operands| {
@@ -78,36 +80,39 @@ fn git_command(
 }
 
 /// The top of the checkout that holds `dir`, or that there is none. `None` if that is not known.
-pub(super) fn checkout_of(tracker: &mut Tracker, state: &State, dir: &str) -> Option<Option<String>> {
-    let start = Some(tracker.find(state, dir)).filter(|found| found.entry == Entry::Dir)?.path;
-    let mut dir = start.as_str();
-    while file_name(dir) != ".git" {
-        let marker = tracker.find(state, &join(dir, ".git"));
-        match marker.entry {
-            Entry::Missing if dir == "/" => return (!state.disk.unsettled).then_some(None),
+pub(super) fn checkout_of(tracker: &mut Tracker, state: &State, dir: &ShellPath) -> Option<Option<RealPath>> {
+    let mut dir = Some(tracker.find(state, dir.as_str())).filter(|found| found.kind == FileKind::Dir)?.path;
+    while dir.file_name() != ".git" {
+        let marker = tracker.find(state, dir.child(".git").as_str());
+        match marker.kind {
+            FileKind::Missing if dir.as_str() == "/" => return (!state.disk.unsettled).then_some(None),
             // A program that made the directory may have made it a repository.
-            Entry::Missing
-                if !marker.firm && (tracker.checkouts_unseen || !tracker.machine.find(dir).exists()) =>
+            FileKind::Missing
+                if !marker.firm && (tracker.checkouts_unseen || !tracker.machine.find(&dir).exists()) =>
             {
                 break;
             }
-            Entry::Missing => dir = parent(dir),
-            Entry::Dir if tracker.find(state, &join(dir, ".git/HEAD")).entry == Entry::Missing => break,
-            _ => return marker.firm.then(|| Some(dir.to_owned())),
+            FileKind::Missing => dir = dir.parent(),
+            FileKind::Dir
+                if tracker.find(state, dir.child(".git/HEAD").as_str()).kind == FileKind::Missing =>
+            {
+                break;
+            }
+            _ => return marker.firm.then_some(Some(dir)),
         }
     }
     None
 }
 
-fn under(tracker: &Tracker, dir: &str, path: &str) -> String {
-    join(dir, &tracker.machine.dialect.import(path))
+fn under(tracker: &Tracker, dir: &ShellPath, path: &str) -> String {
+    join(dir.as_str(), &tracker.machine.dialect.shell_spelling(path))
 }
 
 fn init(tracker: &mut Tracker, path: &str, state: &mut State, out: &mut States) -> Option<()> {
     let odds = make_dirs(tracker, path, state)?;
     let marker = tracker.find(state, &join(path, ".git"));
-    if odds == Odds::Succeeds && marker.entry == Entry::Missing {
-        tracker.change(state, &marker.path, Change::FilledDir, true);
+    if odds == Odds::Succeeds && marker.kind == FileKind::Missing {
+        tracker.change(state, &marker.path, Change::FilledDir, Doubts::Settled);
     }
     tracker.print(state, None);
     tracker.conclude(odds, state.clone(), out);
@@ -117,7 +122,7 @@ fn init(tracker: &mut Tracker, path: &str, state: &mut State, out: &mut States) 
 fn clone_into(
     tracker: &mut Tracker,
     operands: &[&str],
-    dir: &str,
+    dir: &ShellPath,
     state: &mut State,
     out: &mut States,
 ) -> Option<()> {
@@ -137,7 +142,7 @@ fn clone_into(
         let source = under(tracker, dir, source);
         let signs = ["/.git", "/HEAD", ".git", ".bundle"]
             .map(|ending| tracker.find(state, &format!("{source}{ending}")));
-        if tracker.find(state, &source).entry != Entry::File && !signs.iter().any(|sign| sign.exists()) {
+        if tracker.find(state, &source).kind != FileKind::File && !signs.iter().any(|sign| sign.exists()) {
             let odds = if signs.iter().all(|sign| sign.firm) { Odds::Fails } else { Odds::Unsure };
             if odds == Odds::Unsure {
                 state.disk.unsettle();
@@ -160,8 +165,13 @@ fn check_out(tracker: &mut Tracker, path: &str, state: &mut State, out: &mut Sta
     let mut made = state.clone();
     (make_dirs(tracker, path, &mut made)? == Odds::Succeeds).then_some(())?;
     let top = tracker.find(&made, path).path;
-    tracker.change(&mut made, &top, Change::FilledDir, true);
-    tracker.change(&mut made, &join(&top, ".git"), Change::FilledDir, true);
+    tracker.change(&mut made, &top, Change::FilledDir, Doubts::Settled);
+    tracker.change(
+        &mut made,
+        &RealPath::without_links(top.child(".git")),
+        Change::FilledDir,
+        Doubts::Settled,
+    );
     // A failure can leave a part of the work behind.
     state.disk.unsettle();
     out.extend([made.with(Status::SUCCESS), state.clone().unexpected().with(Status::Failure)]);

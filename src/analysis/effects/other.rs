@@ -1,35 +1,32 @@
 //! Any other program: what the tables say that it may write or remove.
 
 use super::is_file_operation;
-use crate::Via;
-use crate::analysis::Entry;
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Change, State, States, Status, Text};
+use crate::analysis::shell::{Change, Doubts, LastLink, Loss, State, States, Status};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::path::dirname;
+use crate::api::Via;
+use crate::base::path_text::dirname;
+use crate::base::{FileKind, ShellPath};
 use crate::programs::{Base, Effect, PathUse, Usage};
 
 /// A path from `usage`, with the directory that it starts from.
-type Located<'u> = (&'u PathUse<'u>, Option<&'u str>);
+type Located<'u> = (&'u PathUse<'u>, Option<&'u ShellPath>);
 
 pub(in crate::analysis) fn other_program(
     tracker: &mut Tracker,
     name: &str,
     call: Invocation,
     usage: &Usage,
-    dirs: &[Option<Text>],
+    dirs: &[Option<ShellPath>],
     mut state: State,
     out: &mut States,
 ) {
     tracker.print(&mut state, None);
     let mut reads_missing = false;
     for path in &usage.paths {
-        let base = if let Base::Moved(moves) = path.base {
-            dirs.get(moves).and_then(Option::as_deref)
-        } else {
-            None
-        };
+        let base =
+            if let Base::Moved(moves) = path.base { dirs.get(moves).and_then(Option::as_ref) } else { None };
         if path.removes {
             may_remove(tracker, name, (path, base), call, &mut state);
         } else if path.via == Via::Write && usage.effect == Effect::Listed {
@@ -64,19 +61,20 @@ fn may_remove(
     };
     let text = usage.path.or_else(|| lead().filter(|lead| *lead != "."));
     // `rmdir -p` removes the directories above too.
-    let text = text.filter(|_| name != "rmdir" || !call.args().iter().any(|arg| arg.text.starts_with('-')));
-    let path = text.and_then(|text| tracker.place(state, base, text));
+    let may_climb = name == "rmdir" && call.args().iter().any(|arg| arg.text.starts_with('-'));
+    let path = if may_climb { None } else { text.and_then(|text| tracker.place(state, base, text)) };
     let is_recursive = |arg: &Arg| {
         !arg.is_single() && arg.text.starts_with(HOLE)
             || (arg.text.starts_with('-') && arg.text.contains(['r', 'R', 'd', HOLE]))
     };
-    let dirs_too = name != "rm" || call.args().iter().any(is_recursive);
+    let takes_dirs = name != "rm" || call.args().iter().any(is_recursive);
+    let loss = if takes_dirs { Loss::FilesAndDirs } else { Loss::Files };
     tracker.spend(state.disk.size() / 4);
-    for follow_link in [true, false] {
-        match path.as_deref().map(|path| tracker.look(state, path, follow_link)) {
-            Some(found) if found.entry != Entry::Unknown => state.disk.doubt_below(&found.path, dirs_too),
-            Some(_) => {}
-            None => state.disk.doubt_below("/", dirs_too),
+    let Some(path) = path else { return state.disk.doubt_everywhere(loss) };
+    for last_link in [LastLink::Follow, LastLink::Keep] {
+        let found = tracker.look(state, path.as_str(), last_link);
+        if found.kind != FileKind::Unknown {
+            state.disk.doubt_below(&found.path, loss);
         }
     }
 }
@@ -85,10 +83,10 @@ fn may_write(tracker: &mut Tracker, (usage, base): Located, state: &mut State) {
     let Some(path) = usage.path.and_then(|path| tracker.place(state, base, path)) else {
         return state.disk.unsettle();
     };
-    let found = tracker.find(state, &path);
-    match found.entry {
-        Entry::File if found.firm => tracker.change(state, &found.path, Change::File, false),
-        Entry::Missing if found.firm => tracker.change(state, &found.path, Change::Unknown, false),
+    let found = tracker.find(state, path.as_str());
+    match found.kind {
+        FileKind::File if found.firm => tracker.change(state, &found.path, Change::File, Doubts::Kept),
+        FileKind::Missing if found.firm => tracker.change(state, &found.path, Change::Unknown, Doubts::Kept),
         _ => {}
     }
 }

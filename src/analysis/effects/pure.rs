@@ -1,11 +1,11 @@
 //! Programs whose output can be told without running them.
 
 use crate::analysis::builtins;
-use crate::analysis::disk::Entry;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{State, States, Status};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::path::{dirname, file_name};
+use crate::base::FileKind;
+use crate::base::path_text::{dirname, file_name};
 use crate::programs::Grammar;
 
 /// Finishes a call whose result is certain. False for any other.
@@ -67,12 +67,14 @@ fn path_utility(tracker: &mut Tracker, name: &str, args: &[&str], state: &State)
             .unwrap_or(file_name(path))
             .to_owned(),
         ("realpath" | "readlink", [path]) if tracker.machine.disk.is_none() => {
-            tracker.place(state, state.dir().map(|dir| &**dir), path)?
+            tracker.place(state, state.dir(), path)?.as_str().to_owned()
         }
         // For a path that is missing, the GNU and BSD programs differ.
-        ("realpath" | "readlink", [path]) => {
-            Some(tracker.find(state, path)).filter(|found| found.firm && found.entry != Entry::Missing)?.path
-        }
+        ("realpath" | "readlink", [path]) => Some(tracker.find(state, path))
+            .filter(|found| found.firm && found.kind != FileKind::Missing)?
+            .path
+            .as_str()
+            .to_owned(),
         _ => return None,
     })
 }

@@ -1,18 +1,15 @@
 //! The paths that a program reads and writes, each resolved in the directory that it runs in.
 
-use std::rc::Rc;
-
 use super::git::checkout_of;
-use crate::analysis::Entry;
+use crate::analysis::Access;
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Sink, State, Text};
+use crate::analysis::shell::{Sink, State};
 use crate::analysis::trace::DirFlag;
 use crate::analysis::tracker::Tracker;
-use crate::answer::Touch;
-use crate::path::parent;
+use crate::api::Via;
+use crate::base::{FileKind, ShellPath, Span, limits};
 use crate::programs::{Base, Move, PathUse, Usage};
-use crate::{Span, Via, limits};
 
 /// A touch costs system calls here, and more when its instruction files are looked for.
 const TOUCH_STEPS: usize = 12;
@@ -20,7 +17,7 @@ const TOUCH_STEPS: usize = 12;
 /// Records the file that a word names, such as a redirection's.
 pub(in crate::analysis) fn touch_word(tracker: &mut Tracker, state: &State, word: &Arg, via: Via) {
     let usage = PathUse::new(word.guess(), None, via, Base::Moved(0));
-    touch(tracker, state, state.dir().map(|dir| &**dir), &usage, Some(word));
+    touch(tracker, state, state.dir(), &usage, Some(word));
 }
 
 /// Records all that a program touches, and returns its directory before and after each move.
@@ -29,15 +26,15 @@ pub(in crate::analysis) fn touch_all(
     call: Invocation,
     usage: &Usage,
     state: &State,
-) -> Vec<Option<Text>> {
+) -> Vec<Option<ShellPath>> {
     let mut dirs = vec![state.dir().cloned()];
     for step in &usage.moves {
         let from = dirs.last().cloned().flatten();
-        let to = step.dir.and_then(|dir| tracker.place(state, from.as_deref(), dir)).map(Text::from);
+        let to = step.dir.and_then(|dir| tracker.place(state, from.as_ref(), dir));
         if let Some(dir) = &to {
             tracker.trace.enter(dir, Via::Flag);
         }
-        note_flag(tracker, call, step, from, to.as_deref());
+        note_flag(tracker, call, step, from, to.as_ref());
         dirs.push(to);
     }
     let last = dirs.last().cloned().flatten();
@@ -47,32 +44,34 @@ pub(in crate::analysis) fn touch_all(
             // With no disk to say otherwise, the shell is taken to be at the top.
             Base::Checkout if tracker.machine.disk.is_none() => last.clone(),
             Base::Checkout => {
-                last.as_deref().and_then(|dir| checkout_of(tracker, state, dir)?).map(Text::from)
+                last.as_ref().and_then(|dir| checkout_of(tracker, state, dir)?).map(|top| top.to_shell_path())
             }
         };
-        touch(tracker, state, base.as_deref(), path, path.arg.and_then(|index| call.argv.get(index)));
+        touch(tracker, state, base.as_ref(), path, path.arg.and_then(|index| call.argv.get(index)));
     }
-    if let (Some(dir), Some(manifests)) = (&last, tracker.machine.manifests) {
-        let dialect = tracker.machine.dialect;
+    if let (Some(dir), Some(disk)) = (&last, tracker.machine.disk) {
         for member in &usage.members {
-            let members = if tracker.spend(limits::STEPS / 64) {
-                member.locate(&dialect.native(dir), manifests)
-            } else {
-                Vec::new()
-            };
-            for dir in members.iter().filter_map(|dir| dialect.absolute(dir.to_str()?)) {
-                tracker.trace.enter(&dir, Via::Flag);
+            if tracker.spend(limits::STEPS / 64) {
+                member.locate(dir, disk).iter().for_each(|dir| tracker.trace.enter(dir, Via::Flag));
             }
         }
     }
-    if let Some(dir) = last.filter(|_| usage.mutates_checkout || usage.destroys_cwd) {
-        tracker.trace.changes.insert((tracker.scope.span, dir.to_string()));
+    if (usage.mutates_checkout || usage.destroys_cwd)
+        && let Some(dir) = last
+    {
+        tracker.trace.changes.insert((tracker.scope.span, dir));
     }
     note_hazard(tracker, call, usage, state);
     dirs
 }
 
-fn touch(tracker: &mut Tracker, state: &State, base: Option<&str>, usage: &PathUse, word: Option<&Arg>) {
+fn touch(
+    tracker: &mut Tracker,
+    state: &State,
+    base: Option<&ShellPath>,
+    usage: &PathUse,
+    word: Option<&Arg>,
+) {
     let Some(text) = usage.path.or(word.map(|word| &*word.text).filter(|text| !text.starts_with('-'))) else {
         return;
     };
@@ -87,43 +86,54 @@ fn touch(tracker: &mut Tracker, state: &State, base: Option<&str>, usage: &PathU
     if text.is_empty() || text.starts_with("/dev/") || text.contains('\n') {
         return;
     }
-    let Some(path) = tracker.place(state, base, text).filter(|_| tracker.spend(TOUCH_STEPS)) else { return };
-    let found = tracker.find(state, &path);
+    let Some(path) = tracker.place(state, base, text) else { return };
+    if !tracker.spend(TOUCH_STEPS) {
+        return;
+    }
+    let found = tracker.find(state, path.as_str());
     if usage.if_exists && !found.exists() && !(tracker.machine.disk.is_none() && usage.is_likely()) {
         return;
     }
-    let is_dir = match found.entry {
-        Entry::Missing | Entry::Unknown => {
+    let is_dir = match found.kind {
+        FileKind::Missing | FileKind::Unknown => {
             usage.is_dir || text.ends_with('/') || matches!(text.rsplit('/').next(), Some("." | ".."))
         }
-        entry => entry == Entry::Dir,
+        entry => entry == FileKind::Dir,
     };
     if usage.via == Via::Write {
         tracker.trace.changes.insert((tracker.scope.span, path.clone()));
     }
-    let dir = if is_dir { path.clone() } else { parent(&path).to_owned() };
-    let shown = usage.prints_whole
+    let dir = if is_dir { path.clone() } else { path.parent() };
+    let printed = usage.prints_whole
         && !is_dir
         && tracker.scope.inevitable
         && tracker.scope.stdout == Sink::Host
         && !tracker.stdout_moved;
-    tracker.trace.touch(Touch {
+    tracker.trace.touch(Access {
         path,
         dir,
         via: usage.via,
-        swept: word.is_some_and(|word| word.swept),
-        shown,
+        from_glob: word.is_some_and(|word| word.from_glob),
+        printed,
     });
 }
 
-fn note_flag(tracker: &mut Tracker, call: Invocation, step: &Move, from: Option<Text>, to: Option<&str>) {
+fn note_flag(
+    tracker: &mut Tracker,
+    call: Invocation,
+    step: &Move,
+    from: Option<ShellPath>,
+    to: Option<&ShellPath>,
+) {
     let Some(words @ [first, .., last] | words @ [first @ last]) = call.argv.get(step.args.clone()) else {
         return;
     };
     let span = Span(first.span.0, last.span.1);
-    let is_idle =
-        |from: &Text| step.needless_in_place && to.is_some_and(|to| tracker.machine.dialect.same(from, to));
-    let idle_in = from.filter(is_idle).filter(|_| words.iter().all(|word| word.known().is_some()));
+    let is_idle = |from: &ShellPath| {
+        step.needless_in_place && to.is_some_and(|to| tracker.machine.dialect.same(from, to))
+    };
+    let is_known = words.iter().all(|word| word.known().is_some());
+    let idle_in = if is_known { from.filter(is_idle) } else { None };
     // A word that also gave other arguments, or that did something as it expanded, must stay.
     let stands_alone = call.argv.iter().filter(|word| span.contains(word.span)).count() == words.len();
     let removable = step.removable && stands_alone && !call.pinned && words.iter().all(|word| word.is_inert);
@@ -148,6 +158,6 @@ fn note_hazard(tracker: &mut Tracker, call: Invocation, usage: &Usage, state: &S
     let stays_relative = usage.moves.iter().all(|step| step.dir.is_some_and(is_relative));
     if stays_relative && (usage.destroys_cwd || usage.paths.iter().any(removes_here)) {
         let hazard = tracker.trace.hazards.entry(tracker.scope.span).or_default();
-        hazard.after.insert((state.failed_cd, state.dir().map(Rc::clone)));
+        hazard.after.insert((state.failed_cd, state.dir().cloned()));
     }
 }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::HOLE;
-use crate::Span;
 use crate::analysis::shell::{State, Text, Value};
+use crate::base::Span;
 
 #[derive(Debug, Clone, Default)]
 pub(in crate::analysis) struct Arg<'w> {
@@ -17,7 +17,7 @@ pub(in crate::analysis) struct Arg<'w> {
     /// It is a glob that has no match, or that could not be matched.
     pub is_pattern: bool,
     /// It is one of several matches of a glob.
-    pub swept: bool,
+    pub from_glob: bool,
     /// The order of those matches depends on the locale.
     pub unordered: bool,
     /// Its word did nothing as it expanded but give a value.
@@ -53,6 +53,11 @@ impl<'w> Arg<'w> {
 
     pub fn known(&self) -> Option<&str> {
         (self.certainty == Certainty::Exact).then_some(&self.text)
+    }
+
+    /// Its value, if both that and its place among the other arguments are known.
+    pub fn known_in_place(&self) -> Option<Text> {
+        if self.unordered { None } else { self.known().map(Text::from) }
     }
 
     pub fn guess(&self) -> Option<&str> {
@@ -91,8 +96,7 @@ impl<'w> Arg<'w> {
 
     /// Arguments as positional parameters, if their number is known.
     pub fn values(args: &[Self]) -> Option<Rc<[Option<Text>]>> {
-        let value =
-            |arg: &Self| arg.is_single().then(|| arg.known().filter(|_| !arg.unordered).map(Text::from));
+        let value = |arg: &Self| arg.is_single().then(|| arg.known_in_place());
         args.iter().map(value).collect()
     }
 }

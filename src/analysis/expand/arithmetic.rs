@@ -1,10 +1,10 @@
 //! Arithmetic on known integers: enough to count a loop. In any other expression, what may be
 //! assigned is forgotten.
 
-use super::{Expander, HOLE, may_leave};
+use super::{Expander, HOLE, Risk, may_leave};
 use crate::analysis::shell::{Flow, State, Value};
 use crate::analysis::tracker::Tracker;
-use crate::limits;
+use crate::base::limits;
 use crate::syntax::{Word, is_name};
 
 /// Binary operators, loosest first.
@@ -29,7 +29,12 @@ impl Expander<'_, '_> {
         let text = self.sketch(word, state);
         let (value, can_fail) = evaluate(self.tracker, &text, state);
         if value.is_none() {
-            may_leave(self.tracker, state, Flow::AbandonLine, can_fail);
+            may_leave(
+                self.tracker,
+                state,
+                Flow::AbandonLine,
+                if can_fail { Risk::Real } else { Risk::Remote },
+            );
         }
         value
     }
@@ -51,13 +56,13 @@ pub(in crate::analysis) fn evaluate(
     let mut evaluator =
         Evaluator { rest: text, state, assigned: Vec::new(), depth: 0, can_fail: text.contains(HOLE) };
     let value = if text.trim().is_empty() { Ok(Some(0)) } else { evaluator.sequence() };
-    let Some(value) = value.ok().filter(|_| evaluator.rest.trim().is_empty()) else {
+    let (Ok(value), "") = (value, evaluator.rest.trim()) else {
         forget_assigned(tracker, text, state);
         return (None, true);
     };
     let (assigned, can_fail) = (evaluator.assigned, evaluator.can_fail);
     if can_fail && state.options.nounset {
-        may_leave(tracker, state, Flow::Exit, true);
+        may_leave(tracker, state, Flow::Exit, Risk::Real);
     }
     for (name, value) in assigned {
         tracker.set(

@@ -1,7 +1,7 @@
 //! Brace expansion: `{a,b}` and `{1..3}`.
 
-use crate::limits;
-use crate::syntax::Part;
+use crate::base::limits;
+use crate::syntax::{Part, Quotes};
 
 /// Longer words are left unknown, so that the work stays small.
 const MOST_ATOMS: usize = 2048;
@@ -30,7 +30,10 @@ pub(super) fn expand(parts: &[Part]) -> Expansion {
             // Bash expands braces first, so in `$a{b,c}` the letters join the name.
             Part::Bare(text)
                 if text.starts_with(['{', ',', '}'])
-                    && matches!(atoms.last(), Some(Atom::Part(Part::Parameter { quoted: false, .. }))) =>
+                    && matches!(
+                        atoms.last(),
+                        Some(Atom::Part(Part::Parameter { quotes: Quotes::Outside, .. }))
+                    ) =>
             {
                 return Expansion::Unknown;
             }
@@ -50,7 +53,10 @@ pub(super) fn expand(parts: &[Part]) -> Expansion {
 fn alternatives<'w>(mut atoms: &[Atom<'w>], depth: usize, room: &mut usize) -> Option<Vec<Vec<Atom<'w>>>> {
     let mut words = vec![Vec::new()];
     while let Some(open) = atoms.iter().position(|atom| matches!(atom, Atom::Letter('{'))) {
-        let (items, rest) = items(&atoms[open + 1..]).filter(|_| depth < limits::DEPTH)?;
+        if depth >= limits::DEPTH {
+            return None;
+        }
+        let (items, rest) = items(&atoms[open + 1..])?;
         let choices = match items[..] {
             [only] => sequence(only)?,
             _ => items

@@ -2,11 +2,11 @@
 
 use super::globs::glob;
 use super::patterns::Piece;
-use super::{Arg, Certainty, Chunk, Expander, HOLE, Quoting, Tildes, braces, leave, may_leave};
+use super::{Arg, Certainty, Chunk, Expander, HOLE, Quoting, Risk, Tildes, braces, leave, may_leave};
 use crate::analysis::shell::{Flow, State, Value};
 use crate::analysis::tracker::{Tracker, bulk};
+use crate::base::{Span, limits};
 use crate::syntax::{Part, Word};
-use crate::{Span, limits};
 
 /// An argument before globbing.
 #[derive(Default)]
@@ -109,10 +109,11 @@ impl Expander<'_, '_> {
                 let is_plain = !assignment.append
                     && parts.len() == 1
                     && word.bare().is_some_and(|text| !text.contains(['*', '?', '[', '{']));
-                let value = Chunk::of(
-                    value.text().map(|text| &**text).filter(|_| is_plain),
-                    if is_plain { Quoting::Quoted } else { Quoting::Loose },
-                );
+                let value = if is_plain {
+                    Chunk::of(value.text().map(|text| &**text), Quoting::Quoted)
+                } else {
+                    Chunk::Hole(Quoting::Loose)
+                };
                 vec![Chunk::Text(format!("{}=", assignment.name).into(), Quoting::Quoted), value]
             }
             None => self.chunks(parts, Tildes::AtStart, state),
@@ -161,7 +162,10 @@ impl Expander<'_, '_> {
     }
 
     fn finish(&mut self, field: Option<Field>, span: Span, state: &mut State, args: &mut Vec<Arg>) {
-        let Some(Field { mut pieces, doubt }) = field.filter(|_| self.tracker.spend(2)) else { return };
+        let Some(Field { mut pieces, doubt }) = field else { return };
+        if !self.tracker.spend(2) {
+            return;
+        }
         let is_glob = !state.options.noglob && Piece::is_glob(&pieces);
         if is_glob && doubt.is_none() {
             return glob(self.tracker, &pieces, span, state, args);
@@ -180,7 +184,7 @@ pub(in crate::analysis) fn refuse_unmatched(tracker: &mut Tracker, args: &[Arg],
     let unmatched = args.iter().filter(|arg| arg.is_pattern && tracker.is_zsh());
     match unmatched.map(|arg| arg.known().is_some()).max() {
         Some(true) => leave(tracker, state, Flow::Exit),
-        Some(false) => may_leave(tracker, state, Flow::Exit, true),
+        Some(false) => may_leave(tracker, state, Flow::Exit, Risk::Real),
         None => {}
     }
 }

@@ -4,10 +4,9 @@ use glob::MatchOptions;
 
 use super::patterns::{Piece, compile};
 use super::{Arg, Certainty};
-use crate::analysis::disk::Entry;
-use crate::analysis::shell::{State, Value};
+use crate::analysis::shell::{LastLink, State, Value};
 use crate::analysis::tracker::Tracker;
-use crate::{Span, limits};
+use crate::base::{FileKind, Span, limits};
 
 pub(super) fn glob(tracker: &mut Tracker, pieces: &[Piece], span: Span, state: &State, args: &mut Vec<Arg>) {
     let unmatched =
@@ -24,9 +23,14 @@ pub(super) fn glob(tracker: &mut Tracker, pieces: &[Piece], span: Span, state: &
         args.push(unmatched(certainty));
     }
     paths.sort();
-    let (swept, unordered) = (paths.len() > 1, !paths.is_sorted_by_key(|path| dictionary_order(path)));
+    let (from_glob, unordered) = (paths.len() > 1, !paths.is_sorted_by_key(|path| dictionary_order(path)));
     tracker.spend(4 * paths.len());
-    args.extend(paths.into_iter().map(|path| Arg { certainty, swept, unordered, ..Arg::exact(path, span) }));
+    args.extend(paths.into_iter().map(|path| Arg {
+        certainty,
+        from_glob,
+        unordered,
+        ..Arg::exact(path, span)
+    }));
 }
 
 /// The matches, if they can be told. It clears `firm` if a program may have changed them.
@@ -65,11 +69,11 @@ fn walk_glob(tracker: &mut Tracker, pieces: &[Piece], state: &State, firm: &mut 
     }
     let mut existing = Vec::new();
     for path in paths {
-        let found = tracker.look(state, &path, false);
+        let found = tracker.look(state, &path, LastLink::Keep);
         *firm &= found.firm;
-        match found.entry {
-            Entry::Unknown => return None,
-            Entry::Missing => {}
+        match found.kind {
+            FileKind::Unknown => return None,
+            FileKind::Missing => {}
             _ => existing.push(path),
         }
     }
@@ -86,9 +90,9 @@ fn matching_names(
     let pattern = compile(name)?;
     let found = tracker.find(state, if dir.is_empty() { "." } else { dir });
     *firm &= found.firm;
-    match found.entry {
-        Entry::Unknown => return None,
-        Entry::Dir => *firm &= !state.disk.may_differ(&found.path),
+    match found.kind {
+        FileKind::Unknown => return None,
+        FileKind::Dir => *firm &= !state.disk.may_differ(&found.path),
         _ => return Some(Vec::new()),
     }
     let room = limits::GLOB_ENTRIES.checked_sub(tracker.glob_entries)?;

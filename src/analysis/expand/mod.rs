@@ -11,10 +11,11 @@ mod patterns;
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::shell::{Flavor, Flow, State, Status, Text, Value};
+use super::Flavor;
+use super::shell::{Flow, State, Status, Text, Value};
 use super::tracker::Tracker;
-use crate::limits;
-use crate::syntax::{Assignment, Block, Part, Word};
+use crate::base::limits;
+use crate::syntax::{Assignment, Block, Part, Quotes, Word};
 pub(super) use arg::{Arg, Certainty};
 pub(super) use arithmetic::evaluate;
 use arithmetic::forget_assigned;
@@ -54,6 +55,15 @@ enum Quoting {
     Loose,
 }
 
+/// How likely an expansion is to fail.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Risk {
+    /// Only a surprising value would do it.
+    Remote,
+    /// It can go either way.
+    Real,
+}
+
 /// Where a tilde is special, besides the start of a word.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tildes {
@@ -87,12 +97,13 @@ impl<'m> Expander<'_, 'm> {
             let is_keyed = words
                 .iter()
                 .any(|word| matches!(word.parts.first(), Some(Part::Bare(text)) if text.starts_with('[')));
-            for item in items.iter().filter(|_| is_keyed) {
-                forget_assigned(self.tracker, &item.text[..item.text.find("]=").unwrap_or(0)], state);
+            if is_keyed {
+                for item in &items {
+                    forget_assigned(self.tracker, &item.text[..item.text.find("]=").unwrap_or(0)], state);
+                }
+                return Value::SomeArray;
             }
-            let texts = items
-                .iter()
-                .map(|item| item.known().filter(|_| !item.unordered && !is_keyed).map(Text::from));
+            let texts = items.iter().map(Arg::known_in_place);
             return texts.collect::<Option<_>>().map_or(Value::SomeArray, Value::Array);
         }
         let text = concat(&self.chunks(&assignment.value.parts, Tildes::InValue, state));
@@ -131,15 +142,16 @@ impl<'m> Expander<'_, 'm> {
         match part {
             Part::Bare(text) => chunks.push(Chunk::Text(text.into(), Quoting::Bare)),
             Part::Quoted(text) => chunks.push(Chunk::Text(text.into(), Quoting::Quoted)),
-            Part::Parameter { parameter, quoted } => {
-                self.nested(|this| this.parameter(parameter, *quoted, state, chunks));
+            Part::Parameter { parameter, quotes } => {
+                self.nested(|this| this.parameter(parameter, *quotes, state, chunks));
             }
-            Part::Substitution { body, quoted } => {
+            Part::Substitution { body, quotes } => {
                 let output = self.commands.output(self.tracker, body, state);
-                let quoting = if *quoted { Quoting::Quoted } else { Quoting::Loose };
+                let is_quoted = *quotes == Quotes::Inside;
+                let quoting = if is_quoted { Quoting::Quoted } else { Quoting::Loose };
                 // zsh splits the output, and does not glob it.
                 let output = output
-                    .filter(|text| *quoted || !self.tracker.is_zsh() || !text.contains(['*', '?', '[']));
+                    .filter(|text| is_quoted || !self.tracker.is_zsh() || !text.contains(['*', '?', '[']));
                 chunks.push(Chunk::of(output.as_deref().map(|text| text.trim_end_matches('\n')), quoting));
             }
             Part::Process(body) => {
@@ -179,7 +191,7 @@ impl<'m> Expander<'_, 'm> {
         while let Some((index, piece)) = pieces.next() {
             let end = piece.find(['/', ':']).or((ends && pieces.peek().is_none()).then_some(piece.len()));
             let is_prefix = piece.starts_with('~') && (starts || index > 0);
-            let Some(end) = end.filter(|_| is_prefix) else {
+            let (true, Some(end)) = (is_prefix, end) else {
                 // Quotes after the tilde make it plain text in Bash, but not in zsh.
                 chunks.push(if is_prefix && self.tracker.is_zsh() {
                     Chunk::Hole(Quoting::Quoted)
@@ -197,11 +209,11 @@ impl<'m> Expander<'_, 'm> {
                         && digits.bytes().all(|byte| byte.is_ascii_digit()) =>
                 {
                     let mut stack =
-                        std::iter::once(state.dir()).chain(state.stack.entries.iter().map(Option::as_ref));
-                    Value::of(digits.parse().ok().and_then(|position| stack.nth(position)?).cloned())
+                        std::iter::once(state.dir_text()).chain(state.stack.entries.iter().cloned());
+                    Value::of(digits.parse().ok().and_then(|position| stack.nth(position)?))
                 }
                 _ if self.tracker.is_zsh() => {
-                    may_leave(self.tracker, state, Flow::Exit, true);
+                    may_leave(self.tracker, state, Flow::Exit, Risk::Real);
                     Value::Unknown
                 }
                 _ => Value::Unknown,
@@ -250,10 +262,11 @@ impl<'m> Expander<'_, 'm> {
 }
 
 /// Notes that an expansion can fail, and that the shell then leaves by `flow`.
-fn may_leave(tracker: &mut Tracker, state: &State, flow: Flow, is_likely: bool) {
+fn may_leave(tracker: &mut Tracker, state: &State, flow: Flow, risk: Risk) {
     let mut failed = state.clone();
-    failed.expected &= is_likely;
-    if is_likely {
+    if risk == Risk::Remote {
+        failed.expected = false;
+    } else {
         tracker.fork("an expansion here can fail, which stops the command");
     }
     leave(tracker, &mut failed, flow);

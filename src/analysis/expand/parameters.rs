@@ -3,10 +3,11 @@
 use glob::Pattern;
 
 use super::arithmetic::forget_assigned;
-use super::{Chunk, Expander, Quoting, Tildes, leave, may_leave};
-use crate::analysis::shell::{Flavor, Flow, State, Text, Value};
-use crate::limits;
-use crate::syntax::{Operation, Parameter, Word, is_name};
+use super::{Chunk, Expander, Quoting, Risk, Tildes, leave, may_leave};
+use crate::analysis::Flavor;
+use crate::analysis::shell::{Flow, State, Text, Value};
+use crate::base::limits;
+use crate::syntax::{Operation, Parameter, Quotes, Word, is_name};
 
 /// What a parameter stands for, before its operation.
 enum Subject {
@@ -19,14 +20,14 @@ impl Expander<'_, '_> {
     pub(super) fn parameter<'w>(
         &mut self,
         parameter: &'w Parameter,
-        quoted: bool,
+        quotes: Quotes,
         state: &mut State,
         chunks: &mut Vec<Chunk<'w>>,
     ) {
         let is_joined = parameter.name == "*" || parameter.index.as_ref().and_then(Word::bare) == Some("*");
         let texts = match (self.subject(parameter, state), &parameter.operation) {
             (Subject::One(value), Operation::Fallback { .. }) => {
-                return self.fallback(parameter, value, quoted, state, chunks);
+                return self.fallback(parameter, value, quotes, state, chunks);
             }
             (Subject::One(value), operation) => {
                 let text = self.checked(value, state);
@@ -35,16 +36,16 @@ impl Expander<'_, '_> {
             (Subject::Each(items), Operation::Length) => {
                 Some(vec![items.map(|items| items.len().to_string().into())])
             }
-            (Subject::Each(Some(items)), Operation::Value) if quoted && is_joined => Some(vec![
-                items
-                    .into_iter()
-                    .collect::<Option<Vec<_>>>()
-                    .filter(|_| joins_with_space(state))
-                    .map(|items| items.join(" ").into()),
-            ]),
-            (Subject::Each(items), Operation::Value) => {
-                items.filter(|_| !is_joined || joins_with_space(state))
+            (Subject::Each(Some(items)), Operation::Value) if quotes == Quotes::Inside && is_joined => {
+                let items = if joins_with_space(state) {
+                    items.into_iter().collect::<Option<Vec<_>>>()
+                } else {
+                    None
+                };
+                Some(vec![items.map(|items| items.join(" ").into())])
             }
+            (Subject::Each(_), Operation::Value) if is_joined && !joins_with_space(state) => None,
+            (Subject::Each(items), Operation::Value) => items,
             (Subject::Each(Some(items)), Operation::Indirect(rest))
                 if rest.parts.is_empty() && parameter.index.is_some() && !is_joined =>
             {
@@ -70,13 +71,14 @@ impl Expander<'_, '_> {
             if index > 0 {
                 chunks.push(Chunk::Break);
             }
-            self.push_value(text.as_deref(), quoted, chunks);
+            self.push_value(text.as_deref(), quotes, chunks);
         }
     }
 
-    fn push_value(&self, text: Option<&str>, quoted: bool, chunks: &mut Vec<Chunk>) {
+    fn push_value(&self, text: Option<&str>, quotes: Quotes, chunks: &mut Vec<Chunk>) {
         // zsh neither splits nor globs a variable, but drops an empty one.
-        let is_kept_whole = quoted || (self.tracker.is_zsh() && text.is_some_and(|text| !text.is_empty()));
+        let is_kept_whole =
+            quotes == Quotes::Inside || (self.tracker.is_zsh() && text.is_some_and(|text| !text.is_empty()));
         chunks.push(Chunk::of(text, if is_kept_whole { Quoting::Quoted } else { Quoting::Loose }));
     }
 
@@ -106,21 +108,22 @@ impl Expander<'_, '_> {
             None if value.is_array() => Some(0),
             None => return Subject::One(value),
         };
-        let element = items.zip(position).filter(|_| !self.tracker.is_zsh()).and_then(|(items, position)| {
+        // zsh counts from 1, and takes a range too.
+        if self.tracker.is_zsh() {
+            return Subject::Each(None);
+        }
+        let element = items.zip(position).and_then(|(items, position)| {
             let position = if position < 0 { position + items.len() as i64 } else { position };
             Some(items.get(usize::try_from(position).ok()?).cloned().map_or(Value::Unset, Value::Text))
         });
-        match element {
-            None if self.tracker.is_zsh() => Subject::Each(None),
-            element => Subject::One(element.unwrap_or_default()),
-        }
+        Subject::One(element.unwrap_or_default())
     }
 
     /// A value's text. Under `set -u`, one that is unset ends the shell.
     fn checked(&mut self, value: Value, state: &mut State) -> Option<Text> {
         match value {
             Value::Unset if state.options.nounset => leave(self.tracker, state, Flow::Exit),
-            Value::Unknown if state.options.nounset => may_leave(self.tracker, state, Flow::Exit, true),
+            Value::Unknown if state.options.nounset => may_leave(self.tracker, state, Flow::Exit, Risk::Real),
             Value::Unset => return Some("".into()),
             Value::Text(text) => return Some(text),
             _ => {}
@@ -132,7 +135,7 @@ impl Expander<'_, '_> {
         &mut self,
         parameter: &'w Parameter,
         value: Value,
-        quoted: bool,
+        quotes: Quotes,
         state: &mut State,
         chunks: &mut Vec<Chunk<'w>>,
     ) {
@@ -153,12 +156,12 @@ impl Expander<'_, '_> {
             }
             b'=' => {
                 let text = this.string(word, state);
-                this.push_value(text.as_deref(), quoted, chunks);
+                this.push_value(text.as_deref(), quotes, chunks);
                 this.tracker.set(state, &parameter.name, Value::of(text));
             }
             _ => {
                 let splits = this.tracker.scope.shell != Flavor::Zsh;
-                this.push_value(Some(""), quoted, chunks);
+                this.push_value(Some(""), quotes, chunks);
                 chunks.extend(this.chunks(&word.parts, Tildes::AtStart, state).into_iter().map(|chunk| {
                     match chunk {
                         Chunk::Text(text, Quoting::Bare) if splits => Chunk::Text(text, Quoting::Loose),
@@ -169,11 +172,11 @@ impl Expander<'_, '_> {
         };
         match is_absent.map(|is_absent| is_absent != (*kind == b'+')) {
             Some(true) => use_word(self, state, chunks),
-            Some(false) if *kind == b'+' => self.push_value(Some(""), quoted, chunks),
-            Some(false) => self.push_value(value.text().map(|text| &**text), quoted, chunks),
+            Some(false) if *kind == b'+' => self.push_value(Some(""), quotes, chunks),
+            Some(false) => self.push_value(value.text().map(|text| &**text), quotes, chunks),
             None => {
                 self.perhaps(state, |this, state| use_word(this, state, &mut Vec::new()));
-                self.push_value(None, quoted, chunks);
+                self.push_value(None, quotes, chunks);
             }
         }
     }
@@ -212,7 +215,7 @@ impl Expander<'_, '_> {
                     if length < 0 { size + length } else { start.saturating_add(length).min(size) }
                 })?;
                 if end < start {
-                    may_leave(self.tracker, state, Flow::AbandonLine, true);
+                    may_leave(self.tracker, state, Flow::AbandonLine, Risk::Real);
                 }
                 text.get(usize::try_from(start).ok()?..usize::try_from(end).ok()?).map(Text::from)
             }
@@ -250,8 +253,8 @@ impl Expander<'_, '_> {
         if matches!(operation, Operation::Indirect(_) | Operation::Fallback { kind: b'?' | b'=', .. }) {
             self.tracker.trace.observe(state.idle_cd);
             self.tracker.trace.observe(state.last_cd);
-            may_leave(self.tracker, state, Flow::AbandonLine, true);
-            may_leave(self.tracker, state, Flow::Exit, true);
+            may_leave(self.tracker, state, Flow::AbandonLine, Risk::Real);
+            may_leave(self.tracker, state, Flow::Exit, Risk::Real);
         }
     }
 }

@@ -72,7 +72,10 @@ impl Expander<'_, '_> {
 
     /// Whether `subject` matches the operand of `=~`, where POSIX and the regex crate agree.
     pub fn matches_regex(&mut self, regex: &Word, subject: Option<&str>, state: &mut State) -> Option<bool> {
-        let pieces = self.pieces(regex, state).filter(|_| !self.tracker.is_zsh())?;
+        let pieces = self.pieces(regex, state)?;
+        if self.tracker.is_zsh() {
+            return None;
+        }
         let subject = subject.filter(|text| text.is_ascii() && !text.contains('\n'))?;
         let differences =
             ["\\", "(?", "{", "&&", "--", "~~", "[[", "[]", "[^]", "()", "*?", "+?", "??", "^*"];

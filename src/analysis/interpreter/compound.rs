@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use crate::analysis::builtins;
-use crate::analysis::shell::{Flavor, Function, State, States, Status};
+use crate::analysis::shell::{Function, State, States, Status};
+use crate::analysis::{Flavor, builtins};
 use crate::syntax::{Arm, ArmEnd, Block, Command, Kind, Word};
 
 impl Interpreter<'_, '_> {
@@ -33,7 +33,9 @@ impl Interpreter<'_, '_> {
     }
 
     fn compound(&mut self, kind: &Kind, mut state: State, out: &mut States) {
-        state.last_argument.take_if(|_| self.tracker.scope.shell != Flavor::Bash);
+        if self.tracker.scope.shell != Flavor::Bash {
+            state.last_argument = None;
+        }
         match kind {
             Kind::Simple(_) => {}
             Kind::Group(body) => out.extend(self.block(body, state)),

@@ -1,11 +1,12 @@
 //! Which names are builtins. Each is modelled, is known to be harmless, or loses the shell.
 
 use super::Interpreter;
-use crate::analysis::builtins;
+use super::simple::Lookup;
 use crate::analysis::expand::refuse_unmatched;
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Flavor, Flow, Sink, State, States, Status};
+use crate::analysis::shell::{Flow, Sink, State, States, Status};
 use crate::analysis::tracker::{NOT_MODELLED, Odds};
+use crate::analysis::{Flavor, builtins};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -122,7 +123,7 @@ impl Interpreter<'_, '_> {
             {
                 self.tracker.harmless(state, out)
             }
-            "alias" if self.tracker.scope.shell == Flavor::Bash && !self.tracker.is_persistent => {
+            "alias" if self.tracker.scope.shell == Flavor::Bash && !self.tracker.is_persistent() => {
                 self.tracker.harmless(state, out)
             }
             "hash" if call.known_args().is_some_and(|names| !names.concat().contains(['-', '='])) => {
@@ -165,7 +166,7 @@ impl Interpreter<'_, '_> {
                 self.tracker.trace.run(self.tracker.scope.span, Some(prefix), state.dir());
                 self.tracker.conclude(Odds::Fails, state, out);
             }
-            _ => self.invoke(inner, false, state, out),
+            _ => self.invoke(inner, Lookup::NoFunctions, state, out),
         }
     }
 }

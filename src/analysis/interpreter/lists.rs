@@ -6,15 +6,26 @@ use super::Interpreter;
 use crate::analysis::shell::{Flow, Sink, State, States, Status};
 use crate::syntax::{Command, Kind, Operator, Pipeline, Statement};
 
+/// Where the shell goes on after an expansion fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AfterError {
+    NextLine,
+    Leave,
+}
+
 impl Interpreter<'_, '_> {
     /// Follows a block. An empty one succeeds.
     pub(super) fn block(&mut self, block: &[Statement], state: State) -> States {
-        self.statements(block, state, false)
+        self.statements(block, state, AfterError::Leave)
     }
 
     /// Follows a whole script, which goes on at its next line after an expansion fails.
     pub(super) fn script(&mut self, block: &[Statement], state: State) -> States {
-        let mut ends = self.statements(block, state, !self.tracker.is_zsh());
+        let mut ends = self.statements(
+            block,
+            state,
+            if self.tracker.is_zsh() { AfterError::Leave } else { AfterError::NextLine },
+        );
         // zsh goes on after `eval` for some errors, and not for others.
         let is_fatal = |end: &&State| self.tracker.is_zsh() && end.flow == Flow::AbandonLine;
         ends.extend(
@@ -24,34 +35,41 @@ impl Interpreter<'_, '_> {
         ends
     }
 
-    fn statements(&mut self, block: &[Statement], state: State, resumes: bool) -> States {
-        let mut paths = vec![if block.is_empty() { state.with(Status::SUCCESS) } else { state }];
+    fn statements(&mut self, block: &[Statement], state: State, after_error: AfterError) -> States {
+        let mut states = vec![if block.is_empty() { state.with(Status::SUCCESS) } else { state }];
         for (index, statement) in block.iter().enumerate() {
             if index > 0 && !self.tracker.reads.status {
-                paths
+                states
                     .iter_mut()
                     .filter(|state| state.is_running())
                     .for_each(|state| state.status = Status::Any);
-                self.tracker.settle(&mut paths);
+                self.tracker.settle(&mut states);
             }
-            paths = match statement.is_background() {
-                true => self.background(&statement.pipelines, paths),
-                false => self.and_or(&statement.pipelines, 0..statement.pipelines.len(), paths),
+            states = match statement.is_background() {
+                true => self.background(&statement.pipelines, states),
+                false => self.and_or(&statement.pipelines, 0..statement.pipelines.len(), states),
             };
-            if resumes && statement.pipelines.last().is_some_and(|last| last.next.ends_line) {
-                paths.iter_mut().for_each(resume);
+            if after_error == AfterError::NextLine
+                && statement.pipelines.last().is_some_and(|last| last.next.ends_line)
+            {
+                states.iter_mut().for_each(resume);
             }
         }
-        paths
+        states
     }
 
     /// Follows the pipelines of a statement that are in `range`.
-    fn and_or(&mut self, pipelines: &[Pipeline], range: std::ops::Range<usize>, mut paths: States) -> States {
+    fn and_or(
+        &mut self,
+        pipelines: &[Pipeline],
+        range: std::ops::Range<usize>,
+        mut states: States,
+    ) -> States {
         let last_or = pipelines.iter().rposition(|pipeline| pipeline.next.kind == Operator::Or);
         for index in range {
-            let (pipeline, alone) = (&pipelines[index], paths.len() == 1);
-            let mut next = States::with_capacity(paths.len() + 1);
-            for mut state in paths {
+            let (pipeline, alone) = (&pipelines[index], states.len() == 1);
+            let mut next = States::with_capacity(states.len() + 1);
+            for mut state in states {
                 if !is_reached(pipelines, index, &state) {
                     next.push(state);
                     continue;
@@ -74,20 +92,20 @@ impl Interpreter<'_, '_> {
                 );
             }
             self.tracker.settle(&mut next);
-            paths = next;
+            states = next;
         }
-        paths
+        states
     }
 
-    fn background(&mut self, pipelines: &[Pipeline], paths: States) -> States {
+    fn background(&mut self, pipelines: &[Pipeline], states: States) -> States {
         // zsh sends only the last pipeline to the background.
         let first = if self.tracker.is_zsh() { pipelines.len() - 1 } else { 0 };
-        let mut paths = self.and_or(pipelines, 0..first, paths);
-        for state in paths.iter_mut().filter(|state| is_reached(pipelines, first, state)) {
+        let mut states = self.and_or(pipelines, 0..first, states);
+        for state in states.iter_mut().filter(|state| is_reached(pipelines, first, state)) {
             self.concurrently(state, |this, job| this.and_or(pipelines, first..pipelines.len(), vec![job]));
             (state.status, state.last_argument) = (Status::SUCCESS, None);
         }
-        paths
+        states
     }
 
     /// Follows a job that runs beside the shell, any number of times, and may not have finished.
@@ -123,9 +141,9 @@ impl Interpreter<'_, '_> {
             if pipeline.stages.len() > 1 {
                 state.last_argument = None;
                 // A pipeline sets `$?`, but leaves `$_`.
-                state.last_cd.take_if(|_| {
-                    !self.tracker.reads.last_argument && !state.options.lastpipe && !self.tracker.is_zsh()
-                });
+                if !self.tracker.reads.last_argument && !state.options.lastpipe && !self.tracker.is_zsh() {
+                    state.last_cd = None;
+                }
             }
             if pipeline.negated && matches!(state.flow, Flow::Onward | Flow::Break(_) | Flow::Continue(_)) {
                 state.status = Status::of(!state.status.is_success());
@@ -139,26 +157,26 @@ impl Interpreter<'_, '_> {
         let Some((last, others)) = stages.split_last() else { return };
         let (status, options, disk) = (start.status, start.options, start.disk.clone());
         // Between stages, a state's status says whether `pipefail` has seen a failure.
-        let mut paths = vec![start.with(Status::SUCCESS)];
+        let mut states = vec![start.with(Status::SUCCESS)];
         for stage in others {
-            for state in std::mem::take(&mut paths) {
+            for state in std::mem::take(&mut states) {
                 let so_far = state.status;
-                let first = paths.len();
+                let first = states.len();
                 self.within(
                     |scope| scope.stdout = Sink::Elsewhere,
                     |this| {
-                        this.apart(state.with(status), &mut paths, |this, state| this.commands(stage, state))
+                        this.apart(state.with(status), &mut states, |this, state| this.commands(stage, state))
                     },
                 );
-                for state in &mut paths[first..] {
+                for state in &mut states[first..] {
                     state.status =
                         if options.pipefail && !state.status.is_success() { Status::Failure } else { so_far };
                 }
             }
-            self.tracker.settle(&mut paths);
+            self.tracker.settle(&mut states);
         }
         let stays = options.lastpipe || self.tracker.is_zsh();
-        for mut state in paths {
+        for mut state in states {
             let (so_far, first) = (state.status, out.len());
             // The stages run at once, which matters where the last one can cd.
             if (stays || !matches!(last.kind, Kind::Simple(_))) && !state.disk.shares_edits(&disk) {

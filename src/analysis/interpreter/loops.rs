@@ -3,7 +3,8 @@
 use super::Interpreter;
 use crate::analysis::expand::{Arg, dictionary_order, refuse_unmatched};
 use crate::analysis::shell::{Flow, State, States, Status, Value};
-use crate::limits;
+use crate::analysis::tracker::Likeness;
+use crate::base::limits;
 use crate::syntax::{Block, ForHead, Word};
 
 impl Interpreter<'_, '_> {
@@ -71,16 +72,16 @@ impl Interpreter<'_, '_> {
     }
 
     fn unroll(&mut self, name: &str, values: &[Option<&str>], body: &Block, state: State, out: &mut States) {
-        let mut paths = vec![if values.is_empty() { state.with(Status::SUCCESS) } else { state }];
+        let mut states = vec![if values.is_empty() { state.with(Status::SUCCESS) } else { state }];
         let mut left = States::new();
         for value in values {
-            for state in &mut paths {
+            for state in &mut states {
                 self.tracker.set(state, name, Value::of(*value));
             }
-            paths = self.turn(body, paths, &mut left);
+            states = self.turn(body, states, &mut left);
             self.tracker.settle(&mut left);
         }
-        out.extend(left.into_iter().chain(paths));
+        out.extend(left.into_iter().chain(states));
     }
 
     fn for_unknown(&mut self, name: &str, body: &Block, state: State, out: &mut States) {
@@ -150,18 +151,18 @@ impl Interpreter<'_, '_> {
         while !arriving.is_empty() && self.tracker.spend(1) {
             turns += 1;
             for mut state in std::mem::take(&mut arriving) {
-                if turns > 2 * limits::TURNS || seen.len() > 4 * limits::PATHS {
+                if turns > 2 * limits::TURNS || seen.len() > 4 * limits::STATES {
                     self.tracker
                         .trace
                         .doubt(self.tracker.scope.span, "this loop can move the shell without end");
                     state.forget_directory();
                 }
-                let widen = turns > limits::TURNS || seen.len() > limits::PATHS;
+                let widen = turns > limits::TURNS || seen.len() > limits::STATES;
                 if let Some(near) = widen.then(|| seen.iter().rposition(|old| old.is_near(&state))).flatten()
                 {
                     self.tracker.join(&mut state, &seen[near]);
                 }
-                match self.tracker.twin(&seen, &state, false) {
+                match self.tracker.twin(&seen, &state, Likeness::Like) {
                     Some(twin) if seen[twin].expected || !state.expected => continue,
                     Some(twin) => seen[twin].expected = true,
                     None => seen.push(state.clone()),

@@ -12,29 +12,27 @@ mod simple;
 mod substitutions;
 mod wrappers;
 
-use std::rc::Rc;
-
-use super::disk::Found;
 use super::expand::Expander;
-use super::shell::{Dir, Flavor, Scope, Sink, Stack, State, Text, Value};
+use super::shell::{Dir, Found, Scope, Sink, Stack, State, Value};
 use super::tracker::Tracker;
-use super::{Machine, Trace};
+use super::{Flavor, Machine, Trace};
+use crate::api::{Shell, Via};
+use crate::base::{RealPath, ShellPath, Span};
 use crate::syntax::Script;
-use crate::{Request, Shell, Span, Via};
 pub(crate) use wrappers::program_of;
 
 struct Interpreter<'t, 'm> {
     tracker: &'t mut Tracker<'m>,
 }
 
-/// Follows `script`, parsed from the request's command, from `cwd` in the shell's form.
-pub(crate) fn follow(script: &Script, request: &Request, cwd: &str, machine: Machine) -> Trace {
-    let shell = if request.shell == Shell::Zsh { Flavor::Zsh } else { Flavor::Bash };
-    let scope = Scope { inevitable: true, ..Scope::new(shell, Span(0, request.command.len()), Sink::Host) };
-    let mut tracker = Tracker::new(machine, scope, script.reads, request.shell_model);
+/// Follows `script`, which is the whole of a command at `span`, from `cwd`.
+pub(crate) fn follow(script: &Script, span: Span, cwd: &ShellPath, machine: Machine) -> Trace {
+    let shell = if machine.shell == Shell::Zsh { Flavor::Zsh } else { Flavor::Bash };
+    let scope = Scope { inevitable: true, ..Scope::new(shell, span, Sink::Host) };
+    let mut tracker = Tracker::new(machine, scope, script.reads);
     tracker.trace.enter(cwd, Via::Cwd);
     let mut interpreter = Interpreter { tracker: &mut tracker };
-    let start = interpreter.start(request, cwd);
+    let start = interpreter.start(cwd);
     for end in interpreter.script(&script.body, start) {
         interpreter.end(end);
     }
@@ -56,11 +54,11 @@ impl<'m> Interpreter<'_, 'm> {
         self.tracker.within(enter, |tracker| inner(&mut Interpreter { tracker }))
     }
 
-    fn start(&mut self, request: &Request, cwd: &str) -> State {
+    fn start(&mut self, cwd: &ShellPath) -> State {
         let mut state = State { expected: true, ..State::default() };
-        for (name, value) in &request.env {
+        for (name, value) in self.tracker.machine.variables {
             let value = if matches!(name.as_str(), "HOME" | "OLDPWD") {
-                self.tracker.machine.dialect.import(value)
+                self.tracker.machine.dialect.shell_spelling(value)
             } else {
                 value.into()
             };
@@ -75,16 +73,15 @@ impl<'m> Interpreter<'_, 'm> {
                 }
             }
         }
-        let logical = Text::from(cwd);
         let physical = match self.tracker.machine.disk {
             Some(_) => {
-                Some(self.tracker.find(&state, cwd)).filter(Found::exists).map(|found| found.path.into())
+                Some(self.tracker.find(&state, cwd.as_str())).filter(Found::exists).map(|found| found.path)
             }
-            None => Some(Rc::clone(&logical)),
+            None => Some(RealPath::without_links(cwd.clone())),
         };
-        state.pwd = Value::Text(Rc::clone(&logical));
-        state.cwd = Some(Dir { logical, physical });
-        if self.tracker.is_persistent {
+        state.cwd = Some(Dir { logical: cwd.clone(), physical });
+        state.pwd = Value::of(state.dir_text());
+        if self.tracker.is_persistent() {
             state.stack = Stack::UNKNOWN;
         }
         state

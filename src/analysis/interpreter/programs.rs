@@ -1,12 +1,12 @@
 //! Programs. None can move the shell; what matters is where they run, and what they do to the disk.
 
 use super::Interpreter;
-use crate::analysis::effects;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::{Invocation, Stdin};
-use crate::analysis::shell::{Flavor, State, States, Status};
+use crate::analysis::shell::{Loss, State, States, Status};
 use crate::analysis::tracker::{Odds, bulk};
-use crate::path::{dirname, file_name};
+use crate::analysis::{Flavor, effects};
+use crate::base::path_text::{dirname, file_name};
 use crate::programs::{self, Call};
 
 impl Interpreter<'_, '_> {
@@ -18,7 +18,7 @@ impl Interpreter<'_, '_> {
 
             self.tracker.note_side_effect();
             self.tracker.print(&mut state, None);
-            state.disk.doubt_below("/", true);
+            state.disk.doubt_everywhere(Loss::FilesAndDirs);
             state.disk.unsettle();
             return self.tracker.conclude(Odds::Unsure, state, out);
         }
@@ -60,10 +60,10 @@ impl Interpreter<'_, '_> {
             return out.extend([state.clone().with(Status::SUCCESS), state.with(Status::Failure)]);
         }
         if usage.removes_untracked {
-            state.disk.doubt_below("/", true);
+            state.disk.doubt_everywhere(Loss::FilesAndDirs);
         }
         if name == "git"
-            && effects::git(self.tracker, call, dirs.last().and_then(Option::as_deref), &mut state, out)
+            && effects::git(self.tracker, call, dirs.last().and_then(Option::as_ref), &mut state, out)
         {
             return;
         }

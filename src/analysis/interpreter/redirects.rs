@@ -1,12 +1,13 @@
 //! Redirections: the files they touch, whether they can fail, and where output then goes.
 
 use super::Interpreter;
-use crate::Via;
+use crate::analysis::effects;
 use crate::analysis::expand::{Arg, Expander};
 use crate::analysis::invocation::Stdin;
 use crate::analysis::shell::{Flow, Sink, State, States, Status, Value};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::analysis::{Entry, effects};
+use crate::api::Via;
+use crate::base::FileKind;
 use crate::syntax::{Descriptor, Redirect, Target, Word};
 
 impl Interpreter<'_, '_> {
@@ -109,18 +110,18 @@ fn open(
 /// The one word that a redirection's target must expand to.
 fn file<'w>(expander: &mut Expander, word: &'w Word, state: &mut State) -> Option<Arg<'w>> {
     let mut fields = expander.fields(std::slice::from_ref(word), state);
-    fields.pop().filter(|_| fields.is_empty())
+    if fields.len() == 1 { fields.pop() } else { None }
 }
 
 fn open_to_read(tracker: &mut Tracker, file: &Arg, state: &mut State) -> Odds {
     effects::touch_word(tracker, state, file, Via::Read);
     let Some(path) = file.known() else { return Odds::CanFail };
     let found = tracker.find(state, path);
-    match (&found.entry, found.firm) {
+    match (&found.kind, found.firm) {
         _ if tracker.machine.disk.is_none() => Odds::CanFail,
-        (Entry::Missing, true) => Odds::Fails,
-        (Entry::Missing | Entry::Unknown, _) | (_, false) => Odds::Unsure,
-        (Entry::File, _) if state.disk.unsettled => Odds::CanFail,
+        (FileKind::Missing, true) => Odds::Fails,
+        (FileKind::Missing | FileKind::Unknown, _) | (_, false) => Odds::Unsure,
+        (FileKind::File, _) if state.disk.unsettled => Odds::CanFail,
         _ => Odds::Succeeds,
     }
 }

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use crate::Via;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Flavor, Flow, Scope, State, States, Status, Value};
+use crate::analysis::shell::{Flow, Scope, State, States, Status, Value};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::analysis::{Entry, Opening, effects};
-use crate::path::{dirname, file_name};
+use crate::analysis::{Flavor, Opening, effects};
+use crate::api::Via;
+use crate::base::path_text::{dirname, file_name};
+use crate::base::{FileKind, limits};
 
 impl Interpreter<'_, '_> {
     /// Follows `text` in the current shell.
@@ -65,10 +66,12 @@ impl Interpreter<'_, '_> {
             return out.push(state.with(Status::Failure));
         }
         let readable = found.filter(|found| {
-            found.entry == Entry::File && !state.disk.unsettled && state.disk.is_original(&found.path)
+            found.kind == FileKind::File && !state.disk.unsettled && state.disk.is_original(&found.path)
         });
         let text = readable
-            .and_then(|found| self.tracker.machine.disk?.read(&found.path))
+            .and_then(|found| self.tracker.machine.disk?.bytes(&found.path, limits::FILE_BYTES))
+            // The shell reads the bytes as they are, so nothing here may tidy them.
+            .and_then(|bytes| String::from_utf8(bytes.to_vec()).ok())
             .filter(|text| !text.contains('\0'));
         let Some(text) = text else { return self.tracker.unmodelled(state, UNSEEN, out) };
         let first = out.len();

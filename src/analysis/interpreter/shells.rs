@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use crate::analysis::Opening;
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::{Invocation, Stdin};
-use crate::analysis::shell::{Dir, Flavor, Options, Scope, State, States, Status, Text, Value};
+use crate::analysis::shell::{Dir, Options, Scope, State, States, Status, Text, Value};
 use crate::analysis::tracker::{Odds, Tracker};
+use crate::analysis::{Flavor, Opening};
 
 const UNSEEN: &str = "the script given to this shell cannot be followed";
 /// Variables that make a shell run something, or set options, before its script.
@@ -50,14 +50,14 @@ fn launch(shell: Flavor, call: Invocation) -> Option<Launch> {
             }
         }
     }
-    let opening = |script| Some(Opening::Shell { script, has_builtin: shell != Flavor::Sh });
+    let opening = |script| Some(Opening::Shell { script, flavor: shell });
     match (args, call.stdin) {
         _ if !is_modelled => {}
         ([script, rest @ ..], _) if is_inline => {
             launch.script = script.known();
             // The first of the rest is `$0`.
             launch.arguments = rest.iter().all(Arg::is_single).then(|| rest.get(1..).unwrap_or_default());
-            launch.opening = opening(Some(script.span)).filter(|_| script.is_single());
+            launch.opening = if script.is_single() { opening(Some(script.span)) } else { None };
         }
         ([file, ..], _) if !reads_stdin => return file.text.starts_with("/dev/").then_some(launch),
         (rest, Stdin::Text(text)) => {
@@ -84,10 +84,11 @@ impl Interpreter<'_, '_> {
         let Some(launch) = launch(shell, call) else { return false };
         let span = self.tracker.scope.span;
         self.tracker.note_side_effect();
-        self.tracker
-            .trace
-            .openings
-            .extend(launch.opening.filter(|_| !call.pinned).map(|opening| (span, opening)));
+        if !call.pinned
+            && let Some(opening) = launch.opening
+        {
+            self.tracker.trace.openings.insert((span, opening));
+        }
         let has_startup = STARTUP_VARIABLES.iter().any(|name| state.variables.get(name).is_some());
         let inherits_functions =
             self.tracker.trace.functions_escape && !state.definitions.functions.is_empty();
@@ -124,9 +125,9 @@ fn inherit(tracker: &mut Tracker, parent: State) -> State {
     tracker.spend(parent.variables.size());
     let mut cwd = parent.cwd.clone();
     // It keeps the logical path only if PWD still holds that.
-    if parent.pwd.text() != parent.dir() {
-        let physical = parent.physical_dir().filter(|_| parent.pwd == Value::Unset);
-        cwd = physical.map(|dir| Dir::physical(dir));
+    if !parent.pwd_is_current() {
+        cwd =
+            if parent.pwd == Value::Unset { parent.physical_dir().cloned().map(Dir::physical) } else { None };
         if cwd.is_none() && parent.cwd.is_some() {
             tracker
                 .trace
@@ -142,7 +143,7 @@ fn inherit(tracker: &mut Tracker, parent: State) -> State {
         failed_cd: parent.failed_cd,
         idle_cd: parent.idle_cd,
         status: Status::SUCCESS,
-        pwd: Value::of(cwd.as_ref().map(|dir| Rc::clone(&dir.logical))),
+        pwd: Value::of(cwd.as_ref().map(|dir| dir.logical.as_str())),
         oldpwd: oldpwd.map_or(Value::Unknown, Value::Text),
         cwd,
         variables: Rc::new(parent.variables.exported()),

@@ -4,10 +4,19 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Interpreter;
+use crate::analysis::Flavor;
 use crate::analysis::expand::{Arg, refuse_unmatched};
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Flavor, Flow, State, States, Status, Text, Value, Variable};
+use crate::analysis::shell::{Flow, State, States, Status, Text, Value, Variable};
 use crate::syntax::{Assignment, Command, Redirect, Simple};
+
+/// How a command's name is looked up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lookup {
+    FunctionsFirst,
+    /// As after `command` or `builtin`.
+    NoFunctions,
+}
 
 impl Interpreter<'_, '_> {
     pub(super) fn simple(&mut self, command: &Command, simple: &Simple, mut state: State, out: &mut States) {
@@ -35,7 +44,7 @@ impl Interpreter<'_, '_> {
                 .map(Text::from);
             out[first..]
                 .iter_mut()
-                .for_each(|state| state.last_argument = last.clone().filter(|_| !state.lost));
+                .for_each(|state| state.last_argument = if state.lost { None } else { last.clone() });
         }
     }
 
@@ -90,8 +99,10 @@ impl Interpreter<'_, '_> {
             temporary.push((name, Variable { exported: true, temporary: true, ..variable }));
         }
         // Each assignment sees those before it, but the command's redirections see none.
-        for (name, variable) in hidden.into_iter().rev().filter(|_| !state.lost).collect::<Vec<_>>() {
-            state.variables_mut().restore(name, variable);
+        if !state.lost {
+            for (name, variable) in hidden.into_iter().rev() {
+                state.variables_mut().restore(name, variable);
+            }
         }
         temporary
     }
@@ -109,7 +120,7 @@ impl Interpreter<'_, '_> {
             state.variables_mut().restore(Rc::clone(name), Some(variable.clone()));
         }
         let first = out.len();
-        self.invoke(call, true, state, out);
+        self.invoke(call, Lookup::FunctionsFirst, state, out);
         // Dash keeps them after some builtins, and Bash keeps one that the command changes or exports.
         let may_stay = self.tracker.scope.shell == Flavor::Sh;
         for state in out[first..].iter_mut().filter(|state| !state.lost) {
@@ -125,16 +136,13 @@ impl Interpreter<'_, '_> {
         }
     }
 
-    pub(super) fn invoke(
-        &mut self,
-        call: Invocation,
-        functions_too: bool,
-        mut state: State,
-        out: &mut States,
-    ) {
+    pub(super) fn invoke(&mut self, call: Invocation, lookup: Lookup, mut state: State, out: &mut States) {
         let span = self.tracker.scope.span;
-        let Some(name) = call.name().filter(|_| !state.lost) else {
-            if state.lost || call.argv[0].is_surely_a_path() {
+        if state.lost {
+            return self.external(call, state, out);
+        }
+        let Some(name) = call.name() else {
+            if call.argv[0].is_surely_a_path() {
                 return self.external(call, state, out);
             }
             self.tracker.trace.run(span, None, state.dir());
@@ -144,7 +152,9 @@ impl Interpreter<'_, '_> {
                 out,
             );
         };
-        if let Some(function) = state.definitions.functions.get(name).filter(|_| functions_too).cloned() {
+        if lookup == Lookup::FunctionsFirst
+            && let Some(function) = state.definitions.functions.get(name).cloned()
+        {
             self.tracker.trace.run(span, Some(name), state.dir()).redefined = true;
             refuse_unmatched(self.tracker, call.argv, &mut state);
             return self.call(&function.0, call.args(), state, out);
@@ -170,7 +180,7 @@ impl Interpreter<'_, '_> {
             if end.variables.shadowed.len() > frame {
                 end.variables_mut().unshadow(frame);
             }
-            end.arguments = arguments.clone().filter(|_| !end.lost);
+            end.arguments = if end.lost { None } else { arguments.clone() };
             out.push(end);
         }
     }

@@ -1,8 +1,9 @@
 //! The commands inside a word, followed on behalf of expansion.
 
 use super::Interpreter;
+use crate::analysis::Flavor;
 use crate::analysis::expand::InnerCommands;
-use crate::analysis::shell::{Flavor, Sink, State, Status, Text};
+use crate::analysis::shell::{Sink, State, Status, Text};
 use crate::analysis::tracker::{Tracker, bulk};
 use crate::syntax::Block;
 
@@ -56,6 +57,6 @@ impl Interpreter<'_, '_> {
         if !state.disk.shares_edits(&before) {
             self.tracker.check_cwd(state);
         }
-        first.output.clone().filter(|_| others.iter().all(|end| end.output == first.output))
+        if others.iter().all(|end| end.output == first.output) { first.output.clone() } else { None }
     }
 }

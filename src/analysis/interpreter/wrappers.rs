@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use super::programs::well_known_name;
+use crate::analysis::Opening;
 use crate::analysis::expand::{Arg, Certainty, HOLE};
 use crate::analysis::invocation::{Invocation, Stdin};
 use crate::analysis::shell::{Dir, State, States, Status, Value, Variable};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::analysis::{Entry, Opening};
+use crate::api::Via;
+use crate::base::{FileKind, RealPath, Span};
 use crate::programs::{Flag, Grammar, Order};
 use crate::syntax::{Word, is_name};
-use crate::{Span, Via};
 
 /// How a wrapper reads its arguments.
 #[derive(Default)]
@@ -200,9 +201,7 @@ impl Interpreter<'_, '_> {
 /// Moves a child process to `dir`.
 fn displace(tracker: &mut Tracker, dir: &Arg, child: &mut State) -> Odds {
     tracker.scope.displaced = true;
-    let Some(logical) =
-        dir.known().and_then(|text| tracker.place(child, child.dir().cloned().as_deref(), text))
-    else {
+    let Some(logical) = dir.known().and_then(|text| tracker.place(child, child.dir(), text)) else {
         tracker.trace.doubt(tracker.scope.span, "the directory that this runs in is not known until it does");
         child.forget_directory();
         return Odds::Unsure;
@@ -216,12 +215,12 @@ fn displace(tracker: &mut Tracker, dir: &Arg, child: &mut State) -> Odds {
     };
     tracker.trace.enter(&logical, Via::Flag);
     let physical = match tracker.machine.disk {
-        Some(_) => (found.entry != Entry::Unknown).then(|| found.path.into()),
-        None => Some(logical.as_str().into()),
+        Some(_) => (found.kind != FileKind::Unknown).then_some(found.path),
+        None => Some(RealPath::without_links(logical.clone())),
     };
     // A shell there trusts PWD only if that still names its directory.
     if physical.as_ref() != child.physical_dir() {
-        child.cwd = Some(Dir { logical: logical.into(), physical });
+        child.cwd = Some(Dir { logical, physical });
         child.pwd = Value::Unset;
     }
     odds

@@ -1,11 +1,13 @@
 //! What is known of a shell at one moment, as plain data.
 
+mod found;
 mod overlay;
 mod scope;
 mod state;
 mod variables;
 
-pub(super) use overlay::{Change, Overlay};
-pub(super) use scope::{Flavor, Scope, Sink};
+pub(super) use found::{Found, LastLink};
+pub(super) use overlay::{Change, Doubts, Loss, Overlay};
+pub(super) use scope::{Scope, Sink};
 pub(super) use state::{Dir, Flow, Function, Options, Stack, State, States, Status};
 pub(super) use variables::{Text, Value, Variable, is_volatile};

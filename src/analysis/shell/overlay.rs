@@ -1,12 +1,12 @@
 //! What a command has changed on the disk, along one path through it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 use std::rc::Rc;
 
-use crate::analysis::Entry;
-use crate::analysis::disk::{Disk, Found};
-use crate::limits;
-use crate::path::{ancestors, below, join, normalize};
+use super::{Found, LastLink};
+use crate::base::path_text::{join, normalize};
+use crate::base::{Disk, FileKind, RealPath, limits};
 
 /// What stands at a path now, and so what is below it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,8 +18,23 @@ pub(crate) enum Change {
     /// A directory whose content is not known, such as a clone.
     FilledDir,
     /// What the real disk has at another path.
-    CopyOf(Rc<str>),
+    CopyOf(RealPath),
     Unknown,
+}
+
+/// What a program may have removed, from less to more.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Loss {
+    Files,
+    FilesAndDirs,
+}
+
+/// What becomes of earlier doubts about a path when it is changed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Doubts {
+    /// The change decides all that is there.
+    Settled,
+    Kept,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -34,11 +49,11 @@ pub(crate) struct Overlay {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 struct Edits {
     /// The nearest change above a path decides what is there.
-    changes: BTreeMap<String, Change>,
-    /// Below each of these, anything may have been removed; directories too, where true.
-    doubted: BTreeMap<String, bool>,
+    changes: BTreeMap<RealPath, Change>,
+    /// What may have been removed below each of these.
+    doubted: BTreeMap<RealPath, Loss>,
     /// Paths known exactly, as they were made or removed after the last such doubt.
-    settled: BTreeSet<String>,
+    settled: BTreeSet<RealPath>,
 }
 
 impl Overlay {
@@ -57,7 +72,7 @@ impl Overlay {
     }
 
     /// Whether the command itself has left `path` as the real disk has it.
-    pub fn is_original(&self, path: &str) -> bool {
+    pub fn is_original(&self, path: &RealPath) -> bool {
         self.nearest(path).is_none()
     }
 
@@ -68,15 +83,19 @@ impl Overlay {
         }
     }
 
-    /// Notes that anything below `dir` may be gone.
-    pub fn doubt_below(&mut self, dir: &str, dirs_too: bool) {
+    /// Notes that things below `dir` may be gone.
+    pub fn doubt_below(&mut self, dir: &RealPath, loss: Loss) {
         let edits = self.edit();
-        *edits.doubted.entry(dir.to_owned()).or_default() |= dirs_too;
+        edits.add_doubt(dir, loss);
         edits.settled.clear();
     }
 
-    /// Records a change. It is `exact` if it leaves no earlier doubt about what is below.
-    pub fn set(&mut self, path: &str, change: Change, exact: bool) {
+    /// Notes that things may be gone from anywhere.
+    pub fn doubt_everywhere(&mut self, loss: Loss) {
+        self.doubt_below(&RealPath::resolved("/"), loss);
+    }
+
+    pub fn set(&mut self, path: &RealPath, change: Change, doubts: Doubts) {
         let in_doubt = !self.busy
             && (self.unsettled || self.edits.as_ref().is_some_and(|edits| !edits.doubted.is_empty()));
         let edits = self.edit();
@@ -84,30 +103,30 @@ impl Overlay {
         for path in inside {
             edits.changes.remove(&path);
         }
-        edits.changes.insert(path.to_owned(), change);
-        if exact && in_doubt {
-            edits.settled.insert(path.to_owned());
+        edits.changes.insert(path.clone(), change);
+        if doubts == Doubts::Settled && in_doubt {
+            edits.settled.insert(path.clone());
         }
     }
 
     /// Makes `to` what `from` is now.
-    pub fn copy(&mut self, from: &str, to: &str) {
+    pub fn copy(&mut self, from: &RealPath, to: &RealPath) {
         let top = match self.nearest(from) {
-            None => Change::CopyOf(from.into()),
+            None => Change::CopyOf(from.clone()),
             Some((change, "")) => change.clone(),
-            Some((Change::CopyOf(origin), rest)) => Change::CopyOf(join(origin, rest).into()),
+            Some((Change::CopyOf(origin), rest)) => Change::CopyOf(inside(origin, rest)),
             Some(_) => Change::Unknown,
         };
-        let inside = changes_below(&self.edit().changes, from);
-        let inside: Vec<_> =
-            inside.map(|(path, change)| (format!("{to}{}", &path[from.len()..]), change.clone())).collect();
-        let is_doubted =
-            self.edit().doubted.keys().any(|dir| below(dir, from).or(below(from, dir)).is_some());
-        self.set(to, top, false);
-        self.edit().changes.extend(inside);
+        let below = changes_below(&self.edit().changes, from);
+        let moved: Vec<_> = below
+            .filter_map(|(path, change)| Some((inside(to, path.below(from)?), change.clone())))
+            .collect();
+        let is_doubted = self.edit().has_doubt_around(from);
+        self.set(to, top, Doubts::Kept);
+        self.edit().changes.extend(moved);
         self.edit().settled.clear();
         if is_doubted {
-            self.doubt_below(to, true);
+            self.doubt_below(to, Loss::FilesAndDirs);
         }
     }
 
@@ -121,13 +140,13 @@ impl Overlay {
         let none = Edits::default();
         let (ours, theirs) = (self.edit(), other.edits.as_deref().unwrap_or(&none));
         ours.settled.retain(|path| theirs.settled.contains(path));
-        for (dir, dirs_too) in &theirs.doubted {
-            *ours.doubted.entry(dir.clone()).or_default() |= dirs_too;
+        for (dir, loss) in &theirs.doubted {
+            ours.add_doubt(dir, *loss);
         }
         let paths = ours.changes.keys().chain(theirs.changes.keys());
         let differing = paths.filter(|path| ours.changes.get(*path) != theirs.changes.get(*path));
         for path in differing.cloned().collect::<BTreeSet<_>>().iter().rev() {
-            self.set(path, Change::Unknown, false);
+            self.set(path, Change::Unknown, Doubts::Kept);
         }
     }
 
@@ -137,55 +156,66 @@ impl Overlay {
         self.busy |= job.unsettled;
     }
 
-    /// Follows an absolute path as the kernel would. A link at its end is followed only if `follow`.
-    pub fn find(&self, disk: &dyn Disk, path: &str, follow: bool) -> Found {
+    /// Follows an absolute path as the kernel would.
+    pub fn find(&self, disk: &Disk, path: &str, last_link: LastLink) -> Found {
         let mut pending: Vec<String> = Vec::new();
         let mut names = path.split('/');
         let mut at = String::with_capacity(path.len());
-        let (mut entry, mut links, mut firm) = (Entry::Dir, 0, true);
+        let (mut kind, mut links, mut firm) = (FileKind::Dir, 0, true);
         loop {
             let from_link = pending.pop();
             let Some(name) = from_link.as_deref().or_else(|| names.next()) else { break };
-            match (&entry, name) {
-                (Entry::Dir | Entry::Missing, "" | ".") => continue,
-                (Entry::Dir, "..") => {
+            match (&kind, name) {
+                (FileKind::Dir | FileKind::Missing, "" | ".") => continue,
+                (FileKind::Dir, "..") => {
                     at.truncate(at.rfind('/').unwrap_or(0));
                     continue;
                 }
-                (Entry::Dir | Entry::Missing, _) => at.extend(["/", name]),
-                (Entry::Unknown, _) => return Found::unknown(),
-                _ => return Found { entry: Entry::Missing, path: join(&at, name), firm },
+                (FileKind::Dir | FileKind::Missing, _) => at.extend(["/", name]),
+                (FileKind::Unknown, _) => return Found::unknown(),
+                _ => {
+                    return Found {
+                        kind: FileKind::Missing,
+                        path: RealPath::resolved(&join(&at, name)),
+                        firm,
+                    };
+                }
             }
-            if entry == Entry::Missing {
+            if kind == FileKind::Missing {
                 continue;
             }
-            entry = self.entry(disk, &at);
-            firm &= self.is_firm(&at, &entry);
+            let here = RealPath::resolved(&at);
+            kind = self.kind(disk, &here);
+            firm &= self.is_firm(&here, &kind);
             let is_last = pending.is_empty() && names.clone().next().is_none();
-            if let (Entry::Link(target), true) = (&entry, follow || !is_last) {
+            if let (FileKind::Link(target), true) = (&kind, last_link == LastLink::Follow || !is_last) {
                 links += 1;
                 if links > limits::LINKS {
                     return Found::unknown();
                 }
                 pending.extend(target.rsplit('/').map(str::to_owned));
                 at.truncate(if target.starts_with('/') { 0 } else { at.rfind('/').unwrap_or(0) });
-                entry = Entry::Dir;
+                kind = FileKind::Dir;
             }
         }
-        let path = if entry == Entry::Missing || at.is_empty() { normalize(&at) } else { at };
-        Found { entry, path, firm }
+        let path = if kind == FileKind::Missing || at.is_empty() { normalize(&at) } else { at };
+        Found { kind: kind, path: RealPath::resolved(&path), firm }
     }
 
-    /// The names in a directory that holds no links in its path.
-    pub fn list(&self, disk: &dyn Disk, dir: &str, most: usize) -> Option<Vec<String>> {
+    /// The names in a directory. `None` if they are more than `most`, or are not all known.
+    pub fn list(&self, disk: &Disk, dir: &RealPath, most: usize) -> Option<Vec<String>> {
+        let on_disk = |dir: &RealPath| {
+            let names = disk.list(dir)?.take(most + 1).collect::<Option<Vec<_>>>()?;
+            (names.len() <= most).then_some(names)
+        };
         let mut names = match self.nearest(dir) {
-            None => disk.list(dir, most)?,
+            None => on_disk(dir)?,
             Some((Change::EmptyDir, "")) => Vec::new(),
-            Some((Change::CopyOf(origin), rest)) => disk.list(&normalize(&join(origin, rest)), most)?,
+            Some((Change::CopyOf(origin), rest)) => on_disk(&inside(origin, rest))?,
             Some(_) => return None,
         };
         for (path, change) in self.edits.iter().flat_map(|edits| changes_below(&edits.changes, dir)) {
-            let Some(name) = below(path, dir).filter(|name| !name.contains('/')) else { continue };
+            let Some(name) = path.below(dir).filter(|name| !name.contains('/')) else { continue };
             names.retain(|other| other != name);
             match change {
                 Change::Removed => {}
@@ -197,45 +227,42 @@ impl Overlay {
     }
 
     /// Whether names may have appeared in `dir`, or gone from it, unseen.
-    pub fn may_differ(&self, dir: &str) -> bool {
-        let doubted =
-            |edits: &Rc<Edits>| edits.doubted.keys().any(|top| below(dir, top).or(below(top, dir)).is_some());
-        (self.unsettled || self.edits.as_ref().is_some_and(doubted)) && !self.is_settled(dir)
+    pub fn may_differ(&self, dir: &RealPath) -> bool {
+        let is_doubted = self.edits.as_ref().is_some_and(|edits| edits.has_doubt_around(dir));
+        (self.unsettled || is_doubted) && !self.is_settled(dir)
     }
 
-    fn entry(&self, disk: &dyn Disk, path: &str) -> Entry {
+    fn kind(&self, disk: &Disk, path: &RealPath) -> FileKind {
         match self.nearest(path) {
-            None => disk.entry(path),
-            Some((Change::CopyOf(origin), rest)) => disk.entry(&normalize(&join(origin, rest))),
-            Some((Change::File, "")) => Entry::File,
-            Some((Change::Link(target), "")) => Entry::Link(Rc::clone(target)),
-            Some((Change::EmptyDir | Change::FilledDir, "")) => Entry::Dir,
-            Some((Change::FilledDir | Change::Unknown, _)) => Entry::Unknown,
-            Some(_) => Entry::Missing,
+            None => original_kind(disk, path),
+            Some((Change::CopyOf(origin), rest)) => original_kind(disk, &inside(origin, rest)),
+            Some((Change::File, "")) => FileKind::File,
+            Some((Change::Link(target), "")) => FileKind::Link(Rc::clone(target)),
+            Some((Change::EmptyDir | Change::FilledDir, "")) => FileKind::Dir,
+            Some((Change::FilledDir | Change::Unknown, _)) => FileKind::Unknown,
+            Some(_) => FileKind::Missing,
         }
     }
 
-    fn is_firm(&self, path: &str, entry: &Entry) -> bool {
-        let in_doubt = match entry {
-            Entry::Unknown => return false,
-            Entry::Missing => self.unsettled,
-            _ => self.edits.as_ref().is_some_and(|edits| {
-                ancestors(path).any(|dir| {
-                    edits.doubted.get(dir).is_some_and(|dirs_too| *dirs_too || *entry != Entry::Dir)
-                })
-            }),
+    fn is_firm(&self, path: &RealPath, kind: &FileKind) -> bool {
+        let takes_it = |loss: &Loss| *loss == Loss::FilesAndDirs || *kind != FileKind::Dir;
+        let in_doubt = match (kind, &self.edits) {
+            (FileKind::Unknown, _) => return false,
+            (FileKind::Missing, _) => self.unsettled,
+            (_, Some(edits)) => path.ancestors().any(|dir| edits.doubted.get(&dir).is_some_and(takes_it)),
+            (_, None) => false,
         };
         !in_doubt || self.is_settled(path)
     }
 
-    fn is_settled(&self, path: &str) -> bool {
-        self.edits.as_ref().is_some_and(|edits| ancestors(path).any(|dir| edits.settled.contains(dir)))
+    fn is_settled(&self, path: &RealPath) -> bool {
+        self.edits.as_ref().is_some_and(|edits| path.ancestors().any(|dir| edits.settled.contains(&dir)))
     }
 
     /// The change that decides `path`, and the rest of the path below it.
-    fn nearest<'a>(&'a self, path: &'a str) -> Option<(&'a Change, &'a str)> {
+    fn nearest<'a>(&'a self, path: &'a RealPath) -> Option<(&'a Change, &'a str)> {
         let changes = &self.edits.as_ref()?.changes;
-        ancestors(path).find_map(|dir| Some((changes.get(dir)?, below(path, dir)?)))
+        path.ancestors().find_map(|dir| Some((changes.get(&dir)?, path.below(&dir)?)))
     }
 
     fn edit(&mut self) -> &mut Edits {
@@ -243,11 +270,34 @@ impl Overlay {
     }
 }
 
+impl Edits {
+    fn add_doubt(&mut self, dir: &RealPath, loss: Loss) {
+        let known = self.doubted.entry(dir.clone()).or_insert(loss);
+        *known = loss.max(*known);
+    }
+
+    /// Whether something may be gone from `dir`, or from a directory above or below it.
+    fn has_doubt_around(&self, dir: &RealPath) -> bool {
+        self.doubted.keys().any(|other| other.is_in(dir) || dir.is_in(other))
+    }
+}
+
+fn original_kind(disk: &Disk, path: &RealPath) -> FileKind {
+    let differs_by_process = ["/proc/self", "/proc/thread-self", "/dev/fd"].contains(&path.as_str());
+    if differs_by_process || disk.dialect.is_shells_own(path) { FileKind::Unknown } else { disk.kind(path) }
+}
+
+/// The place of `rest` in `dir`, where the way to it holds no link.
+fn inside(dir: &RealPath, rest: &str) -> RealPath {
+    if rest.is_empty() { dir.clone() } else { RealPath::without_links(dir.child(rest)) }
+}
+
 fn changes_below<'a>(
-    changes: &'a BTreeMap<String, Change>,
-    dir: &str,
-) -> impl Iterator<Item = (&'a String, &'a Change)> + use<'a> {
-    let prefix = join(dir, "");
-    let after = (std::ops::Bound::Excluded(prefix.clone()), std::ops::Bound::Unbounded);
-    changes.range(after).take_while(move |(path, _)| path.starts_with(&prefix))
+    changes: &'a BTreeMap<RealPath, Change>,
+    dir: &RealPath,
+) -> impl Iterator<Item = (&'a RealPath, &'a Change)> + use<'a> {
+    // All that is below sorts just after the directory's name with a slash.
+    let prefix = RealPath::resolved(&join(dir.as_str(), ""));
+    let after = (Bound::Excluded(prefix.clone()), Bound::Unbounded);
+    changes.range(after).take_while(move |(path, _)| path.as_str().starts_with(prefix.as_str()))
 }

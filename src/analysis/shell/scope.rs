@@ -1,6 +1,7 @@
 //! What surrounds a command: which shell reads it, and where its output goes.
 
-use crate::Span;
+use crate::analysis::Flavor;
+use crate::base::Span;
 
 /// What surrounds the command that is being followed. It is the same on every path there.
 #[derive(Clone, Copy)]
@@ -21,14 +22,6 @@ pub(in crate::analysis) struct Scope {
     /// Inside a function: how many variables its callers hide.
     pub frame: Option<usize>,
     pub can_return: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::analysis) enum Flavor {
-    Bash,
-    Zsh,
-    /// Dash or Bash: only what they agree on is known.
-    Sh,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::Overlay;
 use super::variables::{Text, Value, Variables};
-use crate::Span;
 use crate::analysis::trace::CdId;
+use crate::base::{RealPath, ShellPath, Span};
 use crate::syntax::Command;
 
 /// The states that a shell can be in at one point of a command.
@@ -45,16 +45,15 @@ pub(in crate::analysis) struct State {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(in crate::analysis) struct Dir {
     /// As `pwd` prints it.
-    pub logical: Text,
+    pub logical: ShellPath,
     /// With links resolved, if they can be.
-    pub physical: Option<Text>,
+    pub physical: Option<RealPath>,
 }
 
 impl Dir {
     /// A directory that is reached through no link.
-    pub fn physical(path: &str) -> Self {
-        let path = Text::from(path);
-        Self { logical: Rc::clone(&path), physical: Some(path) }
+    pub fn physical(path: RealPath) -> Self {
+        Self { logical: path.to_shell_path(), physical: Some(path) }
     }
 }
 
@@ -143,17 +142,27 @@ impl PartialEq for Function {
 impl Eq for Function {}
 
 impl State {
-    pub fn dir(&self) -> Option<&Text> {
+    pub fn dir(&self) -> Option<&ShellPath> {
         self.cwd.as_ref().map(|dir| &dir.logical)
     }
 
-    pub fn physical_dir(&self) -> Option<&Text> {
+    pub fn physical_dir(&self) -> Option<&RealPath> {
         self.cwd.as_ref()?.physical.as_ref()
     }
 
     /// The directory as `pwd` prints it.
-    pub fn printed_dir(&self) -> Option<&Text> {
-        if self.options.physical { self.physical_dir() } else { self.dir() }
+    pub fn printed_dir(&self) -> Option<&ShellPath> {
+        if self.options.physical { self.physical_dir().map(|dir| &**dir) } else { self.dir() }
+    }
+
+    /// The directory as the text of a word or a variable.
+    pub fn dir_text(&self) -> Option<Text> {
+        self.dir().map(|dir| dir.as_str().into())
+    }
+
+    /// Whether `PWD` has been left as the shell itself set it.
+    pub fn pwd_is_current(&self) -> bool {
+        self.pwd.text().map(|pwd| &**pwd) == self.dir().map(ShellPath::as_str)
     }
 
     pub fn is_running(&self) -> bool {

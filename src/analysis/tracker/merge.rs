@@ -1,41 +1,54 @@
-//! Keeping the set of paths small: like states are one, and past the limit near ones are joined.
+//! Keeping the set of states small: like states are one, and past the limit near ones are joined.
 
 use super::Tracker;
 use crate::analysis::shell::{State, States};
-use crate::limits;
+use crate::base::limits;
+
+/// How close two states must be to count as one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::analysis) enum Likeness {
+    /// They have the same future.
+    Like,
+    /// They can be joined without losing the directory.
+    Near,
+}
 
 impl Tracker<'_> {
-    pub fn settle(&mut self, paths: &mut States) {
-        if paths.len() > 1 {
-            self.merge(paths, false);
+    pub fn settle(&mut self, states: &mut States) {
+        if states.len() > 1 {
+            self.merge(states, Likeness::Like);
         }
-        if paths.len() > limits::PATHS {
-            self.merge(paths, true);
+        if states.len() > limits::STATES {
+            self.merge(states, Likeness::Near);
         }
-        if paths.len() > limits::PATHS {
+        if states.len() > limits::STATES {
             self.trace.doubt(self.scope.span, "the shell can be in too many directories here");
-            paths.iter_mut().for_each(State::forget_directory);
-            self.merge(paths, true);
+            states.iter_mut().for_each(State::forget_directory);
+            self.merge(states, Likeness::Near);
         }
     }
 
-    fn merge(&mut self, paths: &mut States, join_near: bool) {
+    fn merge(&mut self, states: &mut States, likeness: Likeness) {
         let mut kept = 0;
-        for index in 0..paths.len() {
-            let (before, rest) = paths.split_at_mut(index);
+        for index in 0..states.len() {
+            let (before, rest) = states.split_at_mut(index);
             let (earlier, state) = (&mut before[..kept], &rest[0]);
-            let Some(twin) = self.twin(earlier, state, join_near) else {
-                paths.swap(kept, index);
+            let Some(twin) = self.twin(earlier, state, likeness) else {
+                states.swap(kept, index);
                 kept += 1;
                 continue;
             };
-            if join_near { self.join(&mut earlier[twin], state) } else { earlier[twin].absorb(state) }
+            if likeness == Likeness::Near {
+                self.join(&mut earlier[twin], state)
+            } else {
+                earlier[twin].absorb(state)
+            }
         }
-        paths.truncate(if self.trace.exhausted { 0 } else { kept });
+        states.truncate(if self.trace.exhausted { 0 } else { kept });
     }
 
-    /// The index of a state in `others` that is like `state`, or with `near`, that is near it.
-    pub fn twin(&mut self, others: &[State], state: &State, near: bool) -> Option<usize> {
+    /// The index of a state in `others` that counts as one with `state`.
+    pub fn twin(&mut self, others: &[State], state: &State, likeness: Likeness) -> Option<usize> {
         let mut cost = others.len() / 16;
         let weight = state.weight();
         let is_twin = |other: &State| {
@@ -43,7 +56,7 @@ impl Tracker<'_> {
                 let shared = std::rc::Rc::ptr_eq(&other.variables, &state.variables)
                     && other.disk.shares_edits(&state.disk);
                 cost += if shared { state.stack.entries.len() / 16 } else { weight / 4 };
-                near || other.is_like(state)
+                likeness == Likeness::Near || other.is_like(state)
             }
         };
         let found = if self.trace.exhausted { None } else { others.iter().position(is_twin) };

@@ -6,13 +6,16 @@ mod disk;
 mod merge;
 mod variables;
 
+pub(super) use merge::Likeness;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::shell::{Flavor, Flow, Scope, Sink, State, States, Status, Text};
-use super::{Machine, Trace};
+use super::shell::{Flow, Scope, Sink, State, States, Status, Text};
+use super::{Flavor, Machine, Trace};
+use crate::api::{Shell, ShellModel};
+use crate::base::{Span, limits};
 use crate::syntax::{self, Doubt, Reads, Script};
-use crate::{Shell, ShellModel, Span, limits};
 
 pub(super) const NOT_MODELLED: &str = "this builtin, or this use of it, is not modelled";
 
@@ -21,8 +24,6 @@ pub(super) struct Tracker<'m> {
     pub trace: Trace,
     pub scope: Scope,
     pub reads: Reads,
-    /// The shell may be an interactive one, which expands aliases.
-    pub is_persistent: bool,
     /// The command has asked for the shell's process id, so a `kill` may be aimed at it.
     pub knows_own_pid: bool,
     /// A git command that is not modelled may have made a checkout anywhere.
@@ -62,13 +63,12 @@ pub(super) enum Odds {
 }
 
 impl<'m> Tracker<'m> {
-    pub fn new(machine: Machine<'m>, scope: Scope, reads: Reads, model: Option<ShellModel>) -> Self {
+    pub fn new(machine: Machine<'m>, scope: Scope, reads: Reads) -> Self {
         Self {
             machine,
             trace: Trace::default(),
             scope,
             reads,
-            is_persistent: model == Some(ShellModel::Persistent),
             knows_own_pid: false,
             checkouts_unseen: false,
             stdout_moved: false,
@@ -166,6 +166,11 @@ impl<'m> Tracker<'m> {
             state.output = both.map(|(old, new)| [old, new].concat().into());
             self.spend(state.output.as_deref().map_or(0, bulk));
         }
+    }
+
+    /// Whether the shell has run earlier commands. It may then be interactive, and expand aliases.
+    pub fn is_persistent(&self) -> bool {
+        self.machine.shell_model == Some(ShellModel::Persistent)
     }
 
     pub fn is_zsh(&self) -> bool {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Tracker;
 use crate::analysis::shell::{State, Status, Value, is_volatile};
-use crate::limits;
+use crate::base::limits;
 use crate::syntax::Assignment;
 
 /// Variables that are read-only, or that change how the shell itself works.
@@ -47,7 +47,8 @@ impl Tracker<'_> {
             "!" => Value::Unknown,
             _ if is_volatile(name) => Value::SomeText,
             _ => match name.parse::<usize>() {
-                Ok(position) => match state.arguments.as_ref().filter(|_| position > 0) {
+                Ok(0) => Value::Unknown,
+                Ok(position) => match &state.arguments {
                     Some(arguments) => arguments.get(position - 1).cloned().map_or(Value::Unset, Value::of),
                     None => Value::Unknown,
                 },
@@ -94,35 +95,44 @@ impl Tracker<'_> {
     }
 
     pub fn assign(&mut self, state: &mut State, assignment: &Assignment, value: Value) {
-        let value = if assignment.element {
-            with_element(state.variables.value(&assignment.name), &value)
-                .filter(|_| !self.is_zsh())
-                .unwrap_or(Value::SomeArray)
-        } else {
+        let value = if !assignment.element {
             value
+        } else if self.is_zsh() {
+            Value::SomeArray
+        } else {
+            with_element(state.variables.value(&assignment.name), &value).unwrap_or(Value::SomeArray)
         };
-        self.store(state, &assignment.name, assignment.append, value);
+        if assignment.append {
+            self.append(state, &assignment.name, value)
+        } else {
+            self.store(state, &assignment.name, value)
+        }
     }
 
-    pub fn store(&mut self, state: &mut State, name: &str, append: bool, value: Value) {
+    /// `name=value`, unless the value's expansion has failed.
+    pub fn store(&mut self, state: &mut State, name: &str, value: Value) {
+        if state.is_running() {
+            self.set(state, name, value);
+        }
+    }
+
+    /// `name+=value`.
+    pub fn append(&mut self, state: &mut State, name: &str, value: Value) {
         if !state.is_running() {
             return;
         }
-        let old = if append { self.get(state, name) } else { state.variables.value(name) };
-        let value = match (old, value) {
-            (Value::Array(old), Value::Array(new)) if append && old.len() + new.len() <= limits::FIELDS => {
+        let value = match (self.get(state, name), value) {
+            (Value::Array(old), Value::Array(new)) if old.len() + new.len() <= limits::FIELDS => {
                 self.spend(old.len() / 8);
                 Value::Array([old, new].concat().into())
             }
-            (Value::Text(old), Value::Text(new))
-                if append && old.len() + new.len() <= limits::VALUE_BYTES =>
-            {
+            (Value::Text(old), Value::Text(new)) if old.len() + new.len() <= limits::VALUE_BYTES => {
                 self.spend(old.len() / 64);
                 Value::Text([old, new].concat().into())
             }
             (Value::Unset, value) => value,
-            (_, Value::Text(_) | Value::SomeText) if append => Value::SomeText,
-            (_, Value::Array(_)) if append => Value::SomeArray,
+            (_, Value::Text(_) | Value::SomeText) => Value::SomeText,
+            (_, Value::Array(_)) => Value::SomeArray,
             (_, value) => value,
         };
         self.set(state, name, value);
@@ -143,7 +153,7 @@ fn with_element(array: Value, assigned: &Value) -> Option<Value> {
     let position = index
         .parse::<usize>()
         .ok()
-        .filter(|position| *position <= items.len().min(limits::PATHS) && position.to_string() == index)?;
+        .filter(|position| *position <= items.len().min(limits::STATES) && position.to_string() == index)?;
     let after = items.get(position + 1..).unwrap_or_default();
     (!text.starts_with('~'))
         .then(|| Value::Array([&items[..position], &[text.into()], after].concat().into()))

@@ -1,18 +1,17 @@
 //! `whither hook`: whatever goes wrong, the tool call goes ahead.
 
 use std::ffi::OsString;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::{env, fs, panic};
+use std::io::{self, Read, Write};
+use std::panic;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 
+use super::{MAX_PAYLOAD_BYTES, Policy, is_disabled, last_error};
+use crate::base::Environment;
 use crate::config::Mode;
-use crate::context::state_dir;
-use crate::hosts::{Flags, Host, respond};
-
-const MAX_PAYLOAD_BYTES: usize = 16 << 20;
+use crate::hosts::{self, Host, Message};
+use crate::session::Store;
 
 /// Answers one call of `whither hook`. Returns false if the arguments ask for help instead.
 pub(in crate::cli) fn hook(args: Vec<OsString>) -> bool {
@@ -20,21 +19,15 @@ pub(in crate::cli) fn hook(args: Vec<OsString>) -> bool {
         return false;
     }
     let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
-    let call = args.join(" ");
+    let call = format!("hook {}", args.join(" "));
     let panicked = call.clone();
-    panic::set_hook(Box::new(move |panic| record(&panicked, &format!("a bug in whither: {panic}"))));
+    panic::set_hook(Box::new(move |panic| {
+        last_error::record(&panicked, &format!("a bug in whither: {panic}"))
+    }));
     if let Ok(Err(error)) = panic::catch_unwind(|| answer(&args)) {
-        record(&call, &format!("{error:#}"));
+        last_error::record(&call, &format!("{error:#}"));
     }
     true
-}
-
-pub(super) fn is_disabled() -> bool {
-    env::var_os("WHITHER_DISABLE").is_some_and(|value| !["", "0", "false"].iter().any(|off| value == *off))
-}
-
-pub(super) fn error_file(state_dir: &Path) -> PathBuf {
-    state_dir.join("last-error")
 }
 
 fn answer(args: &[String]) -> Result<()> {
@@ -45,43 +38,50 @@ fn answer(args: &[String]) -> Result<()> {
         let limit = MAX_PAYLOAD_BYTES as u64 + 1;
         io::stdin().take(limit).read_to_end(&mut payload).context("cannot read the payload")?;
     }
-    if is_disabled() {
+    let environment = Environment::current();
+    if is_disabled(&environment) {
         return Ok(());
     }
-    let (host, flags) = parsed?;
+    let (host, policy) = parsed?;
     ensure!(payload.len() <= MAX_PAYLOAD_BYTES, "the payload is over {} MB", MAX_PAYLOAD_BYTES >> 20);
-    respond(host, &payload, flags, state_dir().as_deref(), &mut io::stdout().lock())
+    let store = Store::of_user(&environment).unwrap_or_else(Store::nowhere);
+    respond(host, &payload, policy, &environment, &store, &mut io::stdout().lock())
 }
 
-fn parse(args: &[String]) -> Result<(Host, Flags)> {
+pub(crate) fn respond(
+    host: &dyn Host,
+    payload: &[u8],
+    policy: Policy,
+    environment: &Environment,
+    store: &Store,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let Some(Message { event, profile, facts, encode }) = hosts::read_payload(host, payload, environment)?
+    else {
+        return Ok(());
+    };
+    policy.answer(&event, profile, &*facts, environment, store, |reply| {
+        out.write_all(encode(reply).as_bytes()).and_then(|()| out.flush()).context("cannot write the reply")
+    })
+}
+
+fn parse(args: &[String]) -> Result<(&'static dyn Host, Policy)> {
     let mut words = args.iter().flat_map(|arg| arg.splitn(2, '='));
-    let (mut host, mut flags) = (None, Flags::default());
+    let (mut host, mut policy) = (None, Policy::default());
     while let Some(word) = words.next() {
         match word {
-            "--before-write" => flags.before_write = true,
+            "--before-write" => policy.before_write = true,
             "--mode" => {
                 let mode = Mode::from_str(words.next().unwrap_or_default(), true);
-                flags.mode = Some(mode.map_err(|_| anyhow!("--mode takes warn, fix or block"))?);
+                policy.mode = Some(mode.map_err(|_| anyhow!("--mode takes warn, fix or block"))?);
             }
-            // It only tells apart handlers that would otherwise be the same.
+            // Release 0.1 installed handlers that differ only in this.
             "--part" => drop(words.next()),
-            _ => match Host::from_str(word, true) {
-                Ok(named) if host.is_none() => host = Some(named),
+            _ => match hosts::named(word) {
+                Some(named) if host.is_none() => host = Some(named),
                 _ => bail!("unexpected argument {word:?}"),
             },
         }
     }
-    Ok((host.context("name the host: pi, codex, openhands or claude")?, flags))
-}
-
-/// Keeps an error for `whither doctor`, since hosts show nothing of a hook that exits 0.
-fn record(call: &str, error: &str) {
-    let line = format!("whither hook {call}: {error}\n");
-    let _ = io::Write::write_all(&mut io::stderr(), line.as_bytes());
-    if let Some(dir) = state_dir() {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        let _ = builder.recursive(true).create(&dir).and_then(|()| fs::write(error_file(&dir), line));
-    }
+    Ok((host.with_context(|| format!("name the host: {}", hosts::listed(|host| host.name())))?, policy))
 }

@@ -5,12 +5,15 @@ use std::io::{self, Write};
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::hosts::install::{Change, PORTABLE, Scope, Site, own_path};
-use crate::hosts::{Flags, Host};
+use super::Policy;
+use crate::base::Environment;
+use crate::hosts::Host;
+use crate::hosts::install::{Change, PORTABLE, Scope, Setup, own_path};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Target {
-    host: Host,
+    #[arg(value_parser = super::host_parser())]
+    host: &'static dyn Host,
     /// Whose settings to change
     #[arg(long, value_enum, default_value_t)]
     scope: Scope,
@@ -19,13 +22,14 @@ pub(in crate::cli) struct Target {
     dry_run: bool,
 }
 
-/// Installs with `flags`, or without them uninstalls.
-pub(super) fn run(target: &Target, flags: Option<Flags>) -> Result<u8> {
-    let site = Site::new(target.host, target.scope, &super::project_root()?)?;
-    let argv = flags.map(|flags| command_line(target, flags)).transpose()?;
-    let changes = site.plan(argv.as_deref())?;
+/// Installs with `policy`, or without them uninstalls.
+pub(super) fn run(target: &Target, policy: Option<Policy>) -> Result<u8> {
+    let environment = Environment::current();
+    let setup = target.host.setup(target.scope, &super::project_root()?, &environment)?;
+    let argv = policy.map(|policy| command_line(&setup, target.scope, policy)).transpose()?;
+    let changes = setup.plan(argv.as_deref(), &environment)?;
     if !target.dry_run {
-        site.apply(&changes)?;
+        setup.apply(&changes)?;
     }
     let mut out = io::stdout().lock();
     for change in &changes {
@@ -42,10 +46,10 @@ pub(super) fn run(target: &Target, flags: Option<Flags>) -> Result<u8> {
     }
     if changes.is_empty() {
         let state = if argv.is_some() { "already" } else { "not" };
-        writeln!(out, "whither is {state} installed in {}", site.file().display())?;
+        writeln!(out, "whither is {state} installed in {}", setup.file().display())?;
     }
     if argv.is_some() && !target.dry_run {
-        writeln!(out, "\n{}", next_step(&site))?;
+        writeln!(out, "\n{}", setup.next_step)?;
         if target.scope == Scope::Project {
             writeln!(
                 out,
@@ -56,13 +60,13 @@ pub(super) fn run(target: &Target, flags: Option<Flags>) -> Result<u8> {
     Ok(0)
 }
 
-fn command_line(target: &Target, flags: Flags) -> Result<Vec<String>> {
-    let program = if target.scope == Scope::Project { PORTABLE.into() } else { own_path()? };
-    let mut argv = vec![program, "hook".into(), target.host.name().into()];
-    if let Some(mode) = flags.mode.and_then(|mode| mode.to_possible_value()) {
+fn command_line(setup: &Setup, scope: Scope, policy: Policy) -> Result<Vec<String>> {
+    let program = if scope == Scope::Project { PORTABLE.into() } else { own_path()? };
+    let mut argv = setup.command(program);
+    if let Some(mode) = policy.mode.and_then(|mode| mode.to_possible_value()) {
         argv.extend(["--mode".into(), mode.get_name().into()]);
     }
-    argv.extend(flags.before_write.then(|| "--before-write".into()));
+    argv.extend(policy.before_write.then(|| "--before-write".into()));
     Ok(argv)
 }
 
@@ -80,19 +84,4 @@ fn preview(change: &Change, out: &mut impl Write) -> io::Result<()> {
         lines[head..lines.len() - tail].iter().try_for_each(|line| writeln!(out, "{sign} {line}"))?;
     }
     Ok(())
-}
-
-fn next_step(site: &Site) -> String {
-    match site.host {
-        Host::Pi => "Start Pi, or type /reload. /list-context shows what has been loaded.".into(),
-        Host::Codex => {
-            "Codex skips hooks until you trust them: start it, type /hooks, and trust whither's.".into()
-        }
-        Host::Claude => "It takes effect when Claude Code next starts.".into(),
-        Host::Openhands => format!(
-            "Put {} on PYTHONPATH, and before you create a Conversation:\n\n    \
-             import whither_openhands\n    whither_openhands.enable()",
-            site.dir.display()
-        ),
-    }
 }

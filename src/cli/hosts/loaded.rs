@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::json;
 
+use crate::base::{Environment, HostPath};
 use crate::cli::options::Format;
-use crate::context::{Ledger, quotable, state_dir};
-use crate::hosts::listing::{self, DIR, HOST};
+use crate::context::{Ledger, quotable};
+use crate::session::{State, listing};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -19,14 +20,14 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<u8> {
-    let state_dir = state_dir().context("the home directory is unknown")?;
+    let state_dir = Environment::current().state_dir().context("the home directory is unknown")?;
     let id = choose(args.conversation.as_deref(), &state_dir)?;
     let mut ledgers: Vec<_> = Ledger::all(&state_dir).filter(|ledger| ledger.conversation() == id).collect();
     ledgers.sort_by_key(|ledger| ledger.agent().is_some());
     let mut out = io::stdout().lock();
     if args.format == Format::Json {
         let describe = |ledger: &Ledger| {
-            let (host, dir) = (ledger.note(HOST), ledger.note(DIR));
+            let State { host, dir, .. } = State::stored_in(ledger);
             json!({"agent": ledger.agent(), "host": host, "dir": dir, "files": listing::items(ledger)})
         };
         let agents: Vec<_> = ledgers.iter().map(describe).collect();
@@ -38,8 +39,9 @@ pub(super) fn run(args: &Args) -> Result<u8> {
             Some(agent) => format!("\nSubagent {}", quotable(agent)),
             None => format!("Conversation {}", quotable(&id)),
         };
-        let place = ledger.note(HOST).zip(ledger.note(DIR));
-        let place = place.map(|(host, dir)| format!(" ({host}, in {})", quotable(dir)));
+        let State { host, dir, .. } = State::stored_in(ledger);
+        let host = host.map(|host| format!("{}, ", quotable(&host))).unwrap_or_default();
+        let place = dir.map(|dir| format!(" ({host}in {})", quotable(dir.as_str())));
         write!(out, "{title}{}\n{}", place.unwrap_or_default(), listing::text(ledger))?;
     }
     Ok(0)
@@ -55,7 +57,8 @@ fn choose(wanted: Option<&str>, state_dir: &Path) -> Result<String> {
         return found.with_context(|| format!("no conversation {wanted:?} is on record"));
     }
     let root = super::project_root()?.canonicalize()?;
-    let inside = |dir: &str| Path::new(dir).canonicalize().is_ok_and(|dir| dir.starts_with(&root));
-    latest(&|ledger| ledger.note(DIR).is_some_and(inside))
+    let inside =
+        |dir: HostPath| Path::new(dir.as_str()).canonicalize().is_ok_and(|dir| dir.starts_with(&root));
+    latest(&|ledger| State::stored_in(ledger).dir.is_some_and(inside))
         .with_context(|| format!("no conversation in {} is on record", root.display()))
 }

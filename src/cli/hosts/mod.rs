@@ -3,12 +3,24 @@
 mod doctor;
 mod hook;
 mod install;
+mod last_error;
 mod loaded;
+mod policy;
+mod serve;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::hosts::{Flags, Host};
+use crate::base::{Dialect, Disk, Environment, Root};
+use crate::hosts::{self, HOSTS, Host};
 pub(super) use hook::hook;
+#[cfg(fuzzing)]
+pub(crate) use hook::respond;
+pub(crate) use policy::Policy;
+
+const MAX_PAYLOAD_BYTES: usize = 16 << 20;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -17,7 +29,7 @@ pub(super) enum Command {
         #[command(flatten)]
         target: install::Target,
         #[command(flatten)]
-        flags: Flags,
+        policy: Policy,
     },
     /// Take whither out of an agent's settings
     Uninstall(install::Target),
@@ -27,24 +39,40 @@ pub(super) enum Command {
     Loaded(loaded::Args),
     /// Answer one event of an agent, as JSON on standard input. Always exits 0
     Hook {
-        host: Host,
+        #[arg(value_parser = host_parser())]
+        host: &'static dyn Host,
         #[command(flatten)]
-        flags: Flags,
+        policy: Policy,
     },
+    /// Answer the events of your own agent, a line of JSON each, until standard input ends
+    Serve(serve::Args),
 }
 
 pub(super) fn run(command: Command) -> Result<u8> {
     match command {
-        Command::Install { target, flags } => install::run(&target, Some(flags)),
+        Command::Install { target, policy } => install::run(&target, Some(policy)),
         Command::Uninstall(target) => install::run(&target, None),
         Command::Doctor => doctor::run(),
         Command::Loaded(args) => loaded::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Hook { .. } => unreachable!("`hook` answers every call but one for help"),
     }
 }
 
-/// The root of the project that this process is in.
-fn project_root() -> Result<std::path::PathBuf> {
-    let here = std::path::PathBuf::from(super::options::current_dir()?);
-    Ok(crate::context::Checkout::of(&here).map_or(here, |checkout| checkout.top))
+fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
+    let names =
+        HOSTS.iter().map(|host| PossibleValue::new(host.name()).aliases(host.aliases()).help(host.title()));
+    PossibleValuesParser::new(names).try_map(|name| hosts::named(&name).ok_or("no such host"))
+}
+
+fn is_disabled(environment: &Environment) -> bool {
+    environment.text("WHITHER_DISABLE").is_some_and(|value| !["0", "false"].contains(&value))
+}
+
+/// The top of the checkout that this process is in, which is where hosts look for a project's settings.
+fn project_root() -> Result<PathBuf> {
+    let here = super::options::current_dir()?;
+    let disk = Disk::new(Dialect::of(&here));
+    let top = disk.dialect.absolute(&here).and_then(|here| Root::of_checkout(&disk, &here));
+    Ok(top.map_or_else(|| here.into(), |top| disk.dialect.native(&top.real)))
 }

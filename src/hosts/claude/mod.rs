@@ -1,65 +1,89 @@
-//! What is particular to Claude Code.
+//! Claude Code.
 
-mod files;
+mod log;
+mod own_files;
+mod protocol;
 mod reads;
-mod rules;
 
-use std::env;
-use std::path::Path;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
-use super::history::History;
-use super::json::Arguments;
-use super::profile::shell_in;
-use super::{Host, Profile};
-use crate::Shell;
-use crate::path::Dialect;
-pub(super) use files::{OwnFiles, falls_back_to_agents};
-pub(super) use reads::Reads;
+use anyhow::{Context, Result};
+use serde_json::Value;
 
-/// One hook's text is capped. These run after each batch of calls, and each can carry one more part.
-pub(super) const SPARE_PARTS: usize = 3;
+use super::install::{Attachment, ByteOrderMark, HookGroup, Hooks, Scope, Setup};
+use super::log::LogFormat;
+use super::protocol::command_hook;
+use super::tools::{Tool, Tools};
+use super::{Host, Message};
+use crate::base::Environment;
 
-/// The directory that Claude Code was started in.
-pub(super) fn project_dir() -> Option<String> {
-    env::var("CLAUDE_PROJECT_DIR").ok().filter(|dir| !dir.is_empty())
+pub(super) struct Claude;
+
+static TOOLS: Tools = Tools {
+    by_name: &[
+        ("Bash", Tool::Shell),
+        ("Read", Tool::Read("file_path")),
+        ("Edit", Tool::Write("file_path")),
+        ("MultiEdit", Tool::Write("file_path")),
+        ("Write", Tool::Write("file_path")),
+        ("NotebookEdit", Tool::Write("notebook_path")),
+        ("Grep", Tool::Search),
+        ("Glob", Tool::Glob),
+    ],
+    path_prefixes: &[],
+};
+
+fn user_dir(environment: &Environment) -> Option<PathBuf> {
+    environment.dir_or_default("CLAUDE_CONFIG_DIR", ".claude")
 }
 
-/// Only the main agent's commands in the foreground keep their directory, and a user can turn that off.
-pub(super) fn profile(subagent: bool, arguments: &Arguments) -> Profile {
-    let pinned = env::var("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR")
-        .is_ok_and(|value| ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str()));
-    let profile = Host::Claude.profile();
-    if subagent || pinned || arguments.has("run_in_background") { profile.fresh() } else { profile }
-}
-
-/// Claude Code runs the user's shell if that is Bash or zsh, and otherwise prefers zsh.
-pub(super) fn shell(cwd: &str) -> Shell {
-    let chosen = ["CLAUDE_CODE_SHELL", "SHELL"].into_iter().filter_map(shell_in);
-    let usual = || {
-        let installed = |dir: &&str| Path::new(dir).join("zsh").exists();
-        let dirs = ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"];
-        if !Dialect::of(cwd).is_windows() && dirs.iter().any(installed) { Shell::Zsh } else { Shell::Bash }
-    };
-    { chosen }.find(|shell| matches!(shell, Shell::Bash | Shell::Zsh)).unwrap_or_else(usual)
-}
-
-/// `None` until the transcript has been written. A fork's is written only after its first prompt,
-/// so a caller that is `patient` waits a moment for it.
-pub(super) fn history(transcript: &Path, patient: bool) -> Option<History> {
-    for wait in [0, 50, 100, 200].into_iter().take_while(|&wait| patient || wait == 0) {
-        std::thread::sleep(Duration::from_millis(wait));
-        let mut history = History::default();
-        let read = history.read(transcript, |history, record, line| {
-            match (record.kind.as_str(), record.subtype.as_deref()) {
-                ("system", Some("compact_boundary")) => *history = History::of(line),
-                ("user" | "attachment", _) => history.add(line),
-                _ => {}
-            }
-        });
-        if read.is_ok() && !history.is_empty() {
-            return Some(history);
-        }
+impl Host for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
     }
-    None
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn aliases(&self) -> &'static [&'static str] {
+        &["claude-code"]
+    }
+
+    fn decode<'a>(
+        &self,
+        payload: &'a str,
+        environment: &'a Environment,
+    ) -> serde_json::Result<Option<Message<'a>>> {
+        Ok(protocol::message(serde_json::from_str(payload)?, environment))
+    }
+
+    fn trial_payload(&self, dir: &Path, command: &str) -> Value {
+        command_hook::trial_payload("Bash", dir, command)
+    }
+
+    fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup> {
+        let file = match scope {
+            Scope::User => {
+                user_dir(environment).context("the home directory is unknown")?.join("settings.json")
+            }
+            Scope::Project => project.join(".claude/settings.json"),
+            Scope::Local => project.join(".claude/settings.local.json"),
+        };
+        let always = ["SessionStart", "SubagentStart", "PostCompact", "InstructionsLoaded"];
+        // Only one of the last two fires, so a call starts two processes.
+        let for_tools = ["PreToolUse", "PostToolUse", "PostToolUseFailure"];
+        let groups = always.map(|event| HookGroup::new(event, None)).into_iter();
+        let groups =
+            groups.chain(for_tools.map(|event| HookGroup::new(event, Some(TOOLS.matcher())))).collect();
+        Ok(Setup {
+            host: &Self,
+            attachment: Attachment::Hooks(Hooks { file, groups, byte_order_mark: ByteOrderMark::Harmless }),
+            next_step: "It takes effect when Claude Code next starts.".into(),
+        })
+    }
+
+    fn log_format(&self) -> &'static dyn LogFormat {
+        &log::Format
+    }
 }

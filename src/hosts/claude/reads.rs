@@ -3,42 +3,62 @@
 //! It tells of such a load only after the next request is built, so the triggers are predicted.
 //! In doubt the answer is no: a file that comes twice does less harm than one that never comes.
 
-use crate::hosts::message::HostRead;
-use crate::hosts::tools::Action;
-use crate::path::Dialect;
+use crate::base::{Dialect, Disk, ShellPath};
+use crate::session::Action;
 
 const MAX_COMMAND_BYTES: usize = 1000;
 
 #[derive(Default)]
-pub(in crate::hosts) struct Reads {
-    pub files: Vec<HostRead>,
-    /// The command is a lone search, which counts as a read only if it prints something.
-    pub only_on_match: bool,
+pub(super) struct Reads {
+    /// As they are written, from `cwd`.
+    paths: Vec<String>,
+    cwd: String,
+    reader: Reader,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Reader {
+    ReadTool,
+    #[default]
+    WritingTool,
+    Printer,
+    /// A lone search, which counts as a read only if it prints something.
+    Search,
 }
 
 impl Reads {
     pub fn of(tool: &str, action: &Action, cwd: &str) -> Self {
-        let dialect = Dialect::of(cwd);
-        let absolute = |path: &str| dialect.export(&dialect.resolve(&dialect.import(cwd), path));
-        let read = |path: &str| HostRead { path: absolute(path), by_read_tool: tool == "Read" };
-        match action {
+        let (paths, reader) = match action {
             Action::Files(files) if matches!(tool, "Read" | "Write" | "Edit") => {
-                Self { files: files.iter().map(|file| read(&file.path)).collect(), only_on_match: false }
+                let reader = if tool == "Read" { Reader::ReadTool } else { Reader::WritingTool };
+                (files.iter().map(|file| file.path.clone()).collect(), reader)
             }
-            Action::Files(_) => Self::default(),
-            Action::Shell(command) => {
-                let (paths, only_on_match) = printed_files(command).unwrap_or_default();
-                let files: Vec<_> = paths.iter().map(|path| read(path)).collect();
-                // A missing file fails the command, and then nothing is loaded.
-                let succeeds = files.iter().all(|file| dialect.native(&file.path).is_file());
-                if succeeds { Self { files, only_on_match } } else { Self::default() }
-            }
-        }
+            Action::Files(_) => return Self::default(),
+            Action::Command(command) => printed_files(command).unwrap_or_default(),
+        };
+        Self { paths, cwd: cwd.into(), reader }
+    }
+
+    /// A search of a directory, or of a file that is missing, loads nothing whatever it prints.
+    pub fn only_on_match(&self) -> bool {
+        self.reader == Reader::Search && !self.files(&Disk::new(Dialect::of(&self.cwd))).is_empty()
+    }
+
+    pub fn is_by_read_tool(&self) -> bool {
+        self.reader == Reader::ReadTool
+    }
+
+    pub fn files(&self, disk: &Disk) -> Vec<ShellPath> {
+        let Some(cwd) = disk.dialect.absolute(&self.cwd) else { return Vec::new() };
+        let files: Vec<_> = self.paths.iter().map(|path| disk.dialect.resolve(&cwd, path)).collect();
+        // A missing file fails a command, and then nothing is loaded.
+        let is_command = matches!(self.reader, Reader::Printer | Reader::Search);
+        if is_command && !files.iter().all(|file| disk.is_file(file)) { Vec::new() } else { files }
     }
 }
 
-/// The files of a command that does nothing but print them, and whether it is a search.
-fn printed_files(command: &str) -> Option<(Vec<String>, bool)> {
+/// The files of a command that does nothing but print them or search one.
+fn printed_files(command: &str) -> Option<(Vec<String>, Reader)> {
     if command.len() > MAX_COMMAND_BYTES
         || command.contains(['|', '<', '>', '$', '`', '(', '*', '?', '[', '{', '~'])
     {
@@ -58,13 +78,13 @@ fn printed_files(command: &str) -> Option<(Vec<String>, bool)> {
             ["grep" | "egrep" | "rg", ref flags @ .., pattern, file] if steps.len() == 1 => {
                 let plain = |flag: &&str| ["-n", "-i", "-A", "-B", "-C"].contains(flag) || is_number(flag);
                 let is_read = flags.iter().all(plain) && !pattern.starts_with('-');
-                return is_read.then(|| (vec![file.to_owned()], true));
+                return is_read.then(|| (vec![file.to_owned()], Reader::Search));
             }
             _ => return None,
         };
         files.push(file.to_owned());
     }
-    Some((files, false))
+    Some((files, Reader::Printer))
 }
 
 fn is_number(text: &str) -> bool {

@@ -1,106 +1,182 @@
-//! The `hooks` setting that Claude Code and Codex share.
+//! The setting `hooks`: for each event, a list of groups, each with a matcher and its handlers.
 
-use anyhow::{Result, bail};
-use serde_json::{Map, Value, json};
+use std::path::PathBuf;
 
-use crate::hosts::{Host, claude};
+use anyhow::Result;
+use jsonc_parser::cst::{CstArray, CstNode, CstObjectProp};
+use serde_json::{Value, json};
 
+use super::program::is_whither;
+use super::settings::{self, Edit, Settings};
+use super::{Change, Condition, PORTABLE, change};
+use crate::base::Environment;
+use crate::hosts::Host;
+
+const KEY: &str = "hooks";
 const TIMEOUT_SECONDS: u32 = 10;
 
-/// Our group of handlers for each event that needs one.
-pub(super) fn groups(host: Host, argv: &[String]) -> Result<Vec<(&'static str, Value)>> {
+pub(in crate::hosts) struct Hooks {
+    pub file: PathBuf,
+    pub groups: Vec<HookGroup>,
+    pub byte_order_mark: ByteOrderMark,
+}
+
+/// Our handler for one event.
+pub(in crate::hosts) struct HookGroup {
+    pub event: &'static str,
+    /// The tools that it is for.
+    pub matcher: Option<String>,
+    /// Further fields of the handler, which are the host's own.
+    pub options: Vec<(&'static str, Value)>,
+}
+
+/// What the host makes of settings that start with one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::hosts) enum ByteOrderMark {
+    Harmless,
+    /// It skips the whole file, and says nothing.
+    Fatal,
+}
+
+impl HookGroup {
+    pub fn new(event: &'static str, matcher: Option<String>) -> Self {
+        Self { event, matcher, options: Vec::new() }
+    }
+
+    fn to_json(&self, command: &str) -> Value {
+        let mut handler = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
+        for (name, value) in &self.options {
+            handler[name] = value.clone();
+        }
+        match &self.matcher {
+            Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
+            None => json!({"hooks": [handler]}),
+        }
+    }
+}
+
+impl Hooks {
+    pub(super) fn plan(
+        &self,
+        host: &dyn Host,
+        argv: Option<&[String]>,
+        environment: &Environment,
+    ) -> Result<Change> {
+        let command = argv.map(shell_command).transpose()?;
+        let add = |settings: &Settings| {
+            if self.byte_order_mark == ByteOrderMark::Fatal {
+                settings.has_byte_order_mark.set(false);
+            }
+            replace_ours(host, settings, &self.groups, command.as_deref().unwrap_or_default())
+        };
+        let remove = |settings: &Settings| replace_ours(host, settings, &[], "");
+        settings::change(&self.file, argv.map(|_| &add as Edit), &remove, environment)
+    }
+
+    /// A user may have changed a timeout or the like, so only the events are compared.
+    pub(super) fn condition(&self, host: &dyn Host) -> Result<Condition> {
+        let settings = Settings::parse(&change::read(&self.file)?.unwrap_or_default())?;
+        let events: Vec<_> = our_handlers(host, &settings).into_iter().map(|(event, _)| event).collect();
+        let is_skipped = self.byte_order_mark == ByteOrderMark::Fatal && settings.has_byte_order_mark.get();
+        Ok(
+            if is_skipped || !self.groups.iter().all(|group| events.iter().any(|event| event == group.event))
+            {
+                Condition::Incomplete
+            } else if events.len() > self.groups.len() {
+                Condition::Outdated
+            } else {
+                Condition::Current
+            },
+        )
+    }
+}
+
+/// The command line that is registered in these settings.
+pub(super) fn registered(host: &dyn Host, text: &str) -> Result<Option<Vec<String>>> {
+    Ok(our_handlers(host, &Settings::parse(text)?).into_iter().next().map(|(_, argv)| argv))
+}
+
+fn shell_command(argv: &[String]) -> Result<String> {
     let command = shlex::try_join(argv.iter().map(String::as_str))?;
     // Exit status 2 would block the tool call, and a teammate may not have whither.
-    let quiet = if argv[0] == super::PORTABLE { " 2>/dev/null" } else { "" };
-    let plain = |flags: &str| {
-        let command = format!("{command}{flags}{quiet} || true");
-        json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS})
-    };
-    let handler = |flags: &str| {
-        let mut handler = plain(flags);
-        if host == Host::Codex {
-            // No limit: the default one would cut a long file in the middle.
-            handler["additionalContextLimit"] = 0.into();
-        }
-        handler
-    };
-    let always = json!({"hooks": [handler("")]});
-    let on = |tools: &str| json!({"matcher": tools, "hooks": [handler("")]});
-    let tools = host.tools().iter().map(|tool| tool.name).collect::<Vec<_>>().join("|");
-    let mut groups = vec![
-        ("SessionStart", always.clone()),
-        ("SubagentStart", always.clone()),
-        ("PostCompact", json!({"hooks": [plain("")]})),
-        ("PreToolUse", on(&tools)),
-        ("PostToolUse", on("Bash")),
-    ];
-    if host == Host::Codex {
-        return Ok(groups);
-    }
-    // Claude Code runs identical commands only once, so each has a number.
-    let parts: Vec<_> = (1..=claude::SPARE_PARTS).map(|part| handler(&format!(" --part {part}"))).collect();
-    groups.extend([
-        ("PostToolUseFailure", on("Bash")),
-        ("PostToolBatch", json!({"hooks": parts})),
-        ("InstructionsLoaded", always),
-    ]);
-    Ok(groups)
+    let quiet = if argv[0] == PORTABLE { " 2>/dev/null" } else { "" };
+    Ok(format!("{command}{quiet} || true"))
 }
 
 /// The command line of a handler, if the handler is ours.
-fn our_argv(host: Host, handler: &Value) -> Option<Vec<String>> {
-    let mut argv = shlex::split(handler["command"].as_str()?)?;
-    let ours = matches!(&argv[..], [program, hook, name, ..]
-        if hook == "hook" && name == host.name() && super::is_whither(program));
+fn our_argv(host: &dyn Host, handler: &CstNode) -> Option<Vec<String>> {
+    let mut argv = shlex::split(handler.to_serde_value()?["command"].as_str()?)?;
+    let is_ours = matches!(&argv[..], [program, hook, name, ..]
+        if hook == "hook" && name == host.name() && is_whither(program));
     let end = argv.iter().position(|word| ["--part", "2>/dev/null", "||"].contains(&word.as_str()));
     argv.truncate(end.unwrap_or(argv.len()));
-    ours.then_some(argv)
+    is_ours.then_some(argv)
 }
 
-/// The command line that is registered.
-pub(super) fn registered(host: Host, hooks: &Value) -> Option<Vec<String>> {
-    let groups = hooks.as_object()?.values().filter_map(Value::as_array).flatten();
-    groups.filter_map(|group| group["hooks"].as_array()).flatten().find_map(|handler| our_argv(host, handler))
+/// Each event that has a list of groups: its property, its name and the list.
+fn events(settings: &Settings) -> Vec<(CstObjectProp, String, CstArray)> {
+    let events = settings::property(&settings.top, KEY).and_then(|hooks| hooks.object_value());
+    let events = events.map_or_else(Vec::new, |events| events.properties()).into_iter();
+    events.filter_map(|event| Some((event.clone(), event.decoded_name()?, event.array_value()?))).collect()
 }
 
-/// `hooks` with `ours` in place of whatever handlers of ours it had.
-pub(super) fn replace(host: Host, hooks: Value, ours: Vec<(&str, Value)>) -> Result<Value> {
-    let mut events = match hooks {
-        Value::Null => Map::new(),
-        Value::Object(events) => events,
-        _ => bail!("its \"hooks\" is not an object"),
-    };
-    let mut places = Vec::new();
-    for (event, groups) in &mut events {
-        if let Some(place) = groups.as_array_mut().and_then(|groups| remove_ours(host, groups)) {
-            places.push((event.clone(), place));
+fn handlers(group: &CstNode) -> Vec<CstNode> {
+    group.as_object().and_then(|group| group.array_value(KEY)).map_or_else(Vec::new, |list| list.elements())
+}
+
+/// The event and the command line of each handler of ours.
+fn our_handlers(host: &dyn Host, settings: &Settings) -> Vec<(String, Vec<String>)> {
+    let mut ours = Vec::new();
+    for (_, event, groups) in events(settings) {
+        let all = groups.elements().iter().flat_map(handlers).collect::<Vec<_>>();
+        ours.extend(all.iter().filter_map(|handler| Some((event.clone(), our_argv(host, handler)?))));
+    }
+    ours
+}
+
+/// Puts `wanted` in place of whatever handlers of ours there are. What that leaves empty goes.
+fn replace_ours(host: &dyn Host, settings: &Settings, wanted: &[HookGroup], command: &str) -> Result<()> {
+    let mut vacated = Vec::new();
+    for (property, event, groups) in events(settings) {
+        vacated.extend(remove_ours(host, &groups).map(|place| (property, event, groups, place)));
+    }
+    for group in wanted {
+        let groups = settings::list_or_new(&settings::object_or_new(&settings.top, KEY)?, group.event)?;
+        // A host may trust a hook by its place in the list, so no group may move.
+        let place = vacated.iter().find(|(_, event, ..)| event == group.event).map(|(.., place)| *place);
+        groups.insert(place.unwrap_or(groups.elements().len()), settings::to_input(group.to_json(command)));
+    }
+    let had_ours = !vacated.is_empty();
+    for (property, _, groups, _) in vacated {
+        if groups.elements().is_empty() {
+            property.remove();
         }
     }
-    let place = |event: &str| places.iter().find(|(name, _)| name == event).map(|(_, place)| *place);
-    for (event, group) in ours {
-        let Some(groups) = events.entry(event).or_insert_with(|| json!([])).as_array_mut() else {
-            bail!("its \"hooks.{event}\" is not a list");
-        };
-        // Codex trusts a hook by its place in the list, so no group may move.
-        groups.insert(place(event).unwrap_or(groups.len()), group);
+    if had_ours
+        && let Some(hooks) = settings::property(&settings.top, KEY)
+        && hooks.object_value().is_some_and(|events| events.properties().is_empty())
+    {
+        hooks.remove();
     }
-    events.retain(|event, groups| place(event).is_none() || *groups != json!([]));
-    Ok(events.into())
+    Ok(())
 }
 
-/// Removes our handlers, and the groups that held nothing else. Returns where the first one was.
-fn remove_ours(host: Host, groups: &mut Vec<Value>) -> Option<usize> {
+/// Removes our handlers, and the groups that held nothing else. Returns the place of the first.
+fn remove_ours(host: &dyn Host, groups: &CstArray) -> Option<usize> {
     let (mut first, mut kept) = (None, 0);
-    groups.retain_mut(|group| {
-        let mut keep = true;
-        if let Some(handlers) = group.get_mut("hooks").and_then(Value::as_array_mut)
-            && handlers.extract_if(.., |handler| our_argv(host, handler).is_some()).count() > 0
-        {
-            keep = !handlers.is_empty();
-            first.get_or_insert(kept + usize::from(keep));
+    for group in groups.elements() {
+        let (ours, others): (Vec<_>, Vec<_>) =
+            handlers(&group).into_iter().partition(|handler| our_argv(host, handler).is_some());
+        let has_ours = !ours.is_empty();
+        if has_ours && others.is_empty() {
+            group.remove();
+        } else {
+            ours.into_iter().for_each(CstNode::remove);
+            kept += 1;
         }
-        kept += usize::from(keep);
-        keep
-    });
+        if has_ours {
+            first.get_or_insert(kept);
+        }
+    }
     first
 }

@@ -1,91 +1,132 @@
-//! Changes one top-level key of a JSON settings file, and keeps every other byte.
+//! Editing a host's JSON settings in place, so that what is not ours keeps its layout.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::cell::Cell;
+use std::path::Path;
 
-use anyhow::{Result, bail};
-use serde::Serialize;
-use serde_json::ser::{PrettyFormatter, Serializer};
-use serde_json::value::{RawValue, Value};
+use anyhow::{Context, Result, bail};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstObjectProp, CstRootNode};
+use serde::de::IgnoredAny;
+use serde_json::Value;
 
-pub(super) struct Settings<'a> {
-    text: &'a str,
-    /// Where each key's value stands in the text.
-    values: BTreeMap<String, Range<usize>>,
+use super::undo::{Undo, UndoRecord};
+use super::{Change, change};
+use crate::base::Environment;
+
+pub(super) const BYTE_ORDER_MARK: char = '\u{feff}';
+
+pub(super) struct Settings {
+    root: CstRootNode,
+    pub top: CstObject,
+    pub has_byte_order_mark: Cell<bool>,
 }
 
-impl<'a> Settings<'a> {
-    pub fn parse(text: &'a str) -> Result<Self> {
-        let body = text.trim_start_matches('\u{feff}');
-        if body.trim().is_empty() {
-            return Self::parse("{}\n");
-        }
-        let values: BTreeMap<String, &RawValue> = match serde_json::from_str(body) {
-            Ok(values) => values,
-            Err(error) if error.is_data() => bail!("it does not hold a JSON object"),
+pub(super) type Edit<'a> = &'a dyn Fn(&Settings) -> Result<()>;
+
+impl Settings {
+    pub fn parse(text: &str) -> Result<Self> {
+        let body = text.trim_start_matches(BYTE_ORDER_MARK);
+        let body = if body.trim().is_empty() { "{}\n" } else { body };
+        // The editor takes more than the hosts do.
+        match serde_json::from_str::<IgnoredAny>(body) {
+            Ok(_) => {}
             Err(error) if body.lines().any(|line| line.trim_start().starts_with("//")) => {
                 bail!("it is not valid JSON, which has no comments: {error}")
             }
             Err(error) => bail!("it is not valid JSON: {error}"),
-        };
-        let place = |value: &RawValue| {
-            let start = value.get().as_ptr().addr() - text.as_ptr().addr();
-            start..start + value.get().len()
-        };
-        Ok(Self { text, values: values.into_iter().map(|(key, value)| (key, place(value))).collect() })
+        }
+        let root = CstRootNode::parse(body, &ParseOptions::default())?;
+        let top = root.object_value().context("it does not hold a JSON object")?;
+        Ok(Self { root, top, has_byte_order_mark: text.starts_with(BYTE_ORDER_MARK).into() })
     }
 
-    pub fn get(&self, key: &str) -> Result<Value> {
-        let text = self.values.get(key).map_or("null", |place| &self.text[place.clone()]);
-        Ok(serde_json::from_str(text)?)
+    fn meaning(&self) -> (Option<Value>, bool) {
+        (self.root.to_serde_value(), self.has_byte_order_mark.get())
     }
 
-    /// The text with `key` set to `value`.
-    pub fn with(&self, key: &str, value: &Value) -> Result<String> {
-        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
-        let indent = self.indent();
-        let margin = [newline, indent].concat();
-        let mut pretty = Vec::new();
-        let formatter = PrettyFormatter::with_indent(indent.as_bytes());
-        value.serialize(&mut Serializer::with_formatter(&mut pretty, formatter))?;
-        let pretty = String::from_utf8(pretty)?.replace('\n', &margin);
-        Ok(match (self.values.get(key), self.end_before(self.text.len())) {
-            (Some(place), _) => self.splice(place.clone(), &pretty),
-            (None, Some(end)) => self.splice(end..end, &format!(",{margin}\"{key}\": {pretty}")),
-            (None, None) => self.splice(self.inside(), &format!("{margin}\"{key}\": {pretty}{newline}")),
+    fn text(&self) -> String {
+        let mark = self.has_byte_order_mark.get().then_some(BYTE_ORDER_MARK);
+        mark.into_iter().chain(self.root.to_string().chars()).collect()
+    }
+}
+
+/// The change to the settings at `path` that `add` makes, or without it, that `remove` makes.
+pub(super) fn change(
+    path: &Path,
+    add: Option<Edit>,
+    remove: Edit,
+    environment: &Environment,
+) -> Result<Change> {
+    let old = change::read(path)?;
+    let plan = || {
+        let record = UndoRecord::for_settings(path, environment);
+        let removed = edited(path, &old, remove)?;
+        let is_installed = removed != old;
+        anyhow::Ok(match add {
+            None if is_installed => (record.restored(removed), Undo::Drop(record)),
+            None => (removed, Undo::Keep),
+            Some(add) if is_installed => (edited(path, &old, add)?, Undo::Keep),
+            Some(add) => {
+                let new = edited(path, &old, add)?;
+                let undo = record.plan(old.as_deref(), edited(path, &new, remove)?.as_deref());
+                (new, undo)
+            }
         })
-    }
+    };
+    let (new, undo) = plan().with_context(|| format!("left {} as it is", path.display()))?;
+    Ok(Change { path: path.to_owned(), old, new, undo })
+}
 
-    /// The text without `key`.
-    pub fn without(&self, key: &str) -> String {
-        let Some(place) = self.values.get(key) else {
-            return self.text.to_owned();
-        };
-        let inside = self.inside();
-        let gone = match (self.end_before(place.start), self.text[place.end..inside.end].find(',')) {
-            (Some(previous), _) => previous..place.end,
-            (None, Some(comma)) => inside.start..place.end + comma + 1,
-            (None, None) => inside,
-        };
-        self.splice(gone, "")
-    }
+/// The file after an edit. It keeps its text if it means the same, and goes if it is left empty.
+fn edited(path: &Path, text: &Option<String>, edit: Edit) -> Result<Option<String>> {
+    let settings = Settings::parse(text.as_deref().unwrap_or_default())?;
+    let before = settings.meaning();
+    edit(&settings)?;
+    Ok(if settings.meaning() == before {
+        text.clone()
+    } else if settings.top.properties().is_empty() && !path.is_symlink() {
+        None
+    } else {
+        Some(settings.text())
+    })
+}
 
-    fn splice(&self, range: Range<usize>, text: &str) -> String {
-        [&self.text[..range.start], text, &self.text[range.end..]].concat()
-    }
+/// Of two properties with one name, hosts read the last.
+pub(super) fn property(object: &CstObject, name: &str) -> Option<CstObjectProp> {
+    object.properties().into_iter().rfind(|property| property.decoded_name().as_deref() == Some(name))
+}
 
-    /// The end of the last value before `offset`.
-    fn end_before(&self, offset: usize) -> Option<usize> {
-        self.values.values().map(|place| place.end).filter(|&end| end <= offset).max()
+/// The property `name`, which is given the value `empty` if it is missing or null.
+fn property_or_new(object: &CstObject, name: &str, empty: CstInputValue) -> CstObjectProp {
+    match property(object, name) {
+        Some(property) if property.to_serde_value() == Some(Value::Null) => {
+            property.set_value(empty);
+            property
+        }
+        Some(property) => property,
+        None => object.append(name, empty),
     }
+}
 
-    /// What stands between the outer braces.
-    fn inside(&self) -> Range<usize> {
-        self.text.find('{').map_or(0, |brace| brace + 1)..self.text.rfind('}').unwrap_or(0)
-    }
+pub(super) fn object_or_new(object: &CstObject, name: &str) -> Result<CstObject> {
+    let property = property_or_new(object, name, CstInputValue::Object(Vec::new()));
+    property.object_value().with_context(|| format!("its {name:?} is not an object"))
+}
 
-    fn indent(&self) -> &str {
-        let margins = self.text.lines().filter_map(|line| Some(line.split_once('"')?.0));
-        margins.take(1).find(|margin| !margin.is_empty() && margin.trim().is_empty()).unwrap_or("  ")
+pub(super) fn list_or_new(object: &CstObject, name: &str) -> Result<CstArray> {
+    let property = property_or_new(object, name, CstInputValue::Array(Vec::new()));
+    property.array_value().with_context(|| format!("its {name:?} is not a list"))
+}
+
+pub(super) fn to_input(value: Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(truth) => truth.into(),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => text.into(),
+        Value::Array(items) => CstInputValue::Array(items.into_iter().map(to_input).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.into_iter().map(|(key, value)| (key, to_input(value))).collect())
+        }
     }
 }

@@ -4,14 +4,11 @@ Call `enable()` once, before a conversation starts.
 """
 
 import functools
-import json
 import logging
-import subprocess
 import threading
 import uuid
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import Any, Literal, cast
 from weakref import WeakValueDictionary
 
 from openhands.sdk.conversation import ConversationState, LocalConversation
@@ -27,23 +24,17 @@ from openhands.tools.grep import GrepTool
 from openhands.tools.terminal import TerminalAction, TerminalObservation, TerminalTool
 from openhands.tools.terminal.constants import MAX_CMD_OUTPUT_SIZE
 
+from whither_client import Event, Reply, Whither
+
 __all__ = ["enable"]
 
-COMMAND: list[str] = ["whither", "hook", "openhands"]
-TIMEOUT_SECONDS = 10
+COMMAND: list[str] = ["whither", "serve", "--host", "openhands"]
 # The SDK cuts a terminal's result in the middle. This leaves room for the lines that it adds.
 RESULT_ROOM = MAX_CMD_OUTPUT_SIZE - 2000
 
 logger = logging.getLogger(__name__)
-
-
-class Reply(TypedDict, total=False):
-    context: str
-    instruction: str
-    refusal: str
-    command: str
-    follow_up: bool
-    delivered: list[str]
+# One process serves every conversation.
+client = Whither(COMMAND)
 
 
 class Link:
@@ -55,7 +46,7 @@ class Link:
         self.known_rules: set[str] = set()
         self.lock = threading.Lock()
 
-    def ask(self, event: str, **fields: object) -> Reply:
+    def ask(self, event: Literal["prompt", "before", "after"], **fields: object) -> Reply:
         """Never raises, because the tool call must go ahead."""
         try:
             with self.lock:
@@ -66,10 +57,14 @@ class Link:
                     "dir": str(directory),
                     **fields,
                 }
-                reply = run(payload | self.news() if event == "before" else payload)
+                reply = client.send(cast("Event", payload | self.news() if event == "before" else payload))
+                if "error" in reply:
+                    # What it missed is told again with the next call.
+                    self.known_events, self.known_rules = None, set()
+                    logger.debug("whither did not answer: %s", reply["error"])
                 self.activate(reply.get("delivered", []))
         except Exception:
-            logger.debug("whither did not answer", exc_info=True)
+            logger.debug("whither could not be asked", exc_info=True)
             return {}
         return reply
 
@@ -101,12 +96,6 @@ class Link:
             parts = (part for event in events for part in event.to_llm_message().content)
             news["history"] = [part.text for part in parts if isinstance(part, TextContent)]
         return news
-
-
-def run(payload: Mapping[str, object]) -> Reply:
-    request = json.dumps(payload).encode()
-    done = subprocess.run(COMMAND, input=request, capture_output=True, timeout=TIMEOUT_SECONDS, check=True)
-    return cast("Reply", dict(json.loads(done.stdout or "{}")))
 
 
 class Executor(ToolExecutor[Action, Observation]):

@@ -1,64 +1,50 @@
-// Carries Pi's events to `whither hook pi`, which makes every decision, and applies its replies.
+// Carries Pi's events to `whither serve`, which makes every decision, and applies its replies.
 
-import { execFile } from "node:child_process";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type EventKind, type Reply, Whither } from "../../../clients/typescript/client.ts";
 
-const COMMAND: [string, ...string[]] = ["whither", "hook", "pi"];
+const COMMAND: [string, ...string[]] = ["whither", "serve", "--host", "pi"];
 const TOOLS = new Set(["bash", "read", "edit", "write", "grep", "ls", "find"]);
 // Images, and what is kept for display only.
 const NOT_TEXT = new Set(["data", "details"]);
-const TIMEOUT_MS = 10_000;
 
-interface Reply {
-  context?: string;
-  instruction?: string;
-  refusal?: string;
-  command?: string;
-  follow_up?: boolean;
-}
-
-/** Never rejects, because a throw in `tool_call` would block the tool. */
-async function run(payload: () => object): Promise<Reply | undefined> {
-  try {
-    const input = JSON.stringify(payload(), (key, value) => (NOT_TEXT.has(key) ? undefined : value));
-    const [binary, ...args] = COMMAND;
-    const output = await new Promise<string>((resolve, reject) => {
-      const options = { timeout: TIMEOUT_MS, killSignal: "SIGKILL", windowsHide: true } as const;
-      const child = execFile(binary, args, options, (error, out) => (error ? reject(error) : resolve(out)));
-      child.stdin?.on("error", reject).end(input);
-    });
-    return JSON.parse(output) ?? undefined;
-  } catch {
-    return undefined;
-  }
+/** Every string in a value that the model reads. */
+function texts(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) => (NOT_TEXT.has(key) ? [] : texts(inner)));
 }
 
 /** What the model has. The log's system messages are earlier states of the prompt. */
-function history(ctx: ExtensionContext): unknown[] {
+function history(ctx: ExtensionContext): string[] {
   const { messages } = ctx.sessionManager.buildSessionProjection();
-  return [ctx.getSystemPrompt(), ...messages.filter((message) => message.role !== "system")];
+  return [ctx.getSystemPrompt(), ...texts(messages.filter((message) => message.role !== "system"))];
 }
 
 export default function whither(pi: ExtensionAPI): void {
+  const client = new Whither({ command: COMMAND });
   let historyChanged = true;
   let section: string | undefined;
   const followUps = new Set<string>();
 
-  async function ask(ctx: ExtensionContext, event: string, fields: object = {}): Promise<Reply> {
-    const reply = await run(() => ({
-      event,
-      conversation: ctx.sessionManager.getSessionId(),
-      dir: ctx.cwd,
-      shell: pi.getSettings().shellPath,
-      prefix: pi.getSettings().shellCommandPrefix,
-      elsewhere: pi
-        .getAllTools()
-        .some((tool) => tool.name === "bash" && tool.sourceInfo.source !== "builtin"),
-      history: historyChanged ? history(ctx) : undefined,
-      ...fields,
-    }));
-    if (reply) historyChanged = false;
-    return reply ?? {};
+  /** Never rejects, because a throw in `tool_call` would block the tool. */
+  async function ask(ctx: ExtensionContext, kind: EventKind): Promise<Reply> {
+    try {
+      const settings = pi.getSettings();
+      const reply = await client.send({
+        ...kind,
+        conversation: ctx.sessionManager.getSessionId(),
+        dir: ctx.cwd,
+        shell: settings.shellPath,
+        prefix: settings.shellCommandPrefix,
+        elsewhere: pi.getAllTools().some((tool) => tool.name === "bash" && tool.sourceInfo.source !== "builtin"),
+        history: historyChanged ? history(ctx) : undefined,
+      });
+      if (!reply.error) historyChanged = false;
+      return reply;
+    } catch (error) {
+      return { error: String(error) };
+    }
   }
 
   function tell(content: string | undefined): void {
@@ -72,10 +58,11 @@ export default function whither(pi: ExtensionAPI): void {
   pi.on("session_start", noteChange);
   pi.on("session_compact", noteChange);
   pi.on("session_tree", noteChange);
+  pi.on("session_shutdown", () => client.close());
 
   pi.on("before_agent_start", async ({ systemPromptOptions: options }, ctx) => {
     const forced = options.forceSystemPrompt !== undefined;
-    const { instruction, context } = await ask(ctx, forced ? "start" : "prompt");
+    const { instruction, context } = await ask(ctx, { event: forced ? "start" : "prompt" });
     section = instruction;
     if (instruction) options.sections.working_directory = instruction;
     return context ? { message: { customType: "whither", content: context, display: false } } : undefined;
@@ -85,12 +72,12 @@ export default function whither(pi: ExtensionAPI): void {
     // An extension that ran after this one may have replaced the prompt.
     if (!section || ctx.getSystemPrompt().includes(section)) return;
     noteChange();
-    tell((await ask(ctx, "start")).context);
+    tell((await ask(ctx, { event: "start" })).context);
   });
 
   pi.on("tool_call", async ({ toolName: tool, toolCallId: call, input }, ctx) => {
     if (!TOOLS.has(tool)) return undefined;
-    const reply = await ask(ctx, "before", { tool, call, input });
+    const reply = await ask(ctx, { event: "before", tool, call, input });
     if (reply.refusal) return { block: true, reason: reply.refusal };
     if (reply.command) Object.assign(input, { command: reply.command });
     if (reply.follow_up) followUps.add(call);
@@ -99,13 +86,14 @@ export default function whither(pi: ExtensionAPI): void {
   });
 
   pi.on("tool_result", async ({ toolCallId: call, content }, ctx) => {
-    if (followUps.delete(call)) tell((await ask(ctx, "after", { call, output: content })).context);
+    if (!followUps.delete(call)) return;
+    tell((await ask(ctx, { event: "after", call, output: texts(content).join("\n") })).context);
   });
 
   pi.registerCommand("list-context", {
     description: "List the instruction files that this conversation has loaded, and why",
     handler: async (_args, ctx) => {
-      const { context } = await ask(ctx, "list");
+      const { context } = await ask(ctx, { event: "list" });
       ctx.ui.notify(context ?? "whither did not answer; run `whither doctor`", context ? "info" : "warning");
     },
   });

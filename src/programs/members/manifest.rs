@@ -1,11 +1,15 @@
 //! What each manager's manifests say. One that cannot be parsed says nothing.
 
-use std::path::Path;
-
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::{Manager, Manifests};
+use super::Manager;
+use crate::base::{Disk, ShellPath, limits};
+
+#[derive(Deserialize)]
+struct PnpmWorkspace {
+    packages: Vec<String>,
+}
 
 #[derive(Deserialize)]
 struct PackageJson {
@@ -22,10 +26,9 @@ enum Workspaces {
 
 impl Manager {
     /// The members' globs, if `dir` is a workspace's root. A leading `!` excludes.
-    pub(super) fn workspace(self, dir: &Path, disk: &dyn Manifests) -> Option<Vec<String>> {
+    pub(super) fn workspace(self, dir: &ShellPath, disk: &Disk) -> Option<Vec<String>> {
         if self == Self::Node {
-            let listed = read(disk, dir, "pnpm-workspace.yaml").map(|yaml| pnpm_packages(&yaml));
-            return listed.filter(|globs| !globs.is_empty()).or_else(|| {
+            return pnpm_packages(disk, dir).filter(|globs| !globs.is_empty()).or_else(|| {
                 let (Workspaces::List(globs) | Workspaces::Object { packages: globs }) =
                     package_json(disk, dir)?.workspaces?;
                 Some(globs)
@@ -47,7 +50,7 @@ impl Manager {
         Some(included.map(str::to_owned).chain(strings("exclude").map(|glob| format!("!{glob}"))).collect())
     }
 
-    pub(super) fn package_name(self, dir: &Path, disk: &dyn Manifests) -> Option<String> {
+    pub(super) fn package_name(self, dir: &ShellPath, disk: &Disk) -> Option<String> {
         let section = match self {
             Self::Node => return package_json(disk, dir)?.name,
             Self::Cargo => "package",
@@ -56,8 +59,8 @@ impl Manager {
         Some(self.toml(disk, dir)?.get(section)?.get("name")?.as_str()?.to_owned())
     }
 
-    pub(super) fn is_package(self, dir: &Path, disk: &dyn Manifests) -> bool {
-        read(disk, dir, self.manifest()).is_some()
+    pub(super) fn is_package(self, dir: &ShellPath, disk: &Disk) -> bool {
+        disk.is_file(&dir.child(self.manifest()))
     }
 
     fn manifest(self) -> &'static str {
@@ -68,31 +71,20 @@ impl Manager {
         }
     }
 
-    fn toml(self, disk: &dyn Manifests, dir: &Path) -> Option<Table> {
+    fn toml(self, disk: &Disk, dir: &ShellPath) -> Option<Table> {
         toml::from_str(&read(disk, dir, self.manifest())?).ok()
     }
 }
 
-fn read(disk: &dyn Manifests, dir: &Path, name: &str) -> Option<String> {
-    Some(disk.read(&dir.join(name))?.trim_start_matches('\u{feff}').to_owned())
+fn read(disk: &Disk, dir: &ShellPath, name: &str) -> Option<String> {
+    disk.text(&dir.child(name), limits::FILE_BYTES)
 }
 
-fn package_json(disk: &dyn Manifests, dir: &Path) -> Option<PackageJson> {
+fn pnpm_packages(disk: &Disk, dir: &ShellPath) -> Option<Vec<String>> {
+    let workspace: PnpmWorkspace = serde_saphyr::from_str(&read(disk, dir, "pnpm-workspace.yaml")?).ok()?;
+    Some(workspace.packages)
+}
+
+fn package_json(disk: &Disk, dir: &ShellPath) -> Option<PackageJson> {
     serde_json::from_str(&read(disk, dir, Manager::Node.manifest())?).ok()
-}
-
-/// The list under `packages:`, in block or flow style. The rest of the YAML does not matter.
-fn pnpm_packages(yaml: &str) -> Vec<String> {
-    let uncommented = yaml.lines().map(|line| line.split('#').next().unwrap_or_default().trim_end());
-    let is_key =
-        |line: &str| line.split_once(':').is_some_and(|(key, _)| key.trim_matches(['"', '\'']) == "packages");
-    let mut lines = uncommented.skip_while(|line| !is_key(line));
-    let inline = lines.next().and_then(|line| Some(line.split_once(':')?.1));
-    let nested = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '-', ']']));
-    let items = inline.into_iter().chain(nested).flat_map(|line| line.split(','));
-    items
-        .map(|item| item.trim().trim_start_matches("- ").trim_matches([' ', '[', ']', '"', '\'']))
-        .filter(|glob| !glob.is_empty())
-        .map(str::to_owned)
-        .collect()
 }

@@ -1,7 +1,7 @@
 //! Tokens at the level of commands: simple commands whole, and the keywords of compound ones.
 
 use super::{INVALID, Scan, Scanner, ZSH_ONLY, ends_word, is_name};
-use crate::limits;
+use crate::base::limits;
 use crate::syntax::Doubt;
 use crate::syntax::lower::lower;
 use crate::syntax::mask::{Prefix, Tail, Token, TokenKind};
@@ -161,17 +161,18 @@ impl Scanner<'_> {
                 return Ok(());
             }
             // A keyword gets here only if it is one that is not modelled, or is split over lines.
-            let keyword = word.bare().filter(|_| leads).is_some_and(|text| {
-                reserved(text).is_some()
-                    || matches!(
-                        text,
-                        "coproc" | "in" | "]]" | "!" | "for" | "select" | "case" | "[[" | "function"
-                    )
-                    || (text == "time" && word.span.range().len() > text.len() && self.pin.is_none())
-                    || (self.zsh
-                        && (matches!(text, "repeat" | "foreach" | "end" | "nocorrect")
-                            || text.starts_with('{')))
-            });
+            let keyword = leads
+                && word.bare().is_some_and(|text| {
+                    reserved(text).is_some()
+                        || matches!(
+                            text,
+                            "coproc" | "in" | "]]" | "!" | "for" | "select" | "case" | "[[" | "function"
+                        )
+                        || (text == "time" && word.span.range().len() > text.len() && self.pin.is_none())
+                        || (self.zsh
+                            && (matches!(text, "repeat" | "foreach" | "end" | "nocorrect")
+                                || text.starts_with('{')))
+                });
             // Bash reads `name[` on to its `]`, over blanks and operators.
             let subscript = matches!(word.parts.first(), Some(Part::Bare(text))
                 if text.split_once('[').is_some_and(|(name, _)| is_name(name)));

@@ -9,30 +9,30 @@ use crate::syntax::tree::*;
 const SPECIAL_NAMES: &[u8] = b"@*#?-$!";
 
 impl Scanner<'_> {
-    pub(super) fn dollar(&mut self, quoted: bool, parts: &mut Vec<Part>) -> Scan<()> {
+    pub(super) fn dollar(&mut self, quotes: Quotes, parts: &mut Vec<Part>) -> Scan<()> {
         self.at += 1;
         let part = match self.rest().as_bytes() {
             [b'[', ..] | [b'\\', b'\n', ..] => return self.doubt(INVALID),
             [b'=' | b'~' | b'^' | b'+' | b'#', next, ..] if self.zsh && is_name_byte(*next) => {
                 return self.doubt(ZSH_ONLY);
             }
-            [b'\'', ..] if !quoted => {
+            [b'\'', ..] if quotes == Quotes::Outside => {
                 self.at += 1;
                 self.ansi_c()?
             }
-            [b'"', ..] if !quoted && !self.zsh => return self.double_quotes(parts),
+            [b'"', ..] if quotes == Quotes::Outside && !self.zsh => return self.double_quotes(parts),
             [b'(', ..] if self.at_arithmetic() => Part::Arithmetic(Rc::new(self.arithmetic()?)),
             [b'(', ..] => {
                 self.at += 1;
-                Part::Substitution { body: self.substitution_body()?, quoted }
+                Part::Substitution { body: self.substitution_body()?, quotes }
             }
             [b'{', ..] => {
                 self.at += 1;
-                self.nested(|this| this.braced(quoted))?
+                self.nested(|this| this.braced(quotes))?
             }
-            [first, ..] if is_name_byte(*first) || SPECIAL_NAMES.contains(first) => self.unbraced(quoted)?,
+            [first, ..] if is_name_byte(*first) || SPECIAL_NAMES.contains(first) => self.unbraced(quotes)?,
             _ => {
-                push_text(parts, "$", quoted);
+                push_text(parts, "$", quotes);
                 return Ok(());
             }
         };
@@ -40,7 +40,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn unbraced(&mut self, quoted: bool) -> Scan<Part> {
+    fn unbraced(&mut self, quotes: Quotes) -> Scan<Part> {
         let start = self.at;
         let name = self.name();
         if !self.zsh && !is_name(&name) {
@@ -55,7 +55,7 @@ impl Scanner<'_> {
             _ => Operation::Value,
         };
         let name = self.source[start..self.at].to_owned();
-        Ok(Part::Parameter { parameter: self.noted(Parameter { name, index: None, operation }), quoted })
+        Ok(Part::Parameter { parameter: self.noted(Parameter { name, index: None, operation }), quotes })
     }
 
     /// Notes what the parameter reads of the commands before it.
@@ -81,7 +81,7 @@ impl Scanner<'_> {
     }
 
     /// Reads from after `${` to after `}`.
-    fn braced(&mut self, quoted: bool) -> Scan<Part> {
+    fn braced(&mut self, quotes: Quotes) -> Scan<Part> {
         let sigil = match self.rest().as_bytes() {
             [sigil @ (b'#' | b'!'), next, ..] if is_name_byte(*next) || matches!(next, b'@' | b'*') => {
                 Some(*sigil)
@@ -92,71 +92,76 @@ impl Scanner<'_> {
         let name = self.name();
         let mut index = None;
         if is_name(&name) && self.eat("[") {
-            index = Some(self.operand_until(b']', false)?);
+            index = Some(self.operand_until(b']', Quotes::Outside)?);
             self.expect("]")?;
         }
         let operation = match sigil {
             _ if name.is_empty() => None,
             Some(b'#') => Some(Operation::Length),
             Some(_) if self.zsh => None,
-            Some(_) => Some(Operation::Indirect(self.operand_until(b'}', quoted)?)),
-            None => self.operation(quoted)?,
+            Some(_) => Some(Operation::Indirect(self.operand_until(b'}', quotes)?)),
+            None => self.operation(quotes)?,
         };
-        match operation.filter(|_| self.eat("}")) {
-            Some(operation) => {
-                Ok(Part::Parameter { parameter: self.noted(Parameter { name, index, operation }), quoted })
+        match operation {
+            Some(operation) if self.eat("}") => {
+                Ok(Part::Parameter { parameter: self.noted(Parameter { name, index, operation }), quotes })
             }
-            None => {
-                self.operand_until(b'}', quoted)?;
+            _ => {
+                self.operand_until(b'}', quotes)?;
                 self.expect("}").map(|()| Part::Invalid)
             }
         }
     }
 
-    fn operation(&mut self, quoted: bool) -> Scan<Option<Operation>> {
+    fn operation(&mut self, quotes: Quotes) -> Scan<Option<Operation>> {
         let operation = match *self.rest().as_bytes() {
             [b'}', ..] => Operation::Value,
             [b':', kind @ (b'-' | b'=' | b'+' | b'?'), ..] | [kind @ (b'-' | b'=' | b'+' | b'?'), ..] => {
                 let or_empty = self.eat(":");
                 self.at += 1;
-                Operation::Fallback { kind, or_empty, word: self.operand_until(b'}', quoted)? }
+                Operation::Fallback { kind, or_empty, word: self.operand_until(b'}', quotes)? }
             }
             [side @ (b'#' | b'%'), next, ..] => {
                 self.at += 1 + usize::from(next == side);
                 Operation::Trim {
                     suffix: side == b'%',
                     longest: next == side,
-                    pattern: self.operand_until(b'}', false)?,
+                    pattern: self.operand_until(b'}', Quotes::Outside)?,
                 }
             }
             [b'/', b'#' | b'%', ..] | [b'/', b'/', b'/', ..] => {
-                Operation::Other(self.operand_until(b'}', false)?)
+                Operation::Other(self.operand_until(b'}', Quotes::Outside)?)
             }
             [b'/', next, ..] => {
                 self.at += 1 + usize::from(next == b'/');
-                let pattern = self.operand_until(b'/', false)?;
+                let pattern = self.operand_until(b'/', Quotes::Outside)?;
                 self.eat("/");
-                Operation::Replace { all: next == b'/', pattern, with: self.operand_until(b'}', false)? }
+                Operation::Replace {
+                    all: next == b'/',
+                    pattern,
+                    with: self.operand_until(b'}', Quotes::Outside)?,
+                }
             }
             _ if self.zsh => return Ok(None),
             [b':', next, ..] if next != b'}' => {
                 self.at += 1;
-                let offset = self.operand_until(b':', true)?;
-                let length = if self.eat(":") { Some(self.operand_until(b'}', true)?) } else { None };
+                let offset = self.operand_until(b':', Quotes::Inside)?;
+                let length =
+                    if self.eat(":") { Some(self.operand_until(b'}', Quotes::Inside)?) } else { None };
                 Operation::Slice { offset, length }
             }
             [case @ (b'^' | b','), b'}', ..] | [case @ (b'^' | b','), b'^' | b',', b'}', ..] => {
                 let all = self.take_until(|byte| byte != case).len() == 2;
                 Operation::Recase { upper: case == b'^', all }
             }
-            [b'^' | b',' | b'@', ..] => Operation::Other(self.operand_until(b'}', false)?),
+            [b'^' | b',' | b'@', ..] => Operation::Other(self.operand_until(b'}', Quotes::Outside)?),
             _ => return Ok(None),
         };
         Ok(Some(operation))
     }
 
-    fn operand_until(&mut self, until: u8, quoted: bool) -> Scan<Word> {
-        self.word_within(Within::Braces { until, quoted })
+    fn operand_until(&mut self, until: u8, quotes: Quotes) -> Scan<Word> {
+        self.word_within(Within::Braces { until, quotes })
     }
 
     /// Reads from after the opening parenthesis to after the closing one.
@@ -171,7 +176,7 @@ impl Scanner<'_> {
         self.expect(")").map(|()| Rc::new(body))
     }
 
-    pub(super) fn backticks(&mut self, in_double_quotes: bool, quoted: bool) -> Scan<Part> {
+    pub(super) fn backticks(&mut self, within: Within) -> Scan<Part> {
         self.at += 1;
         let start = self.at;
         let mut text = String::new();
@@ -179,7 +184,9 @@ impl Scanner<'_> {
             text.push_str(self.take_until(|byte| byte == b'`' || byte == b'\\'));
             match *self.rest().as_bytes() {
                 [b'`', ..] => break,
-                [_, escaped, ..] if b"$`\\".contains(&escaped) || (escaped == b'"' && in_double_quotes) => {
+                [_, escaped, ..]
+                    if b"$`\\".contains(&escaped) || (escaped == b'"' && within == Within::DoubleQuotes) =>
+                {
                     text.push(escaped.into());
                     self.at += 2;
                 }
@@ -198,7 +205,10 @@ impl Scanner<'_> {
             self.aside(&text, 0, Some(span), Scanner::block)
         };
         // Bash parses the inside only when it runs, so a mistake there is no syntax error.
-        Ok(body.map_or(Part::Invalid, |body| Part::Substitution { body: Rc::new(body), quoted }))
+        Ok(body.map_or(Part::Invalid, |body| Part::Substitution {
+            body: Rc::new(body),
+            quotes: within.quotes(),
+        }))
     }
 
     pub(super) fn at_arithmetic(&self) -> bool {
@@ -213,7 +223,8 @@ impl Scanner<'_> {
             match (byte, quote) {
                 _ if escaped => escaped = false,
                 (b'\\', None | Some(b'"')) => escaped = true,
-                (_, Some(closing)) => quote = quote.filter(|_| byte != closing),
+                (_, Some(closing)) if byte == closing => quote = None,
+                (_, Some(_)) => {}
                 (b'"' | b'\'', _) => quote = Some(byte),
                 (b'(', _) => open += 1,
                 (b')', _) if open > 0 => open -= 1,

@@ -7,7 +7,8 @@ mod redirects;
 mod words;
 
 use super::{Doubt, Reads, Script};
-use crate::{Shell, Span, limits};
+use crate::api::Shell;
+use crate::base::{Span, limits};
 
 type Scan<T> = Result<T, Doubt>;
 

@@ -58,7 +58,7 @@ impl Scanner<'_> {
             [b'0'..=b'9', ..] => {
                 let digits = self.take_until(|byte| !byte.is_ascii_digit());
                 let longest = if self.zsh { 1 } else { 9 };
-                digits.parse().ok().filter(|_| digits.len() <= longest).map(Descriptor::Number)
+                if digits.len() <= longest { digits.parse().ok().map(Descriptor::Number) } else { None }
             }
             [b'{', ..] => {
                 self.at += 1;

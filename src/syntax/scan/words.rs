@@ -1,7 +1,7 @@
 //! Words and their quoting.
 
 use super::{INVALID, Scan, Scanner, ZSH_ONLY, ends_word};
-use crate::syntax::tree::{Part, Word};
+use crate::syntax::tree::{Part, Quotes, Word};
 
 const UNCLOSED: &str = "a quote or a bracket is never closed";
 
@@ -18,13 +18,17 @@ pub(super) enum Within {
     /// An operand inside `${...}`, up to `}` or the given byte.
     Braces {
         until: u8,
-        quoted: bool,
+        quotes: Quotes,
     },
 }
 
 impl Within {
-    fn is_quoted(self) -> bool {
-        !matches!(self, Self::Command | Self::Regex | Self::Braces { quoted: false, .. })
+    pub(super) fn quotes(self) -> Quotes {
+        match self {
+            Self::Command | Self::Regex => Quotes::Outside,
+            Self::Braces { quotes, .. } => quotes,
+            _ => Quotes::Inside,
+        }
     }
 }
 
@@ -53,7 +57,7 @@ impl Scanner<'_> {
     }
 
     fn parts(&mut self, within: Within, parts: &mut Vec<Part>) -> Scan<()> {
-        let quoted = within.is_quoted();
+        let quotes = within.quotes();
         let mut open_parentheses = 0_usize;
         loop {
             let text = match within {
@@ -65,17 +69,17 @@ impl Scanner<'_> {
                 }
                 _ => self.take_until(|byte| is_quoting(byte) && byte != b'\''),
             };
-            push_text(parts, text, quoted);
+            push_text(parts, text, quotes);
             let Some(byte) = self.peek() else {
                 let unclosed = matches!(within, Within::DoubleQuotes | Within::Braces { .. });
                 return if unclosed { self.doubt(UNCLOSED) } else { Ok(()) };
             };
             match (byte, within) {
                 (b'\\', _) => self.escape(within, parts),
-                (b'$', _) => self.dollar(quoted, parts)?,
-                (b'`', _) => parts.push(self.backticks(within == Within::DoubleQuotes, quoted)?),
+                (b'$', _) => self.dollar(quotes, parts)?,
+                (b'`', _) => parts.push(self.backticks(within)?),
                 (b'"', Within::DoubleQuotes) => return Ok(()),
-                (b'"', Within::Heredoc) => self.take_byte(parts, true),
+                (b'"', Within::Heredoc) => self.take_byte(parts, Quotes::Inside),
                 (b'"', _) => self.double_quotes(parts)?,
                 (b'\'', _) => {
                     self.at += 1;
@@ -84,7 +88,11 @@ impl Scanner<'_> {
                         return self.doubt(UNCLOSED);
                     }
                     // In "${x:-'a'}" the quotes hide a brace, yet stay in the value.
-                    parts.push(if quoted { Part::Opaque } else { Part::Quoted(text.to_owned()) });
+                    parts.push(if quotes == Quotes::Inside {
+                        Part::Opaque
+                    } else {
+                        Part::Quoted(text.to_owned())
+                    });
                 }
                 (b'<' | b'>', Within::Command) if self.rest()[1..].starts_with('(') => {
                     self.at += 2;
@@ -99,15 +107,15 @@ impl Scanner<'_> {
                 (_, Within::Regex) if matches!(byte, b'(' | b'|') || open_parentheses > 0 => {
                     open_parentheses += usize::from(byte == b'(');
                     open_parentheses -= usize::from(byte == b')');
-                    self.take_byte(parts, false);
+                    self.take_byte(parts, Quotes::Outside);
                 }
                 _ => return Ok(()),
             }
         }
     }
 
-    fn take_byte(&mut self, parts: &mut Vec<Part>, quoted: bool) {
-        push_text(parts, &self.rest()[..1], quoted);
+    fn take_byte(&mut self, parts: &mut Vec<Part>, quotes: Quotes) {
+        push_text(parts, &self.rest()[..1], quotes);
         self.at += 1;
     }
 
@@ -125,19 +133,19 @@ impl Scanner<'_> {
         self.at += 1;
         let Some(escaped) = self.rest().chars().next() else {
             self.open_ended = true;
-            return push_text(parts, "\\", true);
+            return push_text(parts, "\\", Quotes::Inside);
         };
         let is_escape = match escaped {
             '$' | '`' | '\\' | '\n' => true,
             '"' => within != Within::Heredoc,
             '}' if matches!(within, Within::Braces { .. }) => true,
-            _ => !within.is_quoted(),
+            _ => within.quotes() == Quotes::Outside,
         };
         if !is_escape {
-            push_text(parts, "\\", true);
+            push_text(parts, "\\", Quotes::Inside);
         }
         if escaped != '\n' {
-            push_text(parts, &self.rest()[..escaped.len_utf8()], true);
+            push_text(parts, &self.rest()[..escaped.len_utf8()], Quotes::Inside);
         }
         self.at += escaped.len_utf8();
         self.open_ended |= escaped == '\n' && self.peek().is_none();
@@ -204,11 +212,13 @@ fn opens_array(parts: &[Part]) -> bool {
     text.strip_suffix("+=").or(text.strip_suffix('=')).is_some_and(super::is_name)
 }
 
-pub(super) fn push_text(parts: &mut Vec<Part>, text: &str, quoted: bool) {
-    match (parts.last_mut(), quoted) {
+pub(super) fn push_text(parts: &mut Vec<Part>, text: &str, quotes: Quotes) {
+    match (parts.last_mut(), quotes) {
         _ if text.is_empty() => {}
-        (Some(Part::Quoted(last)), true) | (Some(Part::Bare(last)), false) => last.push_str(text),
-        (_, true) => parts.push(Part::Quoted(text.to_owned())),
-        (_, false) => parts.push(Part::Bare(text.to_owned())),
+        (Some(Part::Quoted(last)), Quotes::Inside) | (Some(Part::Bare(last)), Quotes::Outside) => {
+            last.push_str(text)
+        }
+        (_, Quotes::Inside) => parts.push(Part::Quoted(text.to_owned())),
+        (_, Quotes::Outside) => parts.push(Part::Bare(text.to_owned())),
     }
 }

@@ -1,0 +1,140 @@
+// A client of `whither serve`. It needs nothing but Node.
+
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import type { Event, Reply, Span } from "./protocol.ts";
+
+export type * from "./protocol.ts";
+
+export interface Options {
+  /** The default is `["whither", "serve"]`. */
+  command?: [string, ...string[]];
+  /** How long to wait for one reply. The default is 10,000. */
+  timeoutMs?: number;
+}
+
+export class Whither {
+  readonly #command: [string, ...string[]];
+  readonly #timeoutMs: number;
+  #server: Server | undefined;
+
+  /** Starts nothing until the first event. */
+  constructor({ command = ["whither", "serve"], timeoutMs = 10_000 }: Options = {}) {
+    this.#command = command;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  /** Never rejects. Whatever goes wrong, the reply has only an `error`. */
+  async send(event: Event): Promise<Reply> {
+    try {
+      const wasRunning = this.#server?.isRunning;
+      const reply = await this.#exchange(event).catch((error: unknown) => {
+        // The process may have died just before this event, unnoticed.
+        if (wasRunning && !(error instanceof GaveUp)) return this.#exchange(event);
+        throw error;
+      });
+      convertSpans(reply, commandOf(event));
+      return reply;
+    } catch (error) {
+      return { error: error instanceof Error ? error.message : String(error) };
+    }
+  }
+
+  /** Stops the process. A later event starts another. */
+  close(): void {
+    this.#server?.stop(new GaveUp("the client was closed"));
+  }
+
+  #exchange(event: Event): Promise<Reply> {
+    if (!this.#server?.isRunning) this.#server = new Server(this.#command);
+    return this.#server.exchange(event, this.#timeoutMs);
+  }
+}
+
+/** The wait was given up, so trying again is not wanted. */
+class GaveUp extends Error {}
+
+/** One process, and the events that wait for its replies. */
+class Server {
+  isRunning = true;
+  readonly #child: ChildProcessByStdio<Writable, Readable, null>;
+  readonly #waiting = new Map<number, { resolve(reply: Reply): void; reject(error: Error): void }>();
+  #lastId = 0;
+
+  constructor([program, ...args]: [string, ...string[]]) {
+    const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+    this.#child = child;
+    child.on("error", (error) => this.stop(error));
+    child.stdin.on("error", (error) => this.stop(error));
+    const lines = createInterface({ input: child.stdout });
+    lines.on("line", (line) => this.#receive(line));
+    lines.on("error", (error) => this.stop(error));
+    lines.on("close", () => this.stop(new Error(`${program} ended`)));
+    // An idle process must not keep Node running. It ends by itself when its input closes.
+    for (const handle of [child, child.stdin as Socket, child.stdout as Socket]) handle.unref();
+  }
+
+  async exchange(event: Event, timeoutMs: number): Promise<Reply> {
+    const id = ++this.#lastId;
+    const line = JSON.stringify({ ...event, id }, wellFormed);
+    const timer = setTimeout(() => this.stop(new GaveUp(`no reply in ${timeoutMs} ms`)), timeoutMs);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#waiting.set(id, { resolve, reject });
+        this.#child.stdin.write(`${line}\n`);
+      });
+    } finally {
+      clearTimeout(timer);
+      this.#waiting.delete(id);
+    }
+  }
+
+  stop(reason: Error): void {
+    this.isRunning = false;
+    // With an event under way it may hang. Otherwise it is left to record its last reply.
+    if (this.#waiting.size > 0) this.#child.kill("SIGKILL");
+    this.#child.stdin.destroy();
+    for (const { reject } of this.#waiting.values()) reject(reason);
+  }
+
+  #receive(line: string): void {
+    try {
+      const { id, ...reply } = JSON.parse(line);
+      // Replies come in order, and a line that could not be read gets one with no id.
+      const [oldest] = this.#waiting.keys();
+      const key = id ?? oldest;
+      this.#waiting.get(key)?.resolve(reply);
+      this.#waiting.delete(key);
+    } catch {
+      this.stop(new Error("the reply is not JSON"));
+    }
+  }
+}
+
+/** Half a character has no UTF-8 form. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.toWellFormed() : value;
+}
+
+function commandOf(event: Event): string {
+  const call = "input" in event ? event.input : event;
+  return "command" in call && typeof call.command === "string" ? call.command : "";
+}
+
+/** Turns each span in the reply from UTF-8 bytes of the command into UTF-16 units. */
+function convertSpans({ findings = [], answer }: Reply, command: string): void {
+  const all = [...findings, ...(answer?.diagnostics ?? [])];
+  const edits = all.flatMap((finding) => finding.fix?.edits ?? []);
+  const placed = [...all, ...edits, ...(answer?.segments ?? []), ...(answer?.probe?.reasons ?? [])];
+  if (placed.length === 0 || Buffer.byteLength(command) === command.length) return;
+  const unitAtByte = new Map([[0, 0]]);
+  let [bytes, units] = [0, 0];
+  for (const character of command) {
+    bytes += Buffer.byteLength(character);
+    units += character.length;
+    unitAtByte.set(bytes, units);
+  }
+  for (const item of placed) item.span = item.span.map((byte) => unitAtByte.get(byte) ?? units) as Span;
+}

@@ -1,0 +1,119 @@
+//! From a request to its answer: parse, follow, lint, then find the instruction files.
+
+mod study;
+mod summary;
+
+use crate::analysis::Machine;
+use crate::api::{Answer, ContextFile, Error, Request};
+use crate::base::{Dialect, Disk, Environment};
+use crate::config::Config;
+use crate::context::{Ledger, Project, ProjectView};
+pub(crate) use study::{Analyzer, Study};
+pub(crate) use summary::add_touch;
+
+/// Predicts where a command will run. Nothing is executed and nothing is written.
+///
+/// Unless [`Request::no_fs`] is set, it reads the disk, the instruction files and `whither.toml`.
+/// A command that cannot be resolved is no error: its answer has a [`probe`](Answer::probe).
+pub fn analyze(request: &Request) -> Result<Answer, Error> {
+    Inquiry::open(request, user_config(request)?)?.answer(None)
+}
+
+/// The configuration of this process's user, which is not read for a command from another machine.
+pub(crate) fn user_config(request: &Request) -> Result<Config, Error> {
+    if request.no_fs { Ok(Config::default()) } else { Config::load(&Environment::current()) }
+}
+
+/// A request, with the disk and the project that it is answered from.
+pub(crate) struct Inquiry<'r> {
+    request: &'r Request,
+    dialect: Dialect,
+    /// Absent for a command from another machine.
+    disk: Option<Disk>,
+    settings: Settings,
+}
+
+enum Settings {
+    OfProject(Project),
+    Own(Config),
+}
+
+impl<'r> Inquiry<'r> {
+    /// With the request's project, if its disk can be read.
+    pub fn open(request: &'r Request, user: Config) -> Result<Self, Error> {
+        let mut inquiry = Self::without_project(request, user);
+        if let (Some(disk), Settings::Own(user)) = (&inquiry.disk, &inquiry.settings) {
+            let project = Project::open_on(disk, user.clone(), &request.cwd, request.root.as_deref())?;
+            inquiry.settings = Settings::OfProject(project);
+        }
+        Ok(inquiry)
+    }
+
+    pub fn without_project(request: &'r Request, config: Config) -> Self {
+        let dialect = Dialect::of(&request.cwd);
+        let disk = if request.no_fs { None } else { Some(Disk::new(dialect.clone())) };
+        let disk = disk.filter(|disk| is_on_this_machine(disk, &request.cwd));
+        Self { request, dialect, disk, settings: Settings::Own(config) }
+    }
+
+    pub fn config_mut(&mut self) -> &mut Config {
+        match &mut self.settings {
+            Settings::OfProject(project) => &mut project.config,
+            Settings::Own(config) => config,
+        }
+    }
+
+    pub fn study(&self) -> Result<Study<'_>, Error> {
+        let request = self.request;
+        let (config, root) = match &self.settings {
+            Settings::OfProject(project) => (&project.config, Some(project.root.spelled.clone())),
+            Settings::Own(config) => {
+                (config, request.root.as_ref().and_then(|root| self.dialect.absolute(root)))
+            }
+        };
+        let machine = Machine {
+            dialect: &self.dialect,
+            disk: self.disk.as_ref(),
+            shell: request.shell,
+            shell_model: request.shell_model,
+            variables: &request.env,
+            dir_flags: &config.dir_flags,
+        };
+        let cwd =
+            self.dialect.absolute(&request.cwd).ok_or_else(|| Error::RelativeDir(request.cwd.clone()))?;
+        Analyzer { machine, levels: &config.rules, root }.study(&request.command, cwd)
+    }
+
+    /// The whole answer. With a ledger, `context` has only the files that it lacks, which it then holds.
+    pub fn answer(&self, ledger: Option<&mut Ledger>) -> Result<Answer, Error> {
+        let mut answer = self.study()?.answer_with_fixes();
+        answer.context = self.view().map(|view| context_of(&answer, view, ledger));
+        Ok(answer)
+    }
+
+    pub fn view(&self) -> Option<ProjectView<'_>> {
+        match &self.settings {
+            Settings::OfProject(project) => Some(project.view(self.disk.as_ref()?)),
+            Settings::Own(_) => None,
+        }
+    }
+}
+
+/// The instruction files for an answer's `load`.
+pub(crate) fn context_of(
+    answer: &Answer,
+    view: ProjectView,
+    ledger: Option<&mut Ledger>,
+) -> Vec<ContextFile> {
+    let dirs = answer.load.iter().filter_map(|load| view.disk.dialect.absolute(&load.dir));
+    match ledger {
+        Some(ledger) => view.claim(dirs, ledger).files,
+        None => view.discover(dirs).files,
+    }
+}
+
+/// A Windows cwd is from another machine where this one has no such drive.
+fn is_on_this_machine(disk: &Disk, cwd: &str) -> bool {
+    let drive = || disk.dialect.absolute(cwd.get(..2).filter(|drive| drive.ends_with(':'))?);
+    cfg!(windows) || !disk.dialect.is_windows() || drive().is_some_and(|drive| disk.is_dir(&drive))
+}

@@ -1,0 +1,140 @@
+//! Sums up a trace as the answer's directories.
+
+use std::collections::BTreeMap;
+
+use super::Study;
+use crate::analysis::{Access, Trace, program_of};
+use crate::api::{Answer, End, Load, Probe, Reason, Segment, Touch};
+use crate::base::{Dialect, ShellPath, Span};
+use crate::syntax::{Kind, Script, walk};
+
+const VERSION: u32 = 1;
+const MOST_REASONS: usize = 8;
+
+pub(super) fn outline(study: &Study) -> Answer {
+    let (trace, dialect) = (&study.trace, study.analyzer.machine.dialect);
+    let end = end(trace, dialect);
+    let segments = study.script.as_ref().map_or_else(Vec::new, |script| segments(script, trace, dialect));
+    let whole = Span(0, study.command.len());
+    let reasons = if trace.exhausted {
+        vec![reason(whole, "the command is too complex to follow")]
+    } else if end.possible.is_none() || segments.iter().any(|segment| segment.dirs.is_none()) {
+        reasons(
+            &trace.doubts,
+            reason(whole, "a part of the command can run in directories that cannot be listed"),
+        )
+    } else if end.dir.is_none() {
+        reasons(&trace.forks, reason(whole, "the shell can end in more than one directory"))
+    } else {
+        Vec::new()
+    };
+    Answer {
+        version: VERSION,
+        cwd: dialect.export(&study.cwd).into(),
+        end,
+        segments,
+        load: load(&trace.touches, dialect),
+        context: None,
+        diagnostics: Vec::new(),
+        fixed: None,
+        probe: (!reasons.is_empty()).then_some(Probe { reasons }),
+        touches: trace.touches.iter().map(|access| touch(access, dialect)).collect(),
+    }
+}
+
+fn end(trace: &Trace, dialect: &Dialect) -> End {
+    if trace.exhausted || trace.ends.is_empty() {
+        return End { dir: None, possible: None };
+    }
+    let dirs = |ends: &mut dyn Iterator<Item = &(Option<ShellPath>, bool)>| {
+        ends.map(|(dir, _)| dir.as_ref()).collect::<Option<Vec<_>>>().map(|dirs| spell(dirs, dialect))
+    };
+    let possible = dirs(&mut trace.ends.iter());
+    let expected = || dirs(&mut trace.ends.iter().filter(|(_, is_expected)| *is_expected));
+    let only =
+        |dirs: &Option<Vec<String>>| dirs.as_ref().filter(|dirs| dirs.len() == 1).map(|dirs| dirs[0].clone());
+    End { dir: only(&possible).or_else(|| only(&expected())), possible }
+}
+
+/// Directories once each, as the cwd is spelled.
+fn spell<'a>(dirs: impl IntoIterator<Item = &'a ShellPath>, dialect: &Dialect) -> Vec<String> {
+    let mut distinct: Vec<&ShellPath> = Vec::new();
+    for dir in dirs {
+        if !distinct.iter().any(|other| dialect.same(other, dir)) {
+            distinct.push(dir);
+        }
+    }
+    distinct.into_iter().map(|dir| dialect.export(dir).into()).collect()
+}
+
+fn segments(script: &Script, trace: &Trace, dialect: &Dialect) -> Vec<Segment> {
+    let ran = trace.runs.iter().map(|((span, program), run)| Segment {
+        span: *span,
+        program: program.as_deref().map(str::to_owned),
+        dirs: (!run.open).then(|| spell(&run.dirs, dialect)),
+    });
+    let mut segments: Vec<_> = if trace.exhausted { Vec::new() } else { ran.collect() };
+    let followed = segments.len();
+    walk(&script.body, &mut |place| {
+        let (Kind::Simple(simple), span) = (&place.command.kind, place.command.span) else { return };
+        let is_open = trace.exhausted || (place.in_function && trace.functions_escape);
+        let first = segments[..followed].partition_point(|segment| segment.span < span);
+        let count = segments[first..followed].iter().take_while(|segment| segment.span == span).count();
+        if count == 0 {
+            segments.push(Segment {
+                span,
+                program: program_of(&simple.words),
+                dirs: (!is_open).then(Vec::new),
+            });
+        } else if is_open {
+            segments[first..first + count].iter_mut().for_each(|segment| segment.dirs = None);
+        }
+    });
+    if segments.len() > followed {
+        segments.sort_by_key(|segment| segment.span);
+    }
+    segments
+}
+
+fn reason(span: Span, why: &str) -> Reason {
+    Reason { span, why: why.to_owned() }
+}
+
+fn reasons(causes: &BTreeMap<Span, &str>, otherwise: Reason) -> Vec<Reason> {
+    if causes.is_empty() {
+        return vec![otherwise];
+    }
+    causes.iter().take(MOST_REASONS).map(|(span, why)| reason(*span, why)).collect()
+}
+
+fn touch(access: &Access, dialect: &Dialect) -> Touch {
+    let (path, dir) = (dialect.export(&access.path).into(), dialect.export(&access.dir).into());
+    Touch { path, dir, via: access.via, from_glob: access.from_glob, printed: access.printed }
+}
+
+fn load(touches: &[Access], dialect: &Dialect) -> Vec<Load> {
+    let mut load: Vec<Load> = Vec::new();
+    let mut indexes = BTreeMap::new();
+    for touch in touches {
+        let index = *indexes.entry(dialect.identity(&touch.dir)).or_insert_with(|| {
+            load.push(Load { dir: dialect.export(&touch.dir).into(), via: Vec::new() });
+            load.len() - 1
+        });
+        if !load[index].via.contains(&touch.via) {
+            load[index].via.push(touch.via);
+        }
+    }
+    load
+}
+
+/// Adds to an answer what was learnt only as its command ran.
+pub(crate) fn add_touch(answer: &mut Answer, access: &Access, dialect: &Dialect) {
+    let is_there = |dir: &str| dialect.absolute(dir).is_some_and(|dir| dialect.same(&dir, &access.dir));
+    let touch = touch(access, dialect);
+    match answer.load.iter_mut().find(|load| is_there(&load.dir)) {
+        Some(load) if load.via.contains(&access.via) => return,
+        Some(load) => load.via.push(access.via),
+        None => answer.load.push(Load { dir: touch.dir.clone(), via: vec![access.via] }),
+    }
+    answer.touches.push(touch);
+}

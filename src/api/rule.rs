@@ -1,0 +1,34 @@
+//! The names of the rules. Each is defined in a file of `rules/`.
+
+use serde::{Deserialize, Serialize};
+
+/// A kind of mistake.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Rule {
+    /// A cd goes where the shell already is.
+    RedundantCd,
+    /// A directory flag names the directory that the program runs in.
+    RedundantDirFlag,
+    /// A cd fails because the shell is already in its target.
+    RepeatedCd,
+    /// A cd is certain to fail.
+    MissingDir,
+    /// A destructive command runs even if the cd before it fails.
+    UncheckedCd,
+    /// A change made from a linked worktree lands in the main checkout.
+    LeavesWorktree,
+    /// A cd has no effect, because the shell ends with it.
+    LostCd,
+}
+
+/// What the configuration sets a rule to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Level {
+    Off,
+    Warn,
+    Error,
+}

@@ -1,0 +1,190 @@
+//! The disk, as one call sees it.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+use std::rc::Rc;
+
+use super::{Dialect, RealPath, ShellPath, text};
+
+/// The most file content that is kept for a second reader.
+const MAX_CACHED_BYTES: usize = 4 << 20;
+
+/// What is at a path, without following a link there.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Dir,
+    File,
+    /// A device, a socket or a pipe.
+    Special,
+    /// With its target, as the shell would spell it.
+    Link(Rc<str>),
+    Missing,
+    Unknown,
+}
+
+type Cache<T> = RefCell<HashMap<ShellPath, T>>;
+
+/// Each path is looked at once, so that all layers agree on it. A new call takes a new `Disk`.
+pub(crate) struct Disk {
+    pub dialect: Dialect,
+    entries: Cache<(FileKind, Option<Rc<Metadata>>)>,
+    real_paths: Cache<Option<RealPath>>,
+    contents: Cache<Rc<[u8]>>,
+    cached_bytes: Cell<usize>,
+}
+
+impl Disk {
+    pub fn new(dialect: Dialect) -> Self {
+        let (entries, real_paths, contents, cached_bytes) = Default::default();
+        Self { dialect, entries, real_paths, contents, cached_bytes }
+    }
+
+    pub fn kind(&self, path: &ShellPath) -> FileKind {
+        self.entry(path).0
+    }
+
+    /// Whether anything is there, even a link that dangles.
+    pub fn has(&self, path: &ShellPath) -> bool {
+        self.entry(path).1.is_some()
+    }
+
+    /// The metadata of what `path` leads to.
+    pub fn metadata(&self, path: &ShellPath) -> Option<Rc<Metadata>> {
+        let own = self.entry(path).1?;
+        if own.is_symlink() { self.entry(&*self.real(path)?).1 } else { Some(own) }
+    }
+
+    pub fn is_link(&self, path: &ShellPath) -> bool {
+        self.entry(path).1.is_some_and(|metadata| metadata.is_symlink())
+    }
+
+    pub fn is_dir(&self, path: &ShellPath) -> bool {
+        self.metadata(path).is_some_and(|metadata| metadata.is_dir())
+    }
+
+    pub fn is_file(&self, path: &ShellPath) -> bool {
+        self.metadata(path).is_some_and(|metadata| metadata.is_file())
+    }
+
+    pub fn can_enter(&self, dir: &RealPath) -> bool {
+        let inside = fs::metadata(self.dialect.native(dir).join("."));
+        !inside.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+    }
+
+    /// Where `path` leads. `None` where it is missing, dangles, loops or is not UTF-8.
+    pub fn real(&self, path: &ShellPath) -> Option<RealPath> {
+        let resolve = || {
+            let real = fs::canonicalize(self.dialect.native(path)).ok()?;
+            self.dialect.absolute(real.to_str()?).map(RealPath::without_links)
+        };
+        self.real_paths.borrow_mut().entry(path.clone()).or_insert_with(resolve).clone()
+    }
+
+    /// `path` with the links resolved in as much of it as exists.
+    pub fn real_so_far(&self, path: &ShellPath) -> RealPath {
+        let resolved = path.ancestors().find_map(|dir| match (self.real(&dir)?, path.below(&dir)?) {
+            (real, "") => Some(real.to_shell_path()),
+            (real, missing) => Some(real.child(missing)),
+        });
+        RealPath::without_links(resolved.unwrap_or_else(|| path.clone()))
+    }
+
+    /// The names in a directory, in no order. `None` stands for one that is unreadable or not UTF-8.
+    pub fn list(&self, dir: &ShellPath) -> Option<impl Iterator<Item = Option<String>> + use<>> {
+        let entries = fs::read_dir(self.dialect.native(dir)).ok()?;
+        Some(entries.map(|entry| entry.ok()?.file_name().into_string().ok()))
+    }
+
+    /// The bytes of a regular file of at most `limit` bytes.
+    pub fn bytes(&self, path: &ShellPath, limit: u64) -> Option<Rc<[u8]>> {
+        let metadata = self.metadata(path)?;
+        check_readable(&metadata, limit).ok()?;
+        if let Some(bytes) = self.contents.borrow().get(path) {
+            return Some(Rc::clone(bytes));
+        }
+        let bytes: Rc<[u8]> = read_known(&self.dialect.native(path), &metadata).ok()?.into();
+        self.cached_bytes.update(|cached| cached + bytes.len());
+        if self.cached_bytes.get() <= MAX_CACHED_BYTES {
+            self.contents.borrow_mut().insert(path.clone(), Rc::clone(&bytes));
+        }
+        Some(bytes)
+    }
+
+    /// The text of a regular file of at most `limit` bytes, however it was saved.
+    pub fn text(&self, path: &ShellPath, limit: u64) -> Option<String> {
+        self.bytes(path, limit).map(|bytes| text::decode(&bytes))
+    }
+
+    fn entry(&self, path: &ShellPath) -> (FileKind, Option<Rc<Metadata>>) {
+        self.entries.borrow_mut().entry(path.clone()).or_insert_with(|| self.look(path)).clone()
+    }
+
+    fn look(&self, path: &ShellPath) -> (FileKind, Option<Rc<Metadata>>) {
+        let native = self.dialect.native(path);
+        let metadata = fs::symlink_metadata(&native);
+        let kind = match &metadata {
+            Ok(metadata) if metadata.is_dir() => FileKind::Dir,
+            Ok(metadata) if metadata.is_file() => FileKind::File,
+            Ok(metadata) if metadata.is_symlink() => {
+                match fs::read_link(native).ok().as_deref().and_then(Path::to_str) {
+                    Some(target) => FileKind::Link(self.dialect.shell_spelling(target).into()),
+                    None => FileKind::Unknown,
+                }
+            }
+            Ok(_) => FileKind::Special,
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                FileKind::Missing
+            }
+            Err(_) => FileKind::Unknown,
+        };
+        (kind, metadata.ok().map(Rc::new))
+    }
+}
+
+/// The bytes of a regular file of at most `limit` bytes that is read once, such as a configuration.
+pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    check_readable(&metadata, limit)?;
+    read_known(path, &metadata)
+}
+
+/// Opening a FIFO would hang, so a file is looked at first.
+fn check_readable(metadata: &Metadata, limit: u64) -> io::Result<()> {
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    if metadata.len() > limit {
+        return Err(io::Error::new(ErrorKind::FileTooLarge, format!("larger than {limit} bytes")));
+    }
+    Ok(())
+}
+
+fn read_known(path: &Path, metadata: &Metadata) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_call_sees_one_disk() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (there, absent) = (scratch.path().join("there"), scratch.path().join("absent"));
+        fs::write(&there, "old").unwrap();
+        let dialect = Dialect::of(there.to_str().unwrap());
+        let look = |disk: &Disk| {
+            [&there, &absent].map(|path| disk.text(&dialect.absolute(path.to_str().unwrap()).unwrap(), 9))
+        };
+        let disk = Disk::new(dialect.clone());
+        assert_eq!(look(&disk), [Some("old".into()), None]);
+        fs::rename(&there, &absent).unwrap();
+        assert_eq!(look(&disk), [Some("old".into()), None]);
+        assert_eq!(look(&Disk::new(dialect.clone())), [None, Some("old".into())]);
+    }
+}

@@ -1,0 +1,22 @@
+//! What every layer stands on: spans, limits, paths, and the only way to a project's disk.
+
+mod checkout;
+mod dialect;
+mod disk;
+mod environment;
+pub(crate) mod globs;
+pub(crate) mod limits;
+mod path;
+pub(crate) mod path_text;
+mod root;
+mod span;
+pub(crate) mod text;
+
+pub(crate) use checkout::Checkout;
+pub(crate) use dialect::Dialect;
+pub(crate) use disk::{Disk, FileKind, read_regular};
+pub use environment::Environment;
+pub(crate) use globs::Globs;
+pub(crate) use path::{HostPath, RealPath, ShellPath};
+pub(crate) use root::Root;
+pub use span::Span;

@@ -1,0 +1,82 @@
+//! From a file's bytes to its text.
+
+use std::hash::Hasher;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+/// The text of a file that a person saved, with LF line ends. Commands and payloads never come here.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // The hint is a web domain. This one settles a close call for Windows-1252.
+    let (text, _, _) = detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(bytes);
+    // Joined files hold stray byte order marks, and DOS tools append 0x1A.
+    text.replace(['\0', '\u{1A}', '\u{FEFF}'], "").replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Whether a character can drive a terminal, or reorder what it shows.
+pub(crate) fn is_unprintable(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// FNV-1a in hexadecimal. It is stored, so it must not change with the compiler as std's hash may.
+pub(crate) fn digest(bytes: &[u8]) -> String {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(bytes);
+    format!("{:016x}", hasher.finish())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(unit).collect()
+    }
+
+    #[test]
+    fn every_usual_encoding_gives_the_clean_text() {
+        let clean = "# Café\nUse “pnpm” – always.\n";
+        let windows = format!("\u{FEFF}{}", clean.replace('\n', "\r\n"));
+        let saved: [Vec<u8>; 6] = [
+            windows.clone().into(),
+            clean.replace('\n', "\r").into(),
+            utf16(&windows, u16::to_le_bytes),
+            utf16(&windows, u16::to_be_bytes),
+            b"# Caf\xE9\nUse \x93pnpm\x94 \x96 always.\n".into(),
+            [clean.as_bytes(), b"\0\0\x1A"].concat(),
+        ];
+        for bytes in saved {
+            assert_eq!(decode(&bytes), clean, "{bytes:x?}");
+        }
+    }
+
+    #[test]
+    fn utf16_with_no_byte_order_mark_gives_its_western_letters() {
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            assert_eq!(decode(&utf16("# Café\r\nUse pnpm.\r\n", unit)), "# Café\nUse pnpm.\n");
+        }
+    }
+
+    #[test]
+    fn legacy_encodings_are_told_apart() {
+        for (encoding, text) in [
+            (encoding_rs::WINDOWS_1252, "Don’t push – ask first."),
+            (encoding_rs::WINDOWS_1252, "Änderungen müssen geprüft werden."),
+            (encoding_rs::WINDOWS_1252, "Lancez les tests après chaque étape."),
+            (encoding_rs::WINDOWS_1252, "Añade una prueba. ¿Está bien?"),
+            (encoding_rs::WINDOWS_1252, "© Example Ltd, 5 € a seat"),
+            (encoding_rs::WINDOWS_1252, "Avoid naïve retries: each costs £5."),
+            (encoding_rs::SHIFT_JIS, "変更の前にテストを実行すること。"),
+            (encoding_rs::WINDOWS_1251, "Запускайте тесты перед коммитом."),
+        ] {
+            assert_eq!(decode(&encoding.encode(text).0), text);
+        }
+    }
+
+    #[test]
+    fn the_digest_is_standard_fnv() {
+        assert_eq!(digest(b"a"), "af63dc4c8601ec8c");
+    }
+}

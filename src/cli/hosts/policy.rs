@@ -1,0 +1,43 @@
+//! The flags that `hook` and `serve` share, and the session that they make.
+
+use anyhow::Result;
+
+use crate::base::Environment;
+use crate::config::{Config, Mode};
+use crate::session::{Event, HostFacts, Profile, Reply, Session, Store};
+
+/// What a command line sets, over the configuration.
+#[derive(Debug, Clone, Copy, Default, clap::Args)]
+pub(crate) struct Policy {
+    /// What to do about a finding [default: as configured, or warn]
+    #[arg(long, value_enum)]
+    pub mode: Option<Mode>,
+    /// Refuse, once, the first write under instructions that the model has not seen
+    #[arg(long)]
+    pub before_write: bool,
+}
+
+impl Policy {
+    /// Answers one event under the user's configuration as it is now.
+    pub(crate) fn answer(
+        self,
+        event: &Event,
+        profile: Profile,
+        host: &dyn HostFacts,
+        environment: &Environment,
+        store: &Store,
+        send: impl FnOnce(Reply) -> Result<()>,
+    ) -> Result<()> {
+        // With a broken configuration nothing is sent, but a history that is lost must still be forgotten.
+        let (config, loaded) = match Config::load(environment) {
+            Ok(config) => (config, Ok(())),
+            Err(error) => (Config::default(), Err(error)),
+        };
+        let mut session = Session::new(config, environment.clone(), store.clone());
+        (session.profile, session.mode, session.before_write) = (profile, self.mode, self.before_write);
+        session.handle_from(host, event, |reply| {
+            loaded?;
+            send(reply)
+        })
+    }
+}

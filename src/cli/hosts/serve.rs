@@ -1,0 +1,66 @@
+//! `whither serve`: a session as a co-process.
+
+use anyhow::Result;
+
+use super::{Policy, last_error};
+use crate::base::Environment;
+use crate::cli::json_lines::Lines;
+use crate::hosts;
+use crate::hosts::{Host, Message};
+use crate::session::{Event, Profile, Reply, Room, Store, UnknownDir, UnknownHost};
+
+const LINES: Lines = Lines {
+    max_bytes: super::MAX_PAYLOAD_BYTES,
+    example: r#"{"event": "before", "conversation": "c", "dir": "/repo", "command": "ls"}"#,
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    policy: Policy,
+    /// How to learn a directory that cannot be predicted
+    #[arg(long, value_enum, default_value_t)]
+    unknown_dir: UnknownDir,
+    /// The most text that one reply may add. A file that does not fit is named [default: no limit]
+    #[arg(long, value_name = "BYTES")]
+    max_context: Option<usize>,
+    /// How much of a tool's output is sure to reach the model uncut
+    #[arg(long, value_name = "BYTES", default_value_t = Profile::default().output_bytes)]
+    max_output: u64,
+    /// Remember conversations only until this process ends
+    #[arg(long)]
+    memory: bool,
+    /// Read the payloads of whither's own adapter for this host, and take its limits
+    #[arg(long, value_parser = super::host_parser(), conflicts_with_all = ["unknown_dir", "max_context", "max_output"])]
+    host: Option<&'static dyn Host>,
+}
+
+pub(super) fn run(args: &Args) -> Result<u8> {
+    let environment = Environment::current();
+    let on_disk = if args.memory { None } else { Store::of_user(&environment) };
+    let store = on_disk.unwrap_or_else(Store::in_memory);
+    let room = args.max_context.map_or(Room::Unlimited, Room::Bytes);
+    let profile = Profile { unknown_dir: args.unknown_dir, room, output_bytes: args.max_output };
+    LINES.answer_each(|line, responder| {
+        if super::is_disabled(&environment) {
+            return responder.send(Reply::default());
+        }
+        let send = |reply| responder.send(reply);
+        let Some(host) = args.host else {
+            let event: Event = serde_json::from_str(line)?;
+            return args.policy.answer(&event, profile, &UnknownHost, &environment, &store, send);
+        };
+        let outcome =
+            hosts::read_payload(host, line.as_bytes(), &environment).and_then(|message| match message {
+                Some(Message { event, profile, facts, .. }) => {
+                    args.policy.answer(&event, profile, &*facts, &environment, &store, send)
+                }
+                None => send(Reply::default()),
+            });
+        // An adapter lets the call go ahead, and shows nobody the error.
+        outcome.inspect_err(|error| {
+            last_error::record(&format!("serve --host {}", host.name()), &format!("{error:#}"))
+        })
+    })?;
+    Ok(0)
+}

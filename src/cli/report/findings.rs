@@ -1,0 +1,52 @@
+//! Findings, underlined in the command as a compiler would.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
+
+use super::printable;
+use crate::api::{Diagnostic, Severity};
+use crate::base::text::is_unprintable;
+
+/// Each finding is drawn from the whole command, so past these the rest are only counted.
+const MOST_DRAWN: usize = 20;
+const MOST_DRAWN_BYTES: usize = 300_000;
+
+pub(crate) fn findings(command: &str, diagnostics: &[Diagnostic]) -> String {
+    // The stand-ins are as long as what they replace, so that spans still fit.
+    let harmless = |letter: char| match letter {
+        '\n' | '\t' => letter.to_string(),
+        _ if is_unprintable(letter) => "?".repeat(letter.len_utf8()),
+        _ => letter.to_string(),
+    };
+    let source: String = command.chars().map(harmless).collect();
+    let drawn = (MOST_DRAWN_BYTES / source.len().max(1)).clamp(1, MOST_DRAWN);
+    let mut text: String =
+        diagnostics.iter().take(drawn).map(|diagnostic| draw(&source, diagnostic) + "\n\n").collect();
+    if diagnostics.len() > drawn {
+        text += &format!("and {} more, which --format json lists\n", diagnostics.len() - drawn);
+    }
+    text
+}
+
+fn draw(source: &str, diagnostic: &Diagnostic) -> String {
+    let level = match diagnostic.severity {
+        Severity::Warning => Level::WARNING,
+        Severity::Error => Level::ERROR,
+    };
+    let title = level.primary_title(printable(&diagnostic.message)).id(diagnostic.rule.name());
+    let underlined =
+        Snippet::source(source).annotation(AnnotationKind::Primary.span(diagnostic.span.range()));
+    let mut groups = vec![Group::with_title(title).element(underlined)];
+    if let Some(fix) = &diagnostic.fix {
+        let title = if fix.safe {
+            "`whither lint --fix` applies this, which changes nothing else"
+        } else {
+            "suggested, as it can change what the command does"
+        };
+        let patches = fix.edits.iter().map(|edit| Patch::new(edit.span.range(), printable(&edit.text)));
+        groups.push(
+            Group::with_title(Level::HELP.secondary_title(title))
+                .element(Snippet::source(source).patches(patches)),
+        );
+    }
+    Renderer::styled().render(&groups)
+}

@@ -1,0 +1,175 @@
+//! Codex: each command gets a new shell, in a directory of the call's choice.
+//!
+//! A `CommandExecution` item is the best record of a call, and the only one in code mode. Older
+//! releases have only the model's `function_call` and its output.
+
+use std::path::{Path, PathBuf};
+
+use super::{INSTRUCTION_NAMES, user_dir};
+use crate::api::{Shell, ShellModel};
+use crate::base::Environment;
+use crate::base::path_text::file_name;
+use crate::hosts::json::{Json, after_each};
+use crate::hosts::log::{Call, Fact, LogFormat, LogLine, MAX_COMMAND_BYTES, Replay, Report};
+use crate::programs::patched_files;
+
+pub(super) struct Format;
+
+impl LogFormat for Format {
+    fn places(&self, _root: &Path, environment: &Environment) -> Vec<PathBuf> {
+        let Some(dir) = user_dir(environment) else { return Vec::new() };
+        vec![dir.join("sessions"), dir.join("archived_sessions")]
+    }
+
+    fn recognizes(&self, line: &LogLine) -> bool {
+        matches!(line.kind(), "session_meta" | "turn_context" | "response_item" | "event_msg")
+            && line.has("payload")
+    }
+
+    fn cwd<'a>(&self, line: &LogLine<'a>) -> Json<'a> {
+        match line.kind() {
+            "session_meta" | "turn_context" => line.get("payload").get("cwd"),
+            _ => Json::default(),
+        }
+    }
+
+    fn begins_conversation(&self, line: &LogLine, _open: &Replay) -> bool {
+        line.kind() == "session_meta"
+    }
+
+    fn read(&self, line: &LogLine, replay: &mut Replay, report: Report) {
+        if line.kind() == "session_meta" && replay.is_on_windows() {
+            replay.shell = Shell::Powershell;
+        }
+        let [kind, id, name, arguments, action, input, output, item, content] = line.get("payload").fields([
+            "type",
+            "call_id",
+            "name",
+            "arguments",
+            "action",
+            "input",
+            "output",
+            "item",
+            "content",
+        ]);
+        match (kind.tag(), name.tag()) {
+            ("message", _) => context(content, replay, report),
+            ("item_completed", _) => completed(item, replay, report),
+            ("function_call", "exec_command" | "shell" | "shell_command" | "container.exec") => {
+                requested(id, Json(arguments.text().unwrap_or_default().trim_ascii()), replay, report);
+            }
+            ("local_shell_call", _) => requested(id, action, replay, report),
+            ("custom_tool_call", "apply_patch") if replay.is_new(id) => {
+                patched_files(&input.text().unwrap_or_default())
+                    .for_each(|(path, _)| replay.opened(path, report));
+            }
+            ("function_call_output", _) => {
+                if let Some(call) = replay.answered(id)
+                    && replay.is_new(id)
+                {
+                    report(Fact::Ran { call, output, end: None });
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// What Codex tells the model at the start: its shell, and the AGENTS.md files down to a directory.
+fn context(content: Json, replay: &mut Replay, report: Report) {
+    for tagged in after_each(content.0, "<shell>") {
+        replay.shell = tagged.split('<').next().and_then(shell_named).unwrap_or(replay.shell);
+        if !content.0.contains("<user_instructions>") {
+            report(Fact::StartIsRecorded);
+        }
+    }
+    for dir in after_each(content.0, "# AGENTS.md instructions for ") {
+        let ends = dir.match_indices(['/', '\\']).map(|(end, _)| end).chain([dir.len()]);
+        for above in ends.map(|end| &dir[..end]) {
+            for name in INSTRUCTION_NAMES {
+                report(Fact::Shown(&format!("{above}/{name}")));
+            }
+        }
+    }
+}
+
+fn requested(id: Json, arguments: Json, replay: &mut Replay, report: Report) {
+    let [cmd, command, workdir, working_directory, shell] =
+        arguments.fields(["cmd", "command", "workdir", "working_directory", "shell"]);
+    let Some(mut call) = call_of(id, if cmd.is_present() { cmd } else { command }, replay) else {
+        return;
+    };
+    if let Some(dir) = workdir.text().or_else(|| working_directory.text()) {
+        call.cwd = replay.resolve(&dir);
+    }
+    call.shell = shell.text().and_then(|shell| shell_named(&shell)).unwrap_or(call.shell);
+    replay.await_result(call, report);
+}
+
+fn completed(item: Json, replay: &mut Replay, report: Report) {
+    let [kind, id, command, cwd, source, output, changes] =
+        item.fields(["type", "id", "command", "cwd", "source", "aggregated_output", "changes"]);
+    match kind.tag() {
+        "CommandExecution" if !matches!(source.tag(), "user_shell" | "unified_exec_interaction") => {
+            replay.answered(id);
+            let Some(mut call) = call_of(id, command, replay) else { return };
+            if !replay.is_new(id) {
+                return;
+            }
+            if let Some(uri) = cwd.text() {
+                call.cwd = path_of_uri(&uri).and_then(|dir| replay.resolve(&dir));
+            }
+            report(Fact::Ran { call, output, end: None });
+        }
+        "FileChange" if replay.is_new(id) => {
+            changes.each(|path, _| replay.opened(&path, report));
+        }
+        _ => {}
+    }
+}
+
+/// The call for a command that is given as shell text, or as a program and its arguments.
+fn call_of(id: Json, command: Json, replay: &Replay) -> Option<Call> {
+    // Its text is at least as long as the command, and is left unread.
+    if command.0.len() > 2 * MAX_COMMAND_BYTES {
+        return Some(replay.call(id, command.0, ShellModel::Fresh));
+    }
+    if let Some(text) = command.text() {
+        return Some(replay.call(id, &text, ShellModel::Fresh));
+    }
+    let argv: Vec<String> = serde_json::from_str(command.0).ok()?;
+    let (shell, text) = match (shell_named(argv.first()?), &argv[1..]) {
+        (Some(shell), [.., flag, text]) if flag.starts_with('-') && flag.ends_with('c') => {
+            (shell, text.clone())
+        }
+        (shell, _) => (shell.unwrap_or(Shell::Bash), shlex::try_join(argv.iter().map(String::as_str)).ok()?),
+    };
+    let mut call = replay.call(id, &text, ShellModel::Fresh);
+    call.shell = shell;
+    Some(call)
+}
+
+/// The path in a `file:` URI. Anything else is a path already.
+fn path_of_uri(uri: &str) -> Option<String> {
+    let Some(encoded) = uri.strip_prefix("file://") else {
+        return Some(uri.to_owned());
+    };
+    let path = percent_encoding::percent_decode_str(encoded).decode_utf8().ok()?.into_owned();
+    Some(match path.as_bytes() {
+        [b'/', _, b':', ..] => path[1..].to_owned(),
+        [b'/', ..] => path,
+        _ => format!("//{path}"),
+    })
+}
+
+/// The shell that a program is, if it is one.
+fn shell_named(program: &str) -> Option<Shell> {
+    match Shell::of_program(program) {
+        Shell::Other => match file_name(program) {
+            "sh" | "dash" => Some(Shell::Bash),
+            "fish" | "nu" => Some(Shell::Other),
+            _ => None,
+        },
+        shell => Some(shell),
+    }
+}

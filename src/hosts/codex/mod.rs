@@ -1,0 +1,87 @@
+//! The Codex CLI.
+
+mod log;
+mod protocol;
+mod transcript;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::install::{Attachment, ByteOrderMark, HookGroup, Hooks, Scope, Setup};
+use super::log::LogFormat;
+use super::protocol::command_hook;
+use super::tools::{Tool, Tools};
+use super::{Host, Message};
+use crate::base::Environment;
+
+pub(super) struct Codex;
+
+static TOOLS: Tools =
+    Tools { by_name: &[("Bash", Tool::Shell), ("apply_patch", Tool::Patch("command"))], path_prefixes: &[] };
+
+/// What it looks for in each directory. It takes only the first that is there.
+const INSTRUCTION_NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
+
+fn user_dir(environment: &Environment) -> Option<PathBuf> {
+    environment.dir_or_default("CODEX_HOME", ".codex")
+}
+
+impl Host for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn title(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn decode<'a>(
+        &self,
+        payload: &'a str,
+        environment: &'a Environment,
+    ) -> serde_json::Result<Option<Message<'a>>> {
+        Ok(protocol::message(serde_json::from_str(payload)?, environment))
+    }
+
+    fn trial_payload(&self, dir: &Path, command: &str) -> Value {
+        command_hook::trial_payload("Bash", dir, command)
+    }
+
+    fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup> {
+        let file = scope.shared_dir(self, user_dir(environment), project.join(".codex"))?.join("hooks.json");
+        // 0 is no limit. The default one would cut a long file in the middle.
+        let unlimited = |event, matcher| HookGroup {
+            event,
+            matcher,
+            options: vec![("additionalContextLimit", 0.into())],
+        };
+        let groups = vec![
+            unlimited("SessionStart", None),
+            unlimited("SubagentStart", None),
+            HookGroup::new("PostCompact", None),
+            unlimited("PreToolUse", Some(TOOLS.matcher())),
+            unlimited("PostToolUse", Some("Bash".into())),
+        ];
+        Ok(Setup {
+            host: &Self,
+            attachment: Attachment::Hooks(Hooks { file, groups, byte_order_mark: ByteOrderMark::Fatal }),
+            next_step: "Codex skips hooks until you trust them: start it, type /hooks, and trust whither's."
+                .into(),
+        })
+    }
+
+    /// Only Codex can tell whether a trust that was once given still holds.
+    fn caveat(&self, setup: &Setup, environment: &Environment) -> Option<&'static str> {
+        let config = user_dir(environment).and_then(|dir| fs::read_to_string(dir.join("config.toml")).ok());
+        let key = format!("{}:pre_tool_use:", setup.file().display());
+        let was_trusted = config.is_some_and(|config| config.contains(&key));
+        (!was_trusted).then_some("Codex skips it until you trust it: start Codex and type /hooks.")
+    }
+
+    fn log_format(&self) -> &'static dyn LogFormat {
+        &log::Format
+    }
+}

@@ -1,0 +1,74 @@
+//! Codex's hook payloads, its shell, and what it does without telling a hook.
+
+use std::path::PathBuf;
+
+use super::{Codex, INSTRUCTION_NAMES, TOOLS, transcript};
+use crate::api::{Shell, ShellModel};
+use crate::base::{Checkout, Dialect, Disk, Environment, HostPath, ShellPath};
+use crate::context::ProjectView;
+use crate::hosts::Host;
+use crate::hosts::Message;
+use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite};
+use crate::session::{History, HostFacts, Profile, Room, Startup, UnknownDir, Wait};
+
+const PROFILE: Profile =
+    Profile { unknown_dir: UnknownDir::Asked, room: Room::Unlimited, output_bytes: 10_000 };
+/// Codex cuts the files that it loads at the start to this many bytes in all.
+const START_BYTES: u64 = 32 << 10;
+
+struct Facts<'a> {
+    environment: &'a Environment,
+    transcript: Option<PathBuf>,
+}
+
+pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) -> Option<Message<'a>> {
+    let kind = payload.kind(payload.action(&TOOLS, environment))?;
+    let shell = HookShell { program: shell(&payload.cwd, environment), model: ShellModel::Fresh };
+    let facts = Facts { environment, transcript: payload.transcript_path.clone() };
+    // Codex takes a rewrite only with `allow`, and still asks for approval.
+    Some(payload.into_message(kind, shell, PROFILE, facts, Rewrite::WithAllow))
+}
+
+/// Codex runs the user's login shell if it knows that, and PowerShell on Windows.
+fn shell(cwd: &str, environment: &Environment) -> Shell {
+    match environment.text("SHELL").map(Shell::of_program) {
+        _ if Dialect::of(cwd).is_windows() => Shell::Powershell,
+        None | Some(Shell::Other) if cfg!(target_os = "macos") => Shell::Zsh,
+        None | Some(Shell::Other) => Shell::Bash,
+        Some(shell) => shell,
+    }
+}
+
+impl HostFacts for Facts<'_> {
+    fn name(&self) -> Option<&'static str> {
+        Some(Codex.name())
+    }
+
+    /// Codex runs its hooks in the directory that it began in.
+    fn start_dir(&self, disk: &Disk, checkout: Option<Checkout>) -> Option<HostPath> {
+        let own = self.environment.current_dir()?.to_str()?;
+        (Checkout::of(disk, &disk.dialect.absolute(own)?)? == checkout?).then(|| HostPath::new(own))
+    }
+
+    fn history(&self, _wait: Wait) -> Option<History> {
+        transcript::history(self.transcript.as_deref()?)
+    }
+
+    fn hides_cwd(&self) -> bool {
+        self.transcript.as_deref().is_some_and(transcript::hides_workdir)
+    }
+
+    fn startup(&self, view: ProjectView) -> Startup {
+        let first_in = |dir: ShellPath| {
+            let mut paths = INSTRUCTION_NAMES.iter().map(|name| dir.child(name));
+            paths.find_map(|path| Some((view.disk.metadata(&path)?.len(), path)))
+        };
+        let mut total = 0;
+        let files = view.dirs_down_to(&view.project.start).into_iter().filter_map(first_in);
+        let whole = files.take_while(|(bytes, _)| {
+            total += bytes;
+            total <= START_BYTES
+        });
+        Startup { loaded: whole.map(|(_, path)| path).collect(), ..Startup::default() }
+    }
+}

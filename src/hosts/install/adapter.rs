@@ -1,0 +1,120 @@
+//! Installing an adapter: its source with our command line in it, and the files beside it.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use jsonc_parser::cst::CstNode;
+use serde_json::json;
+
+use super::settings::{self, Edit, Settings};
+use super::{Change, Condition};
+use crate::base::Environment;
+
+pub(in crate::hosts) struct Adapter {
+    pub file: PathBuf,
+    /// It assigns a list of words to `COMMAND`.
+    pub source: String,
+    /// The other files in its directory, by name.
+    pub companions: &'static [(&'static str, &'static str)],
+    pub listing: Option<Listing>,
+}
+
+/// The list in a host's settings that must name the adapter's directory.
+pub(in crate::hosts) struct Listing {
+    pub file: PathBuf,
+    pub key: &'static str,
+    /// The directory's name, beside the settings.
+    pub package: &'static str,
+}
+
+impl Adapter {
+    pub(super) fn plan(&self, argv: Option<&[String]>, environment: &Environment) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (name, text) in self.companions {
+            changes.push(Change::to(self.file.with_file_name(name), argv.map(|_| (*text).to_owned()))?);
+        }
+        changes.push(Change::to(self.file.clone(), argv.map(|argv| with_command(&self.source, argv)))?);
+        if let Some(listing) = &self.listing {
+            let add = |settings: &Settings| listing.add_to(settings);
+            let add = argv.map(|_| &add as Edit);
+            changes.push(settings::change(
+                &listing.file,
+                add,
+                &|settings| listing.remove_from(settings),
+                environment,
+            )?);
+        }
+        if argv.is_none() {
+            // Nothing may name a file that is not there.
+            changes.reverse();
+        }
+        Ok(changes)
+    }
+
+    pub(super) fn condition(&self, argv: &[String], environment: &Environment) -> Result<Condition> {
+        let mut changes = self.plan(Some(argv), environment)?;
+        let lines = |text: &Option<String>| text.as_ref().map(|text| text.replace("\r\n", "\n"));
+        changes.retain(|change| lines(&change.old) != lines(&change.new));
+        let is_unlisted = |listing: &Listing| changes.iter().any(|change| change.path == listing.file);
+        // The adapters of release 0.1 run a hook for each event, and need no client beside them.
+        let runs_hooks = argv.get(1).is_some_and(|subcommand| subcommand == "hook");
+        Ok(match changes[..] {
+            [] => Condition::Current,
+            _ if runs_hooks && !self.listing.as_ref().is_some_and(is_unlisted) => Condition::Outdated,
+            _ => Condition::Incomplete,
+        })
+    }
+}
+
+impl Listing {
+    pub(super) fn package_dir(&self) -> PathBuf {
+        self.file.with_file_name(self.package)
+    }
+
+    /// An entry is a path from the settings, or an object with one as its `source`.
+    fn is_ours(&self, entry: &CstNode) -> bool {
+        let entry = entry.to_serde_value().unwrap_or_default();
+        let source = entry.get("source").unwrap_or(&entry).as_str();
+        source.zip(self.file.parent()).is_some_and(|(source, dir)| dir.join(source) == self.package_dir())
+    }
+
+    fn add_to(&self, settings: &Settings) -> Result<()> {
+        let list = settings::list_or_new(&settings.top, self.key)?;
+        if !list.elements().iter().any(|entry| self.is_ours(entry)) {
+            list.append(self.package.into());
+        }
+        Ok(())
+    }
+
+    fn remove_from(&self, settings: &Settings) -> Result<()> {
+        let Some(property) = settings::property(&settings.top, self.key) else { return Ok(()) };
+        let entries = property.array_value().map_or_else(Vec::new, |list| list.elements());
+        let (ours, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| self.is_ours(entry));
+        if others.is_empty() && !ours.is_empty() {
+            property.remove();
+        } else {
+            ours.into_iter().for_each(CstNode::remove);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn registered(source: &str) -> Result<Vec<String>> {
+    command_in(source)
+        .and_then(|list| serde_json::from_str(&source[list]).ok())
+        .context("it has no COMMAND line")
+}
+
+/// Where an adapter's source has the list that it assigns to `COMMAND`.
+fn command_in(source: &str) -> Option<Range<usize>> {
+    let line = source.find("COMMAND: ")?;
+    let start = line + source[line..].find("= [")? + 2;
+    Some(start..start + source[start..].lines().next()?.rfind(']')? + 1)
+}
+
+fn with_command(source: &str, argv: &[String]) -> String {
+    let list = command_in(source).expect("each adapter assigns to COMMAND");
+    let words: Vec<_> = argv.iter().map(|word| json!(word).to_string()).collect();
+    format!("{}[{}]{}", &source[..list.start], words.join(", "), &source[list.end..])
+}

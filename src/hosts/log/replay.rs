@@ -1,0 +1,203 @@
+//! One logged conversation as far as it has been read: where its shell is, and which calls await a result.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::{LogFormat, LogLine};
+use crate::api::{Shell, ShellModel};
+use crate::base::{Dialect, HostPath, ShellPath, limits};
+use crate::hosts::json::Json;
+use crate::hosts::tools::{Tool, Tools};
+use crate::session::Action;
+
+/// Four times the longest command seen in real use.
+pub(crate) const MAX_COMMAND_BYTES: usize = 64 << 10;
+/// How many calls may wait for their results, and how many finished ones are remembered.
+const MAX_CALLS: usize = 128;
+const MAX_ID_BYTES: usize = 256;
+
+/// What a log shows, whichever host wrote it.
+pub(crate) enum Fact<'a> {
+    /// The conversation began in this directory.
+    Started(HostPath),
+    /// The log says which files the host loaded at the start. Older releases' logs do not.
+    StartIsRecorded,
+    /// The model was shown the instruction file at this path.
+    Shown(&'a str),
+    /// A file tool read or wrote this file.
+    Opened(ShellPath),
+    /// A file tool looked under this directory.
+    Searched(ShellPath),
+    Ran {
+        call: Call,
+        output: Json<'a>,
+        /// The shell's directory afterwards, where the host kept the one that the command ended in.
+        end: Option<ShellPath>,
+    },
+}
+
+/// Where facts go.
+pub(crate) type Report<'r> = &'r mut dyn FnMut(Fact);
+
+/// A shell command that the model asked for.
+pub(crate) struct Call {
+    id: String,
+    /// `None` for one that is too long to judge.
+    pub command: Option<String>,
+    pub cwd: Option<ShellPath>,
+    pub shell: Shell,
+    pub model: ShellModel,
+    pub log: Rc<str>,
+    pub line: u64,
+}
+
+pub(crate) struct Replay {
+    /// The host's id for the conversation, where each line repeats that.
+    pub(in crate::hosts) id: String,
+    /// The shell of the calls that name none.
+    pub(in crate::hosts) shell: Shell,
+    start: Option<ShellPath>,
+    cwd: Option<ShellPath>,
+    dialect: Dialect,
+    waiting: VecDeque<Call>,
+    finished: VecDeque<String>,
+    log: Rc<str>,
+    line: u64,
+}
+
+impl Replay {
+    pub fn new() -> Self {
+        let (id, start, cwd, waiting, finished, log, line) = Default::default();
+        Self { id, shell: Shell::Bash, start, cwd, dialect: Dialect::Posix, waiting, finished, log, line }
+    }
+
+    /// Reads line number `number` of the log at `log`.
+    pub fn read(
+        &mut self,
+        format: &dyn LogFormat,
+        line: &LogLine,
+        log: &Rc<str>,
+        number: u64,
+        report: Report,
+    ) {
+        (self.log, self.line) = (Rc::clone(log), number);
+        if format.recognizes(line)
+            && let Some(cwd) = format.cwd(line).text()
+        {
+            self.set_cwd(&cwd, report);
+        }
+        format.read(line, self, report);
+    }
+
+    /// Reports the calls that never got a result.
+    pub fn finish(self, report: Report) {
+        self.waiting
+            .into_iter()
+            .for_each(|call| report(Fact::Ran { call, output: Json::default(), end: None }));
+    }
+}
+
+/// For the hosts' formats.
+impl Replay {
+    pub(in crate::hosts) fn is_on_windows(&self) -> bool {
+        self.dialect.is_windows()
+    }
+
+    /// Sets the directory that the next call starts in. The first is the conversation's start.
+    fn set_cwd(&mut self, dir: &str, report: Report) {
+        if self.start.is_none() && dir.len() <= limits::PATH_BYTES {
+            self.dialect = Dialect::of(dir);
+        }
+        self.cwd = self.resolve(dir);
+        if let (None, Some(start)) = (&self.start, &self.cwd) {
+            report(Fact::Started(self.dialect.export(start)));
+            self.start = Some(start.clone());
+        }
+    }
+
+    pub(in crate::hosts) fn return_to_start(&mut self) {
+        self.cwd.clone_from(&self.start);
+    }
+
+    /// The shell is now in `dir`, so calls that were asked for but have not run yet start there.
+    pub(in crate::hosts) fn shell_moved(&mut self, dir: &str, report: Report) {
+        self.set_cwd(dir, report);
+        for call in self.waiting.iter_mut().filter(|call| call.model == ShellModel::Persistent) {
+            call.cwd.clone_from(&self.cwd);
+        }
+    }
+
+    /// `path` from the current directory.
+    pub(in crate::hosts) fn resolve(&self, path: &str) -> Option<ShellPath> {
+        if path.len() > limits::PATH_BYTES {
+            return None;
+        }
+        let from_cwd = || Some(self.dialect.resolve(self.cwd.as_ref()?, path));
+        self.dialect.absolute(path).or_else(from_cwd).filter(|path| path.as_str().len() <= limits::PATH_BYTES)
+    }
+
+    /// A call in the current directory and shell.
+    pub(in crate::hosts) fn call(&self, id: Json, command: &str, model: ShellModel) -> Call {
+        Call {
+            id: Self::key(id).to_owned(),
+            command: (command.len() <= MAX_COMMAND_BYTES).then(|| command.to_owned()),
+            cwd: self.cwd.clone(),
+            shell: self.shell,
+            model,
+            log: Rc::clone(&self.log),
+            line: self.line,
+        }
+    }
+
+    pub(in crate::hosts) fn await_result(&mut self, call: Call, report: Report) {
+        self.waiting.push_back(call);
+        if self.waiting.len() > MAX_CALLS
+            && let Some(call) = self.waiting.pop_front()
+        {
+            report(Fact::Ran { call, output: Json::default(), end: None });
+        }
+    }
+
+    /// The call that was waiting for the result `id`.
+    pub(in crate::hosts) fn answered(&mut self, id: Json) -> Option<Call> {
+        let index = self.waiting.iter().position(|call| call.id == Self::key(id))?;
+        self.waiting.remove(index)
+    }
+
+    /// Whether the call `id` is met for the first time, for a host that logs one call in several ways.
+    pub(in crate::hosts) fn is_new(&mut self, id: Json) -> bool {
+        let is_new = !self.finished.iter().any(|known| known == Self::key(id));
+        if is_new && id.is_present() {
+            self.finished.truncate(MAX_CALLS);
+            self.finished.push_front(Self::key(id).to_owned());
+        }
+        is_new
+    }
+
+    /// Reports the paths in a call of one of `tools`, if that is a file tool.
+    pub(in crate::hosts) fn file_tool(&self, tools: &Tools, name: &str, input: Json, report: Report) {
+        let is_search = matches!(tools.get(name), Some(Tool::Search | Tool::Glob));
+        // A search of everything is no work in one directory.
+        if is_search && !input.get("path").is_present() {
+            return;
+        }
+        let Some(Action::Files(files)) = tools.action(name, input, None) else { return };
+        // No log says where `~` was.
+        for path in files
+            .iter()
+            .filter(|file| !file.path.starts_with('~'))
+            .filter_map(|file| self.resolve(&file.path))
+        {
+            report(if is_search { Fact::Searched(path) } else { Fact::Opened(path) });
+        }
+    }
+
+    pub(in crate::hosts) fn opened(&self, path: &str, report: Report) {
+        self.resolve(path).into_iter().for_each(|path| report(Fact::Opened(path)));
+    }
+
+    /// As much of an id as is kept. Real ones are far shorter.
+    pub(in crate::hosts) fn key(id: Json<'_>) -> &str {
+        id.0.get(..id.0.len().min(MAX_ID_BYTES)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,90 @@
+//! The OpenHands SDK. Its adapter is the module `whither_openhands.py`.
+
+mod log;
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::install::{Adapter, Attachment, Scope, Setup};
+use super::log::LogFormat;
+use super::protocol::adapter::{self, Payload, Traits};
+use super::tools::{Tool, Tools};
+use super::{Host, Message};
+use crate::api::{Shell, ShellModel};
+use crate::base::{Dialect, Environment};
+use crate::session::{Profile, Room, UnknownDir};
+
+pub(super) struct OpenHands;
+
+static TOOLS: Tools = Tools {
+    by_name: &[
+        ("terminal", Tool::Shell),
+        ("file_editor", Tool::Editor),
+        ("apply_patch", Tool::Patch("patch")),
+        ("grep", Tool::Search),
+        ("glob", Tool::Glob),
+        // These are met only in logs.
+        ("execute_bash", Tool::Shell),
+        ("str_replace_editor", Tool::Editor),
+        ("planning_file_editor", Tool::Editor),
+    ],
+    path_prefixes: &[],
+};
+
+impl Host for OpenHands {
+    fn name(&self) -> &'static str {
+        "openhands"
+    }
+
+    fn title(&self) -> &'static str {
+        "OpenHands"
+    }
+
+    fn decode<'a>(
+        &self,
+        payload: &'a str,
+        environment: &'a Environment,
+    ) -> serde_json::Result<Option<Message<'a>>> {
+        let payload: Payload = serde_json::from_str(payload)?;
+        let traits = Traits {
+            name: self.name(),
+            tools: &TOOLS,
+            // The text shares the 30,000 characters of a terminal's result.
+            profile: Profile {
+                unknown_dir: UnknownDir::Reported,
+                room: Room::Bytes(26_000),
+                output_bytes: 15_000,
+            },
+            shell_model: ShellModel::Persistent,
+            shell: if Dialect::of(&payload.dir).is_windows() { Shell::Powershell } else { Shell::Bash },
+        };
+        Ok(Some(payload.into_message(traits, environment)))
+    }
+
+    fn trial_payload(&self, dir: &Path, command: &str) -> Value {
+        adapter::trial_payload("terminal", dir, command)
+    }
+
+    fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup> {
+        let user_dir = environment.home().map(|home| home.join(".openhands"));
+        let dir = scope.shared_dir(self, user_dir, project.join(".openhands"))?;
+        let adapter = Adapter {
+            file: dir.join("whither_openhands.py"),
+            source: include_str!("whither_openhands.py").into(),
+            companions: &[("whither_client.py", include_str!("../../../clients/python/whither_client.py"))],
+            listing: None,
+        };
+        let next_step = format!(
+            "Put {} on PYTHONPATH, and before you create a Conversation:\n\n    \
+             import whither_openhands\n    whither_openhands.enable()",
+            dir.display()
+        );
+        Ok(Setup { host: &Self, attachment: Attachment::Adapter(adapter), next_step })
+    }
+
+    fn log_format(&self) -> &'static dyn LogFormat {
+        &log::Format
+    }
+}

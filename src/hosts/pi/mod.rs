@@ -1,0 +1,94 @@
+//! The Pi coding agent. Its adapter is the extension `index.ts`.
+
+mod log;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::install::{Adapter, Attachment, Listing, Scope, Setup};
+use super::log::LogFormat;
+use super::protocol::adapter::{self, Payload, Traits};
+use super::tools::{Tool, Tools};
+use super::{Host, Message};
+use crate::api::{Shell, ShellModel};
+use crate::base::Environment;
+use crate::session::{Profile, Room, UnknownDir};
+
+pub(super) struct Pi;
+
+static TOOLS: Tools = Tools {
+    by_name: &[
+        ("bash", Tool::Shell),
+        ("read", Tool::Read("path")),
+        ("edit", Tool::Write("path")),
+        ("write", Tool::Write("path")),
+        ("grep", Tool::Search),
+        ("ls", Tool::Search),
+        ("find", Tool::Glob),
+    ],
+    path_prefixes: &["@", "file://"],
+};
+
+/// The package's directory, beside the settings that name it.
+const PACKAGE: &str = "whither";
+/// In a checkout the extension imports the client from there. Installed, it has a copy beside it.
+const CLIENT_IN_CHECKOUT: &str = "../../../clients/typescript/";
+
+fn user_dir(environment: &Environment) -> Option<PathBuf> {
+    environment.dir_or_default("PI_CODING_AGENT_DIR", ".pi/agent")
+}
+
+impl Host for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
+    }
+
+    fn title(&self) -> &'static str {
+        "Pi"
+    }
+
+    fn decode<'a>(
+        &self,
+        payload: &'a str,
+        environment: &'a Environment,
+    ) -> serde_json::Result<Option<Message<'a>>> {
+        let traits = Traits {
+            name: self.name(),
+            tools: &TOOLS,
+            // No permission rule reads the command, so it can be probed.
+            profile: Profile { unknown_dir: UnknownDir::Probed, room: Room::Unlimited, output_bytes: 40_000 },
+            shell_model: ShellModel::Fresh,
+            shell: Shell::Bash,
+        };
+        Ok(Some(serde_json::from_str::<Payload>(payload)?.into_message(traits, environment)))
+    }
+
+    fn trial_payload(&self, dir: &Path, command: &str) -> Value {
+        adapter::trial_payload("bash", dir, command)
+    }
+
+    fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup> {
+        let dir = scope.shared_dir(self, user_dir(environment), project.join(".pi"))?;
+        let adapter = Adapter {
+            file: dir.join(PACKAGE).join("index.ts"),
+            source: include_str!("index.ts").replace(CLIENT_IN_CHECKOUT, "./"),
+            companions: &[
+                ("package.json", include_str!("package.json")),
+                ("client.ts", include_str!("../../../clients/typescript/client.ts")),
+                ("protocol.ts", include_str!("../../../clients/typescript/protocol.ts")),
+            ],
+            listing: Some(Listing { file: dir.join("settings.json"), key: "packages", package: PACKAGE }),
+        };
+        Ok(Setup {
+            host: &Self,
+            attachment: Attachment::Adapter(adapter),
+            next_step: "Start Pi, or type /reload. /list-context shows what has been loaded.".into(),
+        })
+    }
+
+    fn log_format(&self) -> &'static dyn LogFormat {
+        &log::Format
+    }
+}

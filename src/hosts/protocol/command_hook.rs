@@ -1,0 +1,184 @@
+//! Command hooks with `hook_event_name` in, and `hookSpecificOutput` out.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
+
+use crate::api::{Shell, ShellModel};
+use crate::base::Environment;
+use crate::hosts::Message;
+use crate::hosts::json::Json;
+use crate::hosts::tools::Tools;
+use crate::session::{Action, Event, EventKind, HostFacts, Profile, Reply, Room, UnknownDir};
+
+#[derive(Deserialize)]
+pub(in crate::hosts) struct Payload<'a> {
+    pub hook_event_name: String,
+    session_id: Option<String>,
+    agent_id: Option<String>,
+    pub cwd: String,
+    pub transcript_path: Option<PathBuf>,
+    source: Option<String>,
+    file_path: Option<String>,
+    tool_name: Option<String>,
+    tool_use_id: Option<String>,
+    tool_target_is_remote: Option<bool>,
+    #[serde(default, borrow)]
+    pub tool_input: Json<'a>,
+    #[serde(default, borrow)]
+    pub tool_response: Json<'a>,
+    #[serde(default, borrow)]
+    error: Json<'a>,
+}
+
+/// What a host needs beside a rewritten command before it runs that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::hosts) enum Rewrite {
+    Alone,
+    /// The decision `allow`. This is only for a host where that decision grants nothing.
+    WithAllow,
+}
+
+// A host may drop the whole output if it has one key too many.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    hook_specific_output: Specific<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Specific<'a> {
+    hook_event_name: &'a str,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    additional_context: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision_reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    updated_input: Option<BTreeMap<String, &'a RawValue>>,
+}
+
+impl<'a> Payload<'a> {
+    pub fn is_subagent(&self) -> bool {
+        self.agent_id.as_ref().is_some_and(|agent| !agent.is_empty())
+    }
+
+    pub fn tool(&self) -> &str {
+        self.tool_name.as_deref().unwrap_or_default()
+    }
+
+    /// What the tool call does, if this payload is about one that runs on this machine.
+    pub fn action(&self, tools: &Tools, environment: &Environment) -> Option<Action> {
+        if self.tool_target_is_remote == Some(true) {
+            return None;
+        }
+        tools.action(self.tool(), self.tool_input, environment.home())
+    }
+
+    pub fn before(&self, action: Action) -> EventKind {
+        EventKind::Before { call: self.tool_use_id.clone().unwrap_or_default(), action }
+    }
+
+    /// What the event is, by its usual meaning.
+    pub fn kind(&self, action: Option<Action>) -> Option<EventKind> {
+        let after = |output| EventKind::After { call: self.tool_use_id.clone().unwrap_or_default(), output };
+        Some(match (self.hook_event_name.as_str(), action) {
+            ("SessionStart", _) if matches!(self.source.as_deref(), Some("resume" | "fork")) => {
+                EventKind::Restored
+            }
+            ("SessionStart", _) => EventKind::Lost,
+            // A subagent that is resumed starts again, with its history.
+            ("SubagentStart", _) if self.is_subagent() => EventKind::Start,
+            // The main agent's compaction comes as a SessionStart.
+            ("PostCompact", _) if self.is_subagent() => EventKind::Lost,
+            ("InstructionsLoaded", _) => EventKind::Loaded,
+            ("PreToolUse", Some(action)) => self.before(action),
+            ("PostToolUse", Some(Action::Command(_))) => after(self.tool_response.all_text()),
+            ("PostToolUseFailure", Some(Action::Command(_))) => after(self.error.all_text()),
+            ("PostToolUse" | "PostToolUseFailure", Some(_)) => after(String::new()),
+            _ => return None,
+        })
+    }
+
+    pub fn into_message(
+        self,
+        kind: EventKind,
+        shell: HookShell,
+        mut profile: Profile,
+        facts: impl HostFacts + 'a,
+        rewrite: Rewrite,
+    ) -> Message<'a> {
+        // After a compaction the shell may be anywhere.
+        let begins = self.hook_event_name == "SessionStart" && self.source.as_deref() != Some("compact");
+        let says_where_shell_is =
+            !matches!(kind, EventKind::After { .. }) || profile.unknown_dir == UnknownDir::Reported;
+        if self.hook_event_name == "PostCompact" {
+            // This hook's output does not reach the model.
+            profile.room = Room::Bytes(0);
+        }
+        let event = Event {
+            agent: self.agent_id,
+            dir: begins.then(|| self.cwd.clone()),
+            cwd: says_where_shell_is.then_some(self.cwd),
+            shell: shell.program,
+            shell_model: Some(shell.model),
+            loaded: self.file_path.into_iter().collect(),
+            ..Event::without_dir(self.session_id.unwrap_or_default(), kind)
+        };
+        let encode =
+            move |reply| encode(reply, &self.hook_event_name, self.tool_input, rewrite).unwrap_or_default();
+        Message { event, profile, facts: Box::new(facts), encode: Box::new(encode) }
+    }
+}
+
+/// The shell that a call runs in, which a payload does not say.
+pub(in crate::hosts) struct HookShell {
+    pub program: Shell,
+    pub model: ShellModel,
+}
+
+fn encode(
+    reply: Reply,
+    hook_event_name: &str,
+    tool_input: Json,
+    rewrite: Rewrite,
+) -> serde_json::Result<String> {
+    if reply.context.is_empty() && reply.refusal.is_none() && reply.command.is_none() {
+        return Ok(String::new());
+    }
+    let command = reply.command.map(|command| to_raw_value(&command)).transpose()?;
+    let mut updated_input = None;
+    if let Some(command) = command.as_deref() {
+        let mut arguments: BTreeMap<String, &RawValue> = serde_json::from_str(tool_input.0)?;
+        arguments.insert("command".into(), command);
+        updated_input = Some(arguments);
+    }
+    let permission_decision = match (&reply.refusal, &updated_input) {
+        (Some(_), _) => Some("deny"),
+        (None, Some(_)) if rewrite == Rewrite::WithAllow => Some("allow"),
+        (None, _) => None,
+    };
+    let hook_specific_output = Specific {
+        hook_event_name,
+        additional_context: reply.context,
+        permission_decision,
+        permission_decision_reason: reply.refusal,
+        updated_input,
+    };
+    Ok(serde_json::to_string(&Output { hook_specific_output })? + "\n")
+}
+
+pub(in crate::hosts) fn trial_payload(tool: &str, dir: &Path, command: &str) -> Value {
+    json!({
+        "hook_event_name": "PreToolUse",
+        "session_id": "trial",
+        "cwd": dir,
+        "tool_name": tool,
+        "tool_input": {"command": command},
+    })
+}

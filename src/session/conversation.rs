@@ -1,0 +1,132 @@
+//! One event of one conversation: what is known at that moment, and the steps that replies share.
+
+use super::place::Place;
+use super::store::Retention;
+use super::{Event, EventKind, HostFacts, Reply, Session, State, listing, notes};
+use crate::analysis::{Access, Machine};
+use crate::analyzer::{self, Analyzer, Study};
+use crate::api::{Answer, Error, Shell};
+use crate::base::ShellPath;
+use crate::config::Config;
+use crate::context::{Delivery, Ledger, Need};
+
+pub(super) struct Conversation<'a> {
+    pub session: &'a Session,
+    pub host: &'a dyn HostFacts,
+    pub event: &'a Event,
+    pub place: &'a Place,
+    pub state: &'a mut State,
+    pub ledger: &'a mut Ledger,
+    pub retention: Retention,
+}
+
+/// Where a command starts.
+pub(super) struct Start {
+    pub dir: ShellPath,
+    pub is_certain: bool,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn reply(mut self) -> Result<Reply, Error> {
+        self.catch_up();
+        let mut reply = Reply::default();
+        match &self.event.kind {
+            EventKind::Start | EventKind::Lost | EventKind::Restored => self.introduce(&mut reply),
+            EventKind::Prompt => reply.instruction = self.introduction(),
+            EventKind::Loaded => {}
+            EventKind::Before { call, action } => self.before(call, action, &mut reply)?,
+            EventKind::After { call, output } => self.after(call, output, &mut reply),
+            EventKind::List => reply.context = listing::text(self.ledger),
+            EventKind::Analyze { command } => reply.answer = Some(self.analyze(command)?),
+        }
+        Ok(reply)
+    }
+
+    pub fn config(&self) -> &'a Config {
+        self.place.project.as_ref().map_or(&self.session.config, |project| &project.config)
+    }
+
+    pub fn study<'c>(&self, command: &'c str, cwd: ShellPath) -> Result<Study<'c>, Error>
+    where
+        'a: 'c,
+    {
+        // Read as Bash, a command for a shell such as fish still says which files it touches.
+        let shell = if self.event.shell == Shell::Other { Shell::Bash } else { self.event.shell };
+        self.analyzer(shell).study(command, cwd)
+    }
+
+    fn analyzer(&self, shell: Shell) -> Analyzer<'a> {
+        let (config, place) = (self.config(), self.place);
+        let machine = Machine {
+            dialect: place.dialect(),
+            disk: place.view().map(|view| view.disk),
+            shell,
+            shell_model: self.event.shell_model,
+            variables: &place.variables,
+            dir_flags: &config.dir_flags,
+        };
+        let root = place.project.as_ref().map(|project| project.root.spelled.clone());
+        Analyzer { machine, levels: &config.rules, root }
+    }
+
+    fn analyze(&self, command: &str) -> Result<Answer, Error> {
+        let start = self.start_from(&self.place.cwd);
+        if !start.is_certain {
+            return Err(Error::Event("the command's starting directory is not certain".into()));
+        }
+        let mut answer = self.analyzer(self.event.shell).study(command, start.dir)?.answer_with_fixes();
+        answer.context = self.place.view().map(|view| analyzer::context_of(&answer, view, None));
+        Ok(answer)
+    }
+
+    /// Where a command starts if the host starts its shell in `cwd`.
+    pub fn start_from(&self, cwd: &ShellPath) -> Start {
+        let Some(prefix) = self.event.prefix.as_ref().filter(|prefix| !prefix.trim().is_empty()) else {
+            return Start { dir: cwd.clone(), is_certain: !self.event.elsewhere };
+        };
+        let end = self.study(prefix, cwd.clone()).ok().map(|study| study.outline().end);
+        let has_one_end =
+            end.as_ref().and_then(|end| end.possible.as_ref()).is_some_and(|dirs| dirs.len() == 1);
+        match end.and_then(|end| self.place.dialect().absolute(&end.dir?)) {
+            Some(dir) => Start { dir, is_certain: has_one_end && !self.event.elsewhere },
+            None => Start { dir: cwd.clone(), is_certain: false },
+        }
+    }
+
+    /// The instruction against needless cds, if it is certain where commands start.
+    pub fn introduction(&self) -> Option<String> {
+        let dialect = self.place.dialect();
+        let is_subagent = self.event.subagent().is_some();
+        let own =
+            if is_subagent { self.place.cwd.clone() } else { dialect.absolute(self.place.dir.as_str())? };
+        let start = self.start_from(&own);
+        let applies = start.is_certain && self.event.shell.is_understood();
+        applies.then(|| notes::no_cd(&dialect.export(&start.dir), self.event.shell_model))
+    }
+
+    fn introduce(&mut self, reply: &mut Reply) {
+        let Some(text) = self.introduction() else { return };
+        let room = self.session.profile.room;
+        if room.measure(&text) <= room.size() && self.state.introduction.as_ref() != Some(&text) {
+            reply.context.clone_from(&text);
+            self.state.introduction = Some(text);
+        }
+    }
+
+    /// Whether the note of this name is yet to be given. From now on it counts as given.
+    pub fn is_first_time(&mut self, name: &str) -> bool {
+        self.state.said.insert(name.to_owned())
+    }
+
+    /// Adds the instructions that `touches` need to the reply's context, as far as the host has room.
+    pub fn deliver(&mut self, touches: &[Access], why: Option<&str>, reply: &mut Reply) -> Delivery {
+        let Some(view) = self.place.view() else { return Delivery::default() };
+        let own_files = self.host.own_files(view, touches, self.state.fallback);
+        let room = self.session.profile.room.after(&reply.context);
+        let delivery =
+            view.deliver(&Need { touches, why, room, host_files: own_files.as_deref() }, self.ledger);
+        reply.context += &delivery.text;
+        reply.delivered.extend(delivery.files.iter().map(|file| file.path.clone()));
+        delivery
+    }
+}

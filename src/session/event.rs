@@ -1,0 +1,193 @@
+//! What a host tells a session.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::api::{Error, Shell, ShellModel, Via};
+
+/// No system opens a longer path.
+pub(super) const MAX_NAME_BYTES: usize = 4096;
+
+/// Something that happens in a conversation.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Event {
+    /// What happens.
+    #[serde(flatten)]
+    pub kind: EventKind,
+    /// The id of one history of the model. With an empty one, nothing is remembered.
+    pub conversation: String,
+    /// A subagent's id. Each has a history of its own, and so is sent files separately.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// The absolute directory where the conversation began. Only its first event needs it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dir: Option<String>,
+    /// Where the shell is: before a call, by default `dir`, or after it, if the host can tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// The shell that runs commands, by its name or its path.
+    #[serde(default, deserialize_with = "shell_by_name_or_path")]
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub shell: Shell,
+    /// Whether the host keeps its shell between commands, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shell_model: Option<ShellModel>,
+    /// What the host runs before each command, in the same shell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prefix: Option<String>,
+    /// The shell may start somewhere other than `cwd`, so findings that rest on that are withheld.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub elsewhere: bool,
+    /// Instruction files that the model has had from its host. They are not sent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub loaded: Vec<String>,
+    /// All the text that the model now has. A file then counts as given only if it stands there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<Vec<String>>,
+}
+
+/// The kinds of [`Event`].
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "event", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The conversation starts. The reply's `context` tells the model, once, that it needs no cd.
+    Start,
+    /// A system prompt is being built. The reply's `instruction` says the same for it, every time.
+    Prompt,
+    /// A tool is about to run.
+    Before {
+        /// The call's id, which `after` repeats.
+        #[serde(default)]
+        call: String,
+        /// What it will do.
+        #[serde(flatten)]
+        action: Action,
+    },
+    /// A tool has run.
+    After {
+        /// The call's id.
+        #[serde(default)]
+        call: String,
+        /// What it printed, in which a `pwd` may tell a directory.
+        #[serde(default)]
+        output: String,
+    },
+    /// The model's history is gone, as after a compaction. The conversation starts afresh.
+    Lost,
+    /// The conversation goes on from the event's `history`, as after a resume or a fork.
+    Restored,
+    /// The host has given the model the event's `loaded` files.
+    Loaded,
+    /// A person asks what has been loaded, and why. The reply's `context` is for them.
+    List,
+    /// Asks where a command would run, without counting it as run. The reply has the `answer`.
+    Analyze {
+        /// The command's text.
+        command: String,
+    },
+}
+
+/// What a tool call does.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase", try_from = "ActionFields")]
+#[non_exhaustive]
+pub enum Action {
+    /// It runs this in the shell.
+    Command(String),
+    /// It reads or writes these, and never moves the shell.
+    Files(Vec<FileUse>),
+}
+
+/// Exactly one of these is given.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct ActionFields {
+    /// The command that the shell will run.
+    command: Option<String>,
+    /// The files that a file tool will use.
+    files: Option<Vec<FileUse>>,
+}
+
+/// A path that a file tool is given.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct FileUse {
+    /// A file or a directory, absolute or from the event's `cwd`. It need not exist.
+    pub path: String,
+    /// What is done to it: usually `read` or `write`.
+    pub via: Via,
+    /// The model is shown the file from its first line to its last.
+    #[serde(default)]
+    pub whole: bool,
+}
+
+impl Event {
+    /// An event of the conversation that began in `dir`, with a Bash that is there.
+    pub fn new(conversation: impl Into<String>, dir: impl Into<String>, kind: EventKind) -> Self {
+        Self { dir: Some(dir.into()), ..Self::without_dir(conversation.into(), kind) }
+    }
+
+    pub(crate) fn without_dir(conversation: String, kind: EventKind) -> Self {
+        Self {
+            kind,
+            conversation,
+            agent: None,
+            dir: None,
+            cwd: None,
+            shell: Shell::default(),
+            shell_model: None,
+            prefix: None,
+            elsewhere: false,
+            loaded: Vec::new(),
+            history: None,
+        }
+    }
+
+    pub(crate) fn subagent(&self) -> Option<&str> {
+        self.agent.as_deref().filter(|agent| !agent.is_empty())
+    }
+
+    /// Refuses a path or an id that no real one is as long as, and that would only cost time and disk.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let (call, files) = match &self.kind {
+            EventKind::Before { call, action: Action::Files(files) } => (Some(call), &files[..]),
+            EventKind::Before { call, .. } | EventKind::After { call, .. } => (Some(call), &[][..]),
+            _ => (None, &[][..]),
+        };
+        let paths = files.iter().map(|file| &file.path).chain(&self.loaded).chain(&self.dir).chain(&self.cwd);
+        let mut names = paths.chain([&self.conversation]).chain(&self.agent).chain(call);
+        if names.any(|name| name.len() > MAX_NAME_BYTES) {
+            return Err(Error::Event(format!("a path or an id is over {MAX_NAME_BYTES} bytes")));
+        }
+        Ok(())
+    }
+}
+
+impl FileUse {
+    /// A use that does not show the model the whole file.
+    pub fn new(path: impl Into<String>, via: Via) -> Self {
+        Self { path: path.into(), via, whole: false }
+    }
+}
+
+impl TryFrom<ActionFields> for Action {
+    type Error = &'static str;
+
+    fn try_from(fields: ActionFields) -> Result<Self, Self::Error> {
+        match (fields.command, fields.files) {
+            (Some(command), None) => Ok(Self::Command(command)),
+            (None, Some(files)) => Ok(Self::Files(files)),
+            _ => Err("a `before` event has either `command` or `files`"),
+        }
+    }
+}
+
+fn shell_by_name_or_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shell, D::Error> {
+    let program = Option::<String>::deserialize(deserializer)?;
+    Ok(program.map_or_else(Shell::default, |program| Shell::of_program(&program)))
+}

@@ -1,0 +1,81 @@
+//! What a session may ask about a host that whither knows. Each answer costs I/O, so none is sent unasked.
+
+use serde::{Deserialize, Serialize};
+
+use super::History;
+use crate::analysis::Access;
+use crate::base::{Checkout, Disk, HostPath, ShellPath};
+use crate::context::ProjectView;
+
+pub(crate) trait HostFacts {
+    /// The name that `whither loaded` shows.
+    fn name(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Where a conversation began whose first event was missed. `checkout` is the one that the shell is in.
+    fn start_dir(&self, _disk: &Disk, _checkout: Option<Checkout>) -> Option<HostPath> {
+        None
+    }
+
+    /// What the model has, by the host's own log. `None` while that cannot be read.
+    fn history(&self, _wait: Wait) -> Option<History> {
+        None
+    }
+
+    /// Whether a command may start in a directory that its event does not give.
+    fn hides_cwd(&self) -> bool {
+        false
+    }
+
+    fn startup(&self, _view: ProjectView) -> Startup {
+        Startup::default()
+    }
+
+    /// The instruction files that the host will load by itself for this event's call.
+    fn loads_for_call(&self, _view: ProjectView, _fallback: Fallback) -> Vec<ShellPath> {
+        Vec::new()
+    }
+
+    /// The host's own kinds of instruction file, which are delivered beside the configured names.
+    fn own_files<'a>(
+        &self,
+        _view: ProjectView<'a>,
+        _touches: &'a [Access],
+        _fallback: Fallback,
+    ) -> Option<OwnFiles<'a>> {
+        None
+    }
+}
+
+/// Lists a host's own instruction files for a directory.
+pub(crate) type OwnFiles<'a> = Box<dyn Fn(&ShellPath) -> Vec<ShellPath> + 'a>;
+
+/// Whether to wait a moment for a log that has not been written yet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wait {
+    No,
+    Briefly,
+}
+
+/// What a host does by itself when a conversation begins.
+#[derive(Default)]
+pub(crate) struct Startup {
+    /// The instruction files that it loads whole.
+    pub loaded: Vec<ShellPath>,
+    pub fallback: Fallback,
+}
+
+/// Whether a host reads `AGENTS.md` for want of its own kind of file. It decides that once, at the start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Fallback {
+    #[default]
+    Off,
+    On,
+}
+
+/// A host that says all there is to know in its events.
+pub(crate) struct UnknownHost;
+
+impl HostFacts for UnknownHost {}

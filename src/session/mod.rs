@@ -1,0 +1,163 @@
+//! All that an agent's host needs from whither: a conversation's events in, and replies out.
+//!
+//! The hooks and `whither serve` are clients of this module, and do nothing that it cannot.
+//!
+//! ```
+//! use whither::session::{Action, Event, EventKind, Session, Store};
+//! use whither::{Config, Environment};
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! # std::fs::create_dir(scratch.path().join("web"))?;
+//! # std::fs::write(scratch.path().join("web/AGENTS.md"), "Use pnpm.")?;
+//! # let dir = scratch.path().to_str().unwrap();
+//! let session = Session::new(Config::default(), Environment::current(), Store::in_memory());
+//! let action = Action::Command("cd web && npm test".into());
+//! let event = Event::new("conversation-1", dir, EventKind::Before { call: "call-1".into(), action });
+//!
+//! assert!(session.handle(&event)?.context.contains("Use pnpm."));
+//! assert_eq!(session.handle(&event)?.context, ""); // each file comes once
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod before;
+mod conversation;
+mod event;
+mod follow_up;
+mod history;
+mod host_facts;
+pub(crate) mod listing;
+mod notes;
+mod place;
+mod profile;
+mod recall;
+mod reply;
+mod state;
+mod store;
+
+use crate::api::Error;
+use crate::base::{Checkout, Dialect, Disk, Environment, HostPath};
+use crate::config::{Config, Mode};
+use crate::context::Ledger;
+use conversation::Conversation;
+pub use event::{Action, Event, EventKind, FileUse};
+pub(crate) use history::{History, MAX_FILES};
+pub(crate) use host_facts::{Fallback, HostFacts, OwnFiles, Startup, UnknownHost, Wait};
+use place::Place;
+pub use profile::{Profile, UnknownDir};
+pub use reply::Reply;
+pub(crate) use state::State;
+pub use store::Store;
+
+pub use crate::context::room::Room;
+
+/// Answers the events of any number of conversations.
+///
+/// It holds no lock between events, so threads and processes can share its [`Store`]. The project's
+/// `whither.toml` and its instruction files are read as they are at each event.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Session {
+    /// What the host can carry and report.
+    pub profile: Profile,
+    /// What to do about a finding, whatever the configuration says.
+    pub mode: Option<Mode>,
+    /// Refuse, once, the first write under instructions that the model has not seen, even if the
+    /// configuration does not ask for that.
+    pub before_write: bool,
+    config: Config,
+    environment: Environment,
+    store: Store,
+}
+
+impl Session {
+    /// A session under the user's `config`, for commands that run in `environment`.
+    pub fn new(config: Config, environment: Environment, store: Store) -> Self {
+        Self { profile: Profile::default(), mode: None, before_write: false, config, environment, store }
+    }
+
+    /// The reply to an event. What it holds counts as given to the model from now on.
+    ///
+    /// On an error, let the tool call go ahead.
+    pub fn handle(&self, event: &Event) -> Result<Reply, Error> {
+        self.handle_and_send(event, Ok)
+    }
+
+    /// Like [`handle`](Self::handle), but the reply counts as given only if `send` succeeds.
+    /// Other events of the conversation wait until it returns.
+    pub fn handle_and_send<T, E: From<Error>>(
+        &self,
+        event: &Event,
+        send: impl FnOnce(Reply) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.handle_from(&UnknownHost, event, send)
+    }
+
+    /// The same, for a host of which more is known than its event says.
+    pub(crate) fn handle_from<T, E: From<Error>>(
+        &self,
+        host: &dyn HostFacts,
+        event: &Event,
+        send: impl FnOnce(Reply) -> Result<T, E>,
+    ) -> Result<T, E> {
+        event.check()?;
+        self.store.with_ledger(&event.conversation, event.subagent(), |ledger, retention| {
+            let mut state = State::stored_in(ledger);
+            if event.kind == EventKind::Lost {
+                state = State { dir: Some(self.start_dir(host, event, &state)?), ..State::default() };
+                ledger.reset();
+                ledger.set_session(&state);
+                // What is lost stays lost, even if the rest of this event fails.
+                ledger.commit();
+            }
+            if has_nothing_to_do(event, &state, ledger) {
+                return send(Reply::default());
+            }
+            let place = Place::open(self, self.start_dir(host, event, &state)?, event)?;
+            let stored = state.clone();
+            let conversation = Conversation {
+                session: self,
+                host,
+                event,
+                place: &place,
+                state: &mut state,
+                ledger,
+                retention,
+            };
+            let sent = send(conversation.reply()?)?;
+            if state != stored {
+                ledger.set_session(&state);
+            }
+            ledger.commit();
+            Ok(sent)
+        })
+    }
+
+    /// Where the conversation began. Its project is found from there, wherever the shell goes.
+    fn start_dir(&self, host: &dyn HostFacts, event: &Event, state: &State) -> Result<HostPath, Error> {
+        if let Some(dir) = event.dir.as_ref().map(HostPath::new).or_else(|| state.dir.clone()) {
+            return Ok(dir);
+        }
+        let cwd =
+            HostPath::new(event.cwd.as_ref().ok_or_else(|| Error::Event("missing field `dir`".into()))?);
+        let disk = Disk::new(Dialect::of(cwd.as_str()));
+        let checkout = || Checkout::of(&disk, &disk.dialect.absolute(cwd.as_str())?);
+        let inferred = match event.subagent() {
+            None => host.start_dir(&disk, checkout()),
+            // A subagent shares the conversation's project, unless it has a worktree.
+            Some(_) if checkout().is_some_and(|checkout| checkout.linked) => None,
+            Some(_) => {
+                self.store.with_ledger(&event.conversation, None, |main, _| State::stored_in(main).dir)
+            }
+        };
+        Ok(inferred.unwrap_or(cwd))
+    }
+}
+
+/// Most events after a tool call end here, before the project is opened.
+fn has_nothing_to_do(event: &Event, state: &State, ledger: &Ledger) -> bool {
+    let EventKind::After { call, .. } = &event.kind else { return false };
+    let is_away = event.cwd.is_some() && event.cwd.as_deref() != state.dir.as_ref().map(HostPath::as_str);
+    let has_news = event.history.is_some() || !event.loaded.is_empty();
+    let is_awaited = state.pending.iter().any(|pending| pending.call == *call);
+    !is_away && !has_news && !is_awaited && ledger.unfinished().is_empty()
+}

@@ -1,0 +1,48 @@
+//! The words that a model reads, beside instruction files.
+
+use crate::api::{Diagnostic, ShellModel};
+use crate::base::HostPath;
+use crate::context::quotable;
+
+/// What opens the name of a note.
+pub(super) const OPENING: &str = "whither[";
+pub(super) const UNKNOWN_DIR: &str = "unknown-dir";
+pub(super) const MAX_FINDINGS: usize = 4;
+const MAX_MESSAGE_CHARS: usize = 500;
+
+pub(super) const CORRECTED: &str = "(It was corrected for you this time.)\n";
+pub(super) const BLOCKED: &str = "The command was not run. Correct it and run it again.\n";
+pub(super) const BEFORE_WRITE: &str = "This call was not run, because it writes under instructions that you had \
+    not seen. Read them, then make the call again, changed as they require.\n";
+
+/// The instruction against needless cds.
+pub(super) fn no_cd(dir: &HostPath, model: Option<ShellModel>) -> String {
+    let dir = quotable(dir.as_str());
+    let prefixes = format!("never prefix a command with `cd {dir} &&` or `cd $(pwd) &&`");
+    match model {
+        None => format!("Shell commands already run in {dir}. While the shell is there, {prefixes}."),
+        Some(ShellModel::Fresh) => format!(
+            "Shell commands already run in {dir}, so {prefixes}. Each command gets a new shell: \
+             a cd lasts only for the command that it is in."
+        ),
+        Some(ShellModel::Persistent) => format!(
+            "Shell commands already run in {dir}. While the shell is there, {prefixes}. \
+             The shell keeps its directory between commands, so once you have moved away, a cd back is fine."
+        ),
+    }
+}
+
+pub(super) fn finding(finding: &Diagnostic) -> String {
+    let mut message: String = finding.message.chars().take(MAX_MESSAGE_CHARS).collect();
+    if message.len() < finding.message.len() {
+        message.push('…');
+    }
+    format!("{OPENING}{}]: {message}\n", finding.rule.name())
+}
+
+pub(super) fn ask_for_pwd() -> String {
+    format!(
+        "{OPENING}{UNKNOWN_DIR}]: The target of this cd is not known before it runs, so the instructions for \
+         that directory could not be loaded. From now on, add `&& pwd` after such a cd.\n"
+    )
+}

@@ -1,0 +1,77 @@
+//! Keeping the ledger true to what the model has: from its host, and in a history that was restored.
+
+use super::conversation::Conversation;
+use super::{EventKind, History, Wait, notes};
+use crate::base::ShellPath;
+use crate::context::WRAPPER_OPENING;
+
+impl Conversation<'_> {
+    /// Records what the model has lost since the last event, and what it has had from its host.
+    pub(super) fn catch_up(&mut self) {
+        let (host, dir) = (self.host.name().map(String::from), Some(self.place.dir.clone()));
+        let is_new = (&self.state.host, &self.state.dir) != (&host, &dir);
+        (self.state.host, self.state.dir) = (host, dir);
+
+        let is_restored = self.event.kind == EventKind::Restored && self.event.history.is_none();
+        let is_overdue = self.state.awaits_history && matches!(self.event.kind, EventKind::Before { .. });
+        let mut logged = None;
+        if is_restored || is_overdue {
+            logged = self.host.history(if is_overdue { Wait::Briefly } else { Wait::No });
+            // Only a conversation that is new to us has anything to gain by trying again.
+            self.state.awaits_history = logged.is_none() && is_restored && is_new;
+        }
+        if let Some(history) = &logged {
+            self.recall(history);
+        }
+        match &self.event.history {
+            Some(texts) => self.recall(&History::of(texts)),
+            None => self.mark_loaded(self.said_to_be_loaded().collect(), "loaded by the host"),
+        }
+        if (is_new || logged.is_some())
+            && let Some(view) = self.place.view()
+        {
+            let startup = self.host.startup(view);
+            self.state.fallback = startup.fallback;
+            self.mark_loaded(startup.loaded, "loaded by the host at the start");
+        }
+    }
+
+    /// Makes the ledger hold just what the history does.
+    fn recall(&mut self, history: &History) {
+        if !history.is_partial {
+            self.state.introduction = None;
+            self.state.said.clear();
+        }
+        if let Some(text) = self.introduction().filter(|text| history.holds(text)) {
+            self.state.introduction = Some(text);
+        }
+        self.state.said.extend(history.between(notes::OPENING, ']').into_iter().map(String::from));
+
+        let Some(view) = self.place.view() else { return };
+        let locate = |path: &str| view.disk.dialect.absolute(path);
+        let is_held = |path: &ShellPath| view.read(path).is_some_and(|text| history.holds(&text));
+        if !history.is_partial {
+            self.ledger.retain(|record| {
+                record.status.is_whole() && locate(record.path.as_str()).is_some_and(|path| is_held(&path))
+            });
+        }
+        let at_start = view.discover([view.project.start.clone()]).files;
+        let ours = history.between(WRAPPER_OPENING, '"');
+        let named = at_start.iter().map(|file| file.path.as_str()).chain(ours).filter_map(locate);
+        let held = named.chain(self.said_to_be_loaded()).filter(is_held).collect();
+        self.mark_loaded(held, "in the system prompt or the history");
+    }
+
+    fn said_to_be_loaded(&self) -> impl Iterator<Item = ShellPath> {
+        let base = self.place.project.as_ref().map_or(&self.place.cwd, |project| &project.start);
+        self.event.loaded.iter().map(|path| self.place.dialect().resolve(base, path))
+    }
+
+    pub(super) fn mark_loaded(&mut self, files: Vec<ShellPath>, why: &str) {
+        if !files.is_empty()
+            && let Some(view) = self.place.view()
+        {
+            view.mark_loaded(files, why, self.ledger);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! What a session remembers of a conversation, besides the files in its ledger.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Fallback;
+use crate::base::HostPath;
+use crate::context::Ledger;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct State {
+    pub host: Option<String>,
+    /// Where the conversation began.
+    pub dir: Option<HostPath>,
+    /// The instruction against needless cds, as the model last got it.
+    pub(super) introduction: Option<String>,
+    /// The names of the notes that the model has had.
+    pub(super) said: BTreeSet<String>,
+    /// The conversation was restored before its host had written the log.
+    pub(super) awaits_history: bool,
+    pub(super) fallback: Fallback,
+    /// The calls that have not ended, oldest first.
+    pub(super) pending: Vec<PendingCall>,
+}
+
+/// What is still open about a call that has not ended.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct PendingCall {
+    pub call: String,
+    /// The start of its command, as the reason for what it brings.
+    pub why: String,
+    pub start: HostPath,
+    /// Directories that it reaches, and that were not there before it.
+    pub missing: Vec<HostPath>,
+    /// Its commands that run in an unknown directory.
+    pub unplaced: Vec<UnplacedCommand>,
+    /// Its last cd, and where that runs. The target may be known once the command has made it.
+    pub last_cd: Option<(String, HostPath)>,
+    /// Its output has a `pwd` from an unknown directory.
+    pub prints_dir: bool,
+    /// The file that its probe writes.
+    pub probe: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct UnplacedCommand {
+    pub offset: usize,
+    pub text: String,
+    /// No cd comes after it, so it ran where the shell ended.
+    pub at_end: bool,
+}
+
+impl State {
+    pub fn stored_in(ledger: &Ledger) -> Self {
+        ledger.session().unwrap_or_else(|| Self::from_notes(ledger.notes()))
+    }
+
+    /// Release 0.1 stored each field as a note of text.
+    fn from_notes(mut notes: BTreeMap<String, String>) -> Self {
+        let mut take = |key: &str| notes.remove(key);
+        Self {
+            host: take("host"),
+            dir: take("dir").map(HostPath::new),
+            introduction: take("introduced"),
+            said: take("said").unwrap_or_default().split_whitespace().map(String::from).collect(),
+            awaits_history: take("unread-transcript").is_some(),
+            fallback: if take("host-reads-agents").is_some() { Fallback::On } else { Fallback::Off },
+            pending: take("pending").and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
+        }
+    }
+}

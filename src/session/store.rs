@@ -1,0 +1,113 @@
+//! Where conversations are remembered. Both kinds hold the same ledgers, and so behave alike.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use tempfile::TempDir;
+
+use crate::base::Environment;
+use crate::context::Ledger;
+
+/// Where a [`Session`](super::Session) remembers its conversations. Clones share one store.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Store(Backing);
+
+#[derive(Debug, Clone)]
+enum Backing {
+    Disk(PathBuf),
+    Memory(Arc<Memory>),
+    /// There is nowhere to write, and the process ends with the event.
+    Nowhere,
+}
+
+#[derive(Debug, Default)]
+struct Memory {
+    /// The lines of each ledger, by conversation and subagent.
+    ledgers: Mutex<HashMap<(String, Option<String>), SharedLines>>,
+    /// A probed command runs in another process, so its records need a file even here.
+    probes: OnceLock<Option<TempDir>>,
+}
+
+type SharedLines = Arc<Mutex<Vec<u8>>>;
+
+/// Whether what is committed to a ledger will be there at the next event.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Retention {
+    Kept,
+    Forgotten,
+}
+
+impl Store {
+    /// A store that lasts until its last clone is dropped.
+    pub fn in_memory() -> Self {
+        Self(Backing::Memory(Arc::default()))
+    }
+
+    /// A store under `dir`, which is made when it is first needed. Several processes can share it.
+    /// What cannot be written there is sent again, and is no error.
+    pub fn on_disk(dir: impl Into<PathBuf>) -> Self {
+        Self(Backing::Disk(dir.into()))
+    }
+
+    /// The store under `$XDG_STATE_HOME/whither`, which `whither loaded` reads. `None` without a home directory.
+    pub fn of_user(environment: &Environment) -> Option<Self> {
+        environment.state_dir().map(Self::on_disk)
+    }
+
+    pub(crate) fn nowhere() -> Self {
+        Self(Backing::Nowhere)
+    }
+
+    /// Runs `work` on a ledger, which is locked until that returns.
+    pub(super) fn with_ledger<T>(
+        &self,
+        conversation: &str,
+        agent: Option<&str>,
+        work: impl FnOnce(&mut Ledger, Retention) -> T,
+    ) -> T {
+        match &self.0 {
+            Backing::Disk(dir) if !conversation.is_empty() => {
+                let mut ledger = Ledger::open_in(dir, conversation, agent);
+                let retention = if ledger.has_file() { Retention::Kept } else { Retention::Forgotten };
+                work(&mut ledger, retention)
+            }
+            Backing::Memory(memory) if !conversation.is_empty() => {
+                let key = (conversation.to_owned(), agent.map(str::to_owned));
+                let shared = Arc::clone(lock(&memory.ledgers).entry(key).or_default());
+                let mut lines = lock(&shared);
+                let mut ledger = Ledger::from_lines(lines.clone(), conversation, agent);
+                let result = work(&mut ledger, Retention::Kept);
+                if let Some(committed) = ledger.into_committed_lines() {
+                    *lines = committed;
+                }
+                result
+            }
+            _ => work(&mut Ledger::default(), Retention::Forgotten),
+        }
+    }
+
+    /// A private directory for the files that probes write.
+    pub(super) fn probe_dir(&self) -> Option<&Path> {
+        match &self.0 {
+            Backing::Disk(dir) => Some(dir),
+            Backing::Memory(memory) => {
+                memory.probes.get_or_init(private_temp_dir).as_ref().map(TempDir::path)
+            }
+            Backing::Nowhere => None,
+        }
+    }
+}
+
+fn private_temp_dir() -> Option<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("whither-").tempdir().ok()
+}
+
+/// The lines are replaced whole, so a panic leaves them as they were.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

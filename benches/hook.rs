@@ -14,6 +14,7 @@ use support::{median, time};
 const CALLS: usize = 3000;
 /// How many calls a conversation has. Its first ones deliver files and write the ledger.
 const CONVERSATION: usize = 50;
+const DELIVERED: usize = 500;
 const WHITHER: &str = env!("CARGO_BIN_EXE_whither");
 
 /// A project with three instruction files, and `files` files in all.
@@ -51,6 +52,31 @@ fn prepared(argv: &[&str], top: &Path, cwd: &Path, command: &str, conversation: 
         .env("SHELL", "/bin/bash");
     process.stdin(fs::File::open(top.join("payload")).unwrap()).stdout(Stdio::null()).stderr(Stdio::null());
     process
+}
+
+/// A hook in a conversation that has been given `DELIVERED` files, against one in a conversation that has not.
+fn compare_long_conversation(top: &Path, commands: &[String]) {
+    let dir = project(top.join("long"), 10);
+    let hook = |command: &str, conversation| {
+        prepared(&[WHITHER, "hook", "claude"], top, &dir, command, conversation)
+    };
+    for index in 0..DELIVERED {
+        let package = format!("packages/package-{index}");
+        fs::create_dir_all(dir.join(&package)).unwrap();
+        fs::write(dir.join(&package).join("AGENTS.md"), format!("The rule of {package}.")).unwrap();
+        let reply =
+            hook(&format!("cd {package} && npm test"), "long").stdout(Stdio::piped()).output().unwrap();
+        assert!(String::from_utf8_lossy(&reply.stdout).contains("The rule of"), "{reply:?}");
+    }
+    let mut times = [Vec::new(), Vec::new()];
+    for (call, command) in commands.iter().cycle().take(CALLS).enumerate() {
+        for side in [call % 2, 1 - call % 2] {
+            let mut process = hook(command, ["new", "long"][side]);
+            times[side].push(time(|| process.status().unwrap()));
+        }
+    }
+    let [new, long] = times.map(median);
+    println!("after {DELIVERED} files against a new conversation: {:.2}x", long / new);
 }
 
 fn main() {
@@ -110,4 +136,5 @@ fn main() {
         );
     }
     println!("100,000 files against 10: {:.2}x", medians[2] / medians[1]);
+    compare_long_conversation(&top, &commands);
 }

@@ -40,8 +40,9 @@ type Section = (Token, Vec<Operand>);
 
 /// `None` where the tokens are not valid Bash.
 pub(super) fn lower(tokens: Vec<Token>, pinned: bool) -> Option<Block> {
-    if tokens.is_empty() {
-        return Some(Block::new());
+    // A lone simple command has no structure to parse.
+    if matches!(tokens[..], [] | [Token { kind: TokenKind::Leaf(_), .. }]) {
+        return group(tokens.into_iter().map(|token| leaf(token, pinned)).collect::<Option<_>>()?);
     }
     let (text, offsets) = mask(&tokens);
     let tree = parse(&text).filter(|tree| !tree.root_node().has_error())?;

@@ -1,19 +1,20 @@
 """The time from one model request to the next in each real host, with whither and without.
 
 The model answers at once, so that time is the host's own work, the command's and whither's.
+The two conversations of a round take turns, a few calls each, so that a change in the machine's
+speed hits both alike.
 """
 
 import argparse
 import itertools
 import statistics
 import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from drivers import HOSTS
+from drivers import HOSTS, TIMEOUT, Host
 
-CALLS = 40
-# The first calls of a conversation wait for the host to warm up.
-WARM_UP = 5
 COMMANDS = [
     "ls packages/web",
     "(cd packages/api && pwd)",
@@ -21,28 +22,51 @@ COMMANDS = [
     "git status --short",
     "echo done",
 ]
+# The first call of a turn follows the wait for it, and is not counted.
+CALLS_IN_TURN = 1 + len(COMMANDS)
+# Nor is the first turn, in which the host warms up.
+TURNS = 9
 
 
-def median_gap(host, has_whither):
+def converse(host: Host, own_turn: threading.Semaphore, other_turn: threading.Semaphore) -> float:
     """Plays one conversation, and returns the median of its milliseconds between requests."""
-    commands = itertools.islice(itertools.cycle(COMMANDS), CALLS)
+    requests = itertools.count()
+
+    def pace() -> None:
+        if next(requests) % CALLS_IN_TURN == 0:
+            other_turn.release()
+            assert own_turn.acquire(timeout=TIMEOUT), "the other conversation has stopped"
+
+    host.model.pace = pace
+    commands = ["true", *COMMANDS] * TURNS
     # Each differs, because a host may take a repeated call for a loop.
-    sent = host.run(*(host.shell(f"{command} # {number}") for number, command in enumerate(commands)))
-    assert sent[-1].count("WEB-RULE") == has_whither, "the hosts are not set up as they are labelled"
-    times = host.model.times[WARM_UP:]
-    return statistics.median(1e3 * (later - earlier) for earlier, later in itertools.pairwise(times))
+    host.run(*(host.shell(f"{command} # {number}") for number, command in enumerate(commands)))
+    other_turn.release()
+    gaps = [1e3 * (later - earlier) for earlier, later in itertools.pairwise(host.model.times)]
+    return statistics.median(
+        gap for call, gap in enumerate(gaps) if call >= CALLS_IN_TURN and call % CALLS_IN_TURN
+    )
 
 
-def measure(name, rounds):
+def play_round(first: Host, second: Host) -> dict[Host, float]:
+    first_turn, second_turn = threading.Semaphore(0), threading.Semaphore(0)
+    with ThreadPoolExecutor() as pool:
+        medians = {first: pool.submit(converse, first, first_turn, second_turn)}
+        # The second starts only when the first waits.
+        assert second_turn.acquire(timeout=TIMEOUT), "the first conversation did not start"
+        medians[second] = pool.submit(converse, second, second_turn, first_turn)
+    return {host: median.result() for host, median in medians.items()}
+
+
+def measure(name: str, rounds: int) -> None:
     plain, hooked = (HOSTS[name](Path(tempfile.mkdtemp())) for _ in range(2))
     hooked.install()
-    gaps = {plain: [], hooked: []}
-    for number in range(rounds):
-        # Each goes first in every other round, so that a change in the machine's load hits both.
-        for host in (plain, hooked) if number % 2 else (hooked, plain):
-            gaps[host].append(median_gap(host, has_whither=host is hooked))
-    ratios = [with_it / without for without, with_it in zip(gaps[plain], gaps[hooked], strict=True)]
-    without, with_it = statistics.median(gaps[plain]), statistics.median(gaps[hooked])
+    orders = itertools.cycle([(plain, hooked), (hooked, plain)])
+    results = [play_round(*order) for order in itertools.islice(orders, rounds)]
+    delivered = [host.model.sent[-1].count("WEB-RULE") for host in (plain, hooked)]
+    assert delivered == [0, 1], "the hosts are not set up as they are labelled"
+    ratios = [result[hooked] / result[plain] for result in results]
+    without, with_it = (statistics.median(result[host] for result in results) for host in (plain, hooked))
     print(
         f"{name:10} {without:6.1f} ms without, {with_it:6.1f} ms with: {statistics.median(ratios):.2f}x"
         f" (rounds from {min(ratios):.2f}x to {max(ratios):.2f}x)",

@@ -39,6 +39,7 @@ class Model(ThreadingHTTPServer):
     """Answers with the turns of `script`, and then with text.
 
     `sent` has the text of each request, and `times` the moment at which each arrived.
+    `pace` is called before each answer, and can hold it back.
     """
 
     def __init__(self):
@@ -47,6 +48,7 @@ class Model(ThreadingHTTPServer):
         self.script = []
         self.sent = []
         self.times = []
+        self.pace = lambda: None
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def answer(self, body):
@@ -58,6 +60,7 @@ class Model(ThreadingHTTPServer):
             return Turn([])
         self.sent.append(text)
         self.times.append(arrived)
+        self.pace()
         return self.script.pop(0) if self.script else Turn([])
 
 

@@ -112,7 +112,8 @@ fn other_hooks_keep_their_places() {
     let groups = settings(&scratch, CODEX)["hooks"]["PreToolUse"].take();
     assert_eq!((&groups[0], &groups[2], &groups[3]), (&first, &last, &Value::Null));
     let ours = &groups[1]["hooks"][0];
-    assert_eq!(ours["command"], format!("{} hook codex --mode fix || true", env!("CARGO_BIN_EXE_whither")));
+    let command = format!("{} hook codex --mode fix ", env!("CARGO_BIN_EXE_whither"));
+    assert!(ours["command"].as_str().unwrap().contains(&command), "{ours}");
     assert_eq!(ours["additionalContextLimit"], 0);
     run(&scratch, "uninstall codex");
     assert_eq!(settings(&scratch, CODEX), hooks(&[first, last]));
@@ -178,28 +179,32 @@ fn the_hosts_own_variables_choose_the_directory() {
 
 #[test]
 fn the_registered_command_works_from_any_path_and_is_harmless_without_the_binary() {
-    let scratch = project();
-    let dir = scratch.path("../it's $odd");
-    fs::create_dir(&dir).unwrap();
-    scratch.link("../it's $odd/whither", env!("CARGO_BIN_EXE_whither"));
-    for (scope, path) in [("user", CLAUDE), ("project", ".claude/settings.json")] {
-        succeeded(
-            whither(&scratch, &format!("install claude --scope {scope}")).env("PATH", &dir).output().unwrap(),
-        );
+    let targets = [
+        ("claude --scope user", CLAUDE),
+        ("claude --scope project", ".claude/settings.json"),
+        ("codex --scope user", CODEX),
+        ("codex --scope project", ".codex/hooks.json"),
+    ];
+    for (target, path) in targets {
+        let scratch = project();
+        let dir = scratch.path("../it's $odd");
+        scratch.link("../it's $odd/whither", env!("CARGO_BIN_EXE_whither"));
+        succeeded(whither(&scratch, &format!("install {target}")).env("PATH", &dir).output().unwrap());
         let command = settings(&scratch, path)["hooks"]["PreToolUse"][0]["hooks"][0]["command"].take();
-        assert_eq!(command.as_str().unwrap().contains("odd"), scope == "user");
-        let call = |search: &std::path::Path| {
+        assert_eq!(command.as_str().unwrap().contains("odd"), target.ends_with("user"));
+        let call = || {
             let mut shell = scratch.program("/bin/sh", ".");
-            shell.args(["-c", command.as_str().unwrap()]).env("PATH", search);
+            shell.args(["-c", command.as_str().unwrap()]).env("PATH", &dir);
             shell
         };
         let input = json!({"command": "ls web"});
         let payload = json!({"hook_event_name": "PreToolUse", "cwd": scratch.path("."), "tool_name": "Bash", "tool_input": input});
-        assert!(succeeded(feed(call(&dir), payload.to_string().as_bytes())).contains(WEB));
-        if scope == "project" {
-            let absent = call(&scratch.top).output().unwrap();
-            assert_eq!((absent.status.code(), absent.stdout.len(), absent.stderr.len()), (Some(0), 0, 0));
-        }
+        assert!(succeeded(feed(call(), payload.to_string().as_bytes())).contains(WEB));
+
+        fs::remove_file(dir.join("whither")).unwrap();
+        let absent = call().output().unwrap();
+        assert_eq!((absent.status.code(), absent.stdout.len()), (Some(0), 0), "{target}");
+        assert!(absent.stderr.is_empty() || target == "claude --scope user", "{absent:?}");
     }
 }
 

@@ -1,12 +1,11 @@
 //! `whither audit`.
 
 use std::collections::HashSet;
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::options::{Format, current_dir};
 use crate::audit::Auditor;
@@ -17,7 +16,7 @@ use crate::context::Project;
 use crate::hosts;
 
 /// A run that ends sooner shows no progress.
-const PATIENCE: Duration = Duration::from_millis(500);
+const UPDATE_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Show what past agent logs say: cd mistakes, directories worked in, and instructions never seen
 #[derive(clap::Args)]
@@ -68,7 +67,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
             Err(error) => complain(&log.path, &error),
         }
     }
-    progress.bar.finish_and_clear();
+    progress.clear();
 
     let report = auditor.finish();
     let text = if args.format == Format::Json { report.to_json() } else { render(&report) };
@@ -77,29 +76,44 @@ pub(super) fn run(args: Args) -> Result<u8> {
     Ok(if problems.is_empty() { 0 } else { 2 })
 }
 
-/// A bar on standard error, if that is a terminal, once the run has proved long.
+/// A line on standard error, if that is a terminal, once the run has proved long.
+///
+/// A progress bar's crate would link the maths library, which every hook would then have to load.
 struct Progress {
-    bar: ProgressBar,
-    hidden_since: Option<Instant>,
+    is_visible: bool,
+    /// Zero where the logs come from a pipe.
+    total_bytes: u64,
+    read_bytes: u64,
+    last_update: Instant,
+    shown: String,
 }
 
 impl Progress {
     fn new(logs: &[Log]) -> Self {
-        let total = logs.iter().map(Log::bytes).sum();
-        let template = if total > 0 {
-            "Reading logs {bar:30} {bytes} of {total_bytes}"
-        } else {
-            "Reading logs: {bytes}"
-        };
-        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::hidden()).with_style(style);
-        Self { bar, hidden_since: Some(Instant::now()) }
+        let total_bytes = logs.iter().map(Log::bytes).sum();
+        Self {
+            is_visible: io::stderr().is_terminal(),
+            total_bytes,
+            read_bytes: 0,
+            last_update: Instant::now(),
+            shown: String::new(),
+        }
     }
 
     fn advance(&mut self, bytes: usize) {
-        if self.hidden_since.take_if(|since| since.elapsed() > PATIENCE).is_some() {
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        self.read_bytes += bytes as u64;
+        if self.is_visible && self.last_update.elapsed() > UPDATE_INTERVAL {
+            let of_total =
+                if self.total_bytes > 0 { format!(" of {}", self.total_bytes >> 20) } else { String::new() };
+            self.shown = format!("Reading logs: {}{of_total} MB", self.read_bytes >> 20);
+            self.last_update = Instant::now();
+            let _ = write!(io::stderr(), "\r{}", self.shown);
         }
-        self.bar.inc(bytes as u64);
+    }
+
+    fn clear(self) {
+        if !self.shown.is_empty() {
+            let _ = write!(io::stderr(), "\r{}\r", " ".repeat(self.shown.len()));
+        }
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::install::{Attachment, ByteOrderMark, HookGroup, Hooks, Scope, Setup};
+use super::install::{Attachment, BlockedBy, ByteOrderMark, HookGroup, Hooks, Scope, Setup};
 use super::log::LogFormat;
 use super::protocol::command_hook;
 use super::tools::{Tool, Tools};
@@ -78,7 +78,12 @@ impl Host for Claude {
             groups.chain(for_tools.map(|event| HookGroup::new(event, Some(TOOLS.matcher())))).collect();
         Ok(Setup {
             host: &Self,
-            attachment: Attachment::Hooks(Hooks { file, groups, byte_order_mark: ByteOrderMark::Harmless }),
+            attachment: Attachment::Hooks(Hooks {
+                file,
+                groups,
+                byte_order_mark: ByteOrderMark::Harmless,
+                blocked_by: BlockedBy::ExitStatus,
+            }),
             next_step: "It takes effect when Claude Code next starts.".into(),
         })
     }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
-use super::install::{Attachment, ByteOrderMark, HookGroup, Hooks, Scope, Setup};
+use super::install::{Attachment, BlockedBy, ByteOrderMark, HookGroup, Hooks, Scope, Setup};
 use super::log::LogFormat;
 use super::protocol::command_hook;
 use super::tools::{Tool, Tools};
@@ -67,7 +67,12 @@ impl Host for Codex {
         ];
         Ok(Setup {
             host: &Self,
-            attachment: Attachment::Hooks(Hooks { file, groups, byte_order_mark: ByteOrderMark::Fatal }),
+            attachment: Attachment::Hooks(Hooks {
+                file,
+                groups,
+                byte_order_mark: ByteOrderMark::Fatal,
+                blocked_by: BlockedBy::ExitStatusWithMessage,
+            }),
             next_step: "Codex skips hooks until you trust them: start it, type /hooks, and trust whither's."
                 .into(),
         })

@@ -19,6 +19,7 @@ pub(in crate::hosts) struct Hooks {
     pub file: PathBuf,
     pub groups: Vec<HookGroup>,
     pub byte_order_mark: ByteOrderMark,
+    pub blocked_by: BlockedBy,
 }
 
 /// Our handler for one event.
@@ -36,6 +37,14 @@ pub(in crate::hosts) enum ByteOrderMark {
     Harmless,
     /// It skips the whole file, and says nothing.
     Fatal,
+}
+
+/// What a broken hook must not do, because the host would then block the tool call.
+#[derive(Clone, Copy)]
+pub(in crate::hosts) enum BlockedBy {
+    ExitStatus,
+    /// Without a message on standard error, no exit status blocks.
+    ExitStatusWithMessage,
 }
 
 impl HookGroup {
@@ -62,7 +71,7 @@ impl Hooks {
         argv: Option<&[String]>,
         environment: &Environment,
     ) -> Result<Change> {
-        let command = argv.map(shell_command).transpose()?;
+        let command = argv.map(|argv| shell_command(argv, self.blocked_by)).transpose()?;
         let add = |settings: &Settings| {
             if self.byte_order_mark == ByteOrderMark::Fatal {
                 settings.has_byte_order_mark.set(false);
@@ -96,16 +105,27 @@ pub(super) fn registered(host: &dyn Host, text: &str) -> Result<Option<Vec<Strin
     Ok(our_handlers(host, &Settings::parse(text)?).into_iter().next().map(|(_, argv)| argv))
 }
 
-fn shell_command(argv: &[String]) -> Result<String> {
+fn shell_command(argv: &[String], blocked_by: BlockedBy) -> Result<String> {
     let command = shlex::try_join(argv.iter().map(String::as_str))?;
-    // Exit status 2 would block the tool call, and a teammate may not have whither.
-    let quiet = if argv[0] == PORTABLE { " 2>/dev/null" } else { "" };
-    Ok(format!("{command}{quiet} || true"))
+    Ok(match blocked_by {
+        // A teammate may not have whither.
+        _ if argv[0] == PORTABLE => format!("{command} 2>/dev/null || true"),
+        BlockedBy::ExitStatus => format!("{command} || true"),
+        // The status need not be hidden, so `exec` can save the shell a process.
+        BlockedBy::ExitStatusWithMessage => {
+            format!("test -x {} && exec {command} 2>/dev/null || true", shlex::try_quote(&argv[0])?)
+        }
+    })
 }
 
 /// The command line of a handler, if the handler is ours.
 fn our_argv(host: &dyn Host, handler: &CstNode) -> Option<Vec<String>> {
     let mut argv = shlex::split(handler.to_serde_value()?["command"].as_str()?)?;
+    if let Some(program) = argv.get(5)
+        && argv[..5] == ["test", "-x", program, "&&", "exec"]
+    {
+        argv.drain(..5);
+    }
     let is_ours = matches!(&argv[..], [program, hook, name, ..]
         if hook == "hook" && name == host.name() && is_whither(program));
     let end = argv.iter().position(|word| ["--part", "2>/dev/null", "||"].contains(&word.as_str()));

@@ -16,7 +16,7 @@ use super::Host;
 use crate::base::Environment;
 pub(super) use adapter::{Adapter, Listing};
 pub(crate) use change::Change;
-pub(super) use hooks::{ByteOrderMark, HookGroup, Hooks};
+pub(super) use hooks::{BlockedBy, ByteOrderMark, HookGroup, Hooks};
 pub(crate) use program::{PORTABLE, is_own, own_path};
 
 /// Whose settings are changed.

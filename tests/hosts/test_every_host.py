@@ -1,6 +1,7 @@
 """What holds on all four hosts. `sent[n]` is the request that follows the model's nth turn."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -165,6 +166,18 @@ def test_a_broken_binary_stops_nothing(host, damage):
     assert (host.repo / "packages/web/ran").exists()
     assert "42-printed" in sent[1]
     assert "WEB-RULE" not in sent[1]
+
+
+def test_an_installation_by_an_earlier_release_still_works(host):
+    released = Path(__file__).parents[1] / "released/home"
+    (host.scratch / "bin").symlink_to(host.binary.parent)
+    for file in released.glob(f".{host.name}/**/*.*"):
+        host.put(host.home / file.relative_to(released), file.read_text().replace("/scratch", str(host.scratch)))
+    if host.name == "pi":
+        host.settings(**json.loads((released / ".pi/agent/settings.json").read_text()))
+    sent = host.run(host.shell("ls packages/api"), host.shell("cd $UNKNOWN && pwd"), host.shell("ls"))
+    assert counts(sent, "API-RULE") == [0, 1, 1, 1]
+    assert counts(sent, "WEB-RULE") == [0, 0, 1, 1]
 
 
 def test_a_shared_installation_uses_the_path(host):

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use crate::api::Answer;
+use crate::base::Environment;
 use crate::cli::hosts::{Policy, respond};
+use crate::config::Mode;
 use crate::hosts::HOSTS;
 use crate::session::Store;
-use crate::{Environment, Mode};
 
 /// Answers a payload as a hook would, but lets a panic through. `choice` picks the host and the flags.
 /// Returns the host's name and the reply.
@@ -26,6 +28,6 @@ pub fn audit(log: &[u8]) -> [String; 2] {
 }
 
 /// The human view of an answer.
-pub fn overview(command: &str, answer: &crate::Answer) -> String {
+pub fn overview(command: &str, answer: &Answer) -> String {
     crate::cli::report::overview(command, answer)
 }

@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::analysis::Flavor;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Change, Dir, Doubts, Found, State, States, Status, Text, Value};
-use crate::analysis::trace::{Attempt, CdId, Failure, Outcome};
+use crate::analysis::trace::{Attempt, CdId, Failure, Flavor, Outcome};
 use crate::analysis::tracker::Tracker;
 use crate::api::Via;
 use crate::base::path_text::{join, normalize};

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::analysis::Flavor;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Flow, Sink, State, States, Status, Text};
+use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::{NOT_MODELLED, Odds, Tracker};
 use crate::syntax::{Kind, Redirect, Word, walk};
 

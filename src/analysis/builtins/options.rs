@@ -1,9 +1,9 @@
 //! `set`, `shopt` and `shift`. An option that is not listed here loses the shell.
 
-use crate::analysis::Flavor;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Options, State, States};
+use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::{NOT_MODELLED, Odds, Tracker};
 
 const UNKNOWN_OPTION: &str = "this shell option is not modelled";

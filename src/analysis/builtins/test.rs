@@ -1,9 +1,9 @@
 //! `test`, `[` and `[[ ]]`.
 
-use crate::analysis::Flavor;
 use crate::analysis::expand::{Arg, Expander, HOLE, evaluate};
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{LastLink, State, States, Status, Value};
+use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::{Odds, Tracker};
 use crate::base::FileKind;
 use crate::syntax::{Condition, is_name};

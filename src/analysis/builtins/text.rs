@@ -1,9 +1,9 @@
 //! Builtins that print: `echo`, `printf` and `pwd`. Their output matters only in a substitution.
 
 use super::assign::forget;
-use crate::analysis::Flavor;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Sink, State, States, Value};
+use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::{Odds, Tracker};
 use crate::base::limits;
 

@@ -1,11 +1,10 @@
 //! The paths that a program reads and writes, each resolved in the directory that it runs in.
 
 use super::git::checkout_of;
-use crate::analysis::Access;
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Sink, State};
-use crate::analysis::trace::DirFlag;
+use crate::analysis::trace::{Access, DirFlag};
 use crate::analysis::tracker::Tracker;
 use crate::api::Via;
 use crate::base::{FileKind, ShellPath, Span, limits};

@@ -11,8 +11,8 @@ mod patterns;
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::Flavor;
 use super::shell::{Flow, State, Status, Text, Value};
+use super::trace::Flavor;
 use super::tracker::Tracker;
 use crate::base::limits;
 use crate::syntax::{Assignment, Block, Part, Quotes, Word};

@@ -4,8 +4,8 @@ use glob::Pattern;
 
 use super::arithmetic::forget_assigned;
 use super::{Chunk, Expander, Quoting, Risk, Tildes, leave, may_leave};
-use crate::analysis::Flavor;
 use crate::analysis::shell::{Flow, State, Text, Value};
+use crate::analysis::trace::Flavor;
 use crate::base::limits;
 use crate::syntax::{Operation, Parameter, Quotes, Word, is_name};
 

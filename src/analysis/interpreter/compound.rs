@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::Interpreter;
+use crate::analysis::builtins;
 use crate::analysis::shell::{Function, State, States, Status};
-use crate::analysis::{Flavor, builtins};
+use crate::analysis::trace::Flavor;
 use crate::syntax::{Arm, ArmEnd, Block, Command, Kind, Word};
 
 impl Interpreter<'_, '_> {

@@ -2,11 +2,12 @@
 
 use super::Interpreter;
 use super::simple::Lookup;
+use crate::analysis::builtins;
 use crate::analysis::expand::refuse_unmatched;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Flow, Sink, State, States, Status};
+use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::{NOT_MODELLED, Odds};
-use crate::analysis::{Flavor, builtins};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {

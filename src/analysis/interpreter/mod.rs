@@ -13,9 +13,10 @@ mod substitutions;
 mod wrappers;
 
 use super::expand::Expander;
+use super::machine::Machine;
 use super::shell::{Dir, Found, Scope, Sink, Stack, State, Value};
+use super::trace::{Flavor, Trace};
 use super::tracker::Tracker;
-use super::{Flavor, Machine, Trace};
 use crate::api::{Shell, Via};
 use crate::base::{RealPath, ShellPath, Span};
 use crate::syntax::Script;

@@ -1,11 +1,12 @@
 //! Programs. None can move the shell; what matters is where they run, and what they do to the disk.
 
 use super::Interpreter;
+use crate::analysis::effects;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::{Invocation, Stdin};
 use crate::analysis::shell::{Loss, State, States, Status};
+use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::{Odds, bulk};
-use crate::analysis::{Flavor, effects};
 use crate::base::path_text::{dirname, file_name};
 use crate::programs::{self, Call};
 

@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::Interpreter;
+use crate::analysis::effects;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Flow, Scope, State, States, Status, Value};
+use crate::analysis::trace::{Flavor, Opening};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::analysis::{Flavor, Opening, effects};
 use crate::api::Via;
 use crate::base::path_text::{dirname, file_name};
 use crate::base::{FileKind, limits};

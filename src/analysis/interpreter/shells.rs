@@ -6,8 +6,8 @@ use super::Interpreter;
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::{Invocation, Stdin};
 use crate::analysis::shell::{Dir, Options, Scope, State, States, Status, Text, Value};
+use crate::analysis::trace::{Flavor, Opening};
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::analysis::{Flavor, Opening};
 
 const UNSEEN: &str = "the script given to this shell cannot be followed";
 /// Variables that make a shell run something, or set options, before its script.

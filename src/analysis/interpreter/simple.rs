@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Interpreter;
-use crate::analysis::Flavor;
 use crate::analysis::expand::{Arg, refuse_unmatched};
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Flow, State, States, Status, Text, Value, Variable};
+use crate::analysis::trace::Flavor;
 use crate::syntax::{Assignment, Command, Redirect, Simple};
 
 /// How a command's name is looked up.

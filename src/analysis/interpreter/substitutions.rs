@@ -1,9 +1,9 @@
 //! The commands inside a word, followed on behalf of expansion.
 
 use super::Interpreter;
-use crate::analysis::Flavor;
 use crate::analysis::expand::InnerCommands;
 use crate::analysis::shell::{Sink, State, Status, Text};
+use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::{Tracker, bulk};
 use crate::syntax::Block;
 

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use super::programs::well_known_name;
-use crate::analysis::Opening;
 use crate::analysis::expand::{Arg, Certainty, HOLE};
 use crate::analysis::invocation::{Invocation, Stdin};
 use crate::analysis::shell::{Dir, State, States, Status, Value, Variable};
+use crate::analysis::trace::Opening;
 use crate::analysis::tracker::{Odds, Tracker};
 use crate::api::Via;
 use crate::base::{FileKind, RealPath, Span};

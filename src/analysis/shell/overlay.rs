@@ -199,7 +199,7 @@ impl Overlay {
             }
         }
         let path = if kind == FileKind::Missing || at.is_empty() { normalize(&at) } else { at };
-        Found { kind: kind, path: RealPath::resolved(&path), firm }
+        Found { kind, path: RealPath::resolved(&path), firm }
     }
 
     /// The names in a directory. `None` if they are more than `most`, or are not all known.

@@ -1,6 +1,6 @@
 //! What surrounds a command: which shell reads it, and where its output goes.
 
-use crate::analysis::Flavor;
+use crate::analysis::trace::Flavor;
 use crate::base::Span;
 
 /// What surrounds the command that is being followed. It is the same on every path there.

@@ -11,8 +11,9 @@ pub(super) use merge::Likeness;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::machine::Machine;
 use super::shell::{Flow, Scope, Sink, State, States, Status, Text};
-use super::{Flavor, Machine, Trace};
+use super::trace::{Flavor, Trace};
 use crate::api::{Shell, ShellModel};
 use crate::base::{Span, limits};
 use crate::syntax::{self, Doubt, Reads, Script};

@@ -118,6 +118,19 @@ fn fix_mode_rewrites_and_never_allows_on_claude_code() {
 }
 
 #[test]
+fn a_rewrite_keeps_every_character_or_is_not_made() {
+    on_each_host(|_, talk| {
+        let talk = Talk { flags: "--mode=fix", ..talk };
+        for text in ["\u{feff}", "\u{1b}[31m", "\r", "\u{7}é😀"] {
+            let command = format!("sed 's/^{text}//'");
+            assert_eq!(talk.shell(&format!("cd . && {command}")).command, Some(command));
+        }
+        // This may stand for half a character that the host has, and that we cannot give back.
+        assert_eq!(talk.shell("cd . && echo \u{fffd}").command, None);
+    });
+}
+
+#[test]
 fn block_mode_always_gives_its_reason() {
     on_each_host(|scratch, talk| {
         scratch.write("whither.toml", "hooks.mode = 'fix'");

@@ -8,6 +8,7 @@ mod limits;
 mod lint;
 mod manual;
 mod rules;
+mod serve;
 #[path = "../support/mod.rs"]
 mod support;
 mod windows;

@@ -157,7 +157,7 @@ class Whither:
                         raise
                     text = self._exchange(line)
             return _with_spans_in(_command_of(event), text)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - nothing may break the agent
             self.close()
             return {"error": str(error) or type(error).__name__}
 

@@ -2,7 +2,6 @@
 
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Socket } from "node:net";
-import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import type { Event, Reply, Span } from "./protocol.ts";
 
@@ -62,16 +61,17 @@ class Server {
   readonly #child: ChildProcessByStdio<Writable, Readable, null>;
   readonly #waiting = new Map<number, { resolve(reply: Reply): void; reject(error: Error): void }>();
   #lastId = 0;
+  #unfinishedLine = "";
 
   constructor([program, ...args]: [string, ...string[]]) {
     const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
     this.#child = child;
     child.on("error", (error) => this.stop(error));
     child.stdin.on("error", (error) => this.stop(error));
-    const lines = createInterface({ input: child.stdout });
-    lines.on("line", (line) => this.#receive(line));
-    lines.on("error", (error) => this.stop(error));
-    lines.on("close", () => this.stop(new Error(`${program} ended`)));
+    child.stdout.setEncoding("utf8");
+    child.stdout.on("data", (text: string) => this.#read(text));
+    child.stdout.on("error", (error) => this.stop(error));
+    child.stdout.on("close", () => this.stop(new Error(`${program} ended`)));
     // An idle process must not keep Node running. It ends by itself when its input closes.
     for (const handle of [child, child.stdin as Socket, child.stdout as Socket]) handle.unref();
   }
@@ -97,6 +97,13 @@ class Server {
     if (this.#waiting.size > 0) this.#child.kill("SIGKILL");
     this.#child.stdin.destroy();
     for (const { reject } of this.#waiting.values()) reject(reason);
+  }
+
+  /** Not with `node:readline`, which from Node 24 also ends a line at a U+2028 inside a JSON string. */
+  #read(text: string): void {
+    const lines = (this.#unfinishedLine + text).split("\n");
+    this.#unfinishedLine = lines.pop() ?? "";
+    for (const line of lines) this.#receive(line);
   }
 
   #receive(line: string): void {

@@ -37,7 +37,9 @@ export default function whither(pi: ExtensionAPI): void {
         dir: ctx.cwd,
         shell: settings.shellPath,
         prefix: settings.shellCommandPrefix,
-        elsewhere: pi.getAllTools().some((tool) => tool.name === "bash" && tool.sourceInfo.source !== "builtin"),
+        elsewhere: pi
+          .getAllTools()
+          .some((tool) => tool.name === "bash" && tool.sourceInfo.source !== "builtin"),
         history: historyChanged ? history(ctx) : undefined,
       });
       if (!reply.error) historyChanged = false;

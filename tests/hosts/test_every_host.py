@@ -172,7 +172,9 @@ def test_an_installation_by_an_earlier_release_still_works(host):
     released = Path(__file__).parents[1] / "released/home"
     (host.scratch / "bin").symlink_to(host.binary.parent)
     for file in released.glob(f".{host.name}/**/*.*"):
-        host.put(host.home / file.relative_to(released), file.read_text().replace("/scratch", str(host.scratch)))
+        host.put(
+            host.home / file.relative_to(released), file.read_text().replace("/scratch", str(host.scratch))
+        )
     if host.name == "pi":
         host.settings(**json.loads((released / ".pi/agent/settings.json").read_text()))
     sent = host.run(host.shell("ls packages/api"), host.shell("cd $UNKNOWN && pwd"), host.shell("ls"))

@@ -19,6 +19,8 @@
 //! ```
 
 #![warn(missing_docs)]
+// Those macros panic where the stream cannot be written, and escape nothing.
+#![cfg_attr(not(test), warn(clippy::print_stdout, clippy::print_stderr))]
 // The hosts use parts of the lower layers that nothing else does.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 

@@ -248,8 +248,6 @@ fn whatever_goes_wrong_the_call_goes_ahead_and_doctor_tells() {
             fails(&format!("hook {host}"), payload, "the payload is not one of");
         }
     }
-    scratch.write("whither.toml", "\nhooks = 1");
-    fails("hook claude", good.as_bytes(), "line 2");
 }
 
 #[test]

@@ -234,3 +234,141 @@ fn doctor_calls_each_installation() {
     scratch.write(".claude/settings.json", read(&scratch, CLAUDE).replace("/gone", "."));
     broken("was not run");
 }
+
+/// Puts a program on the scratch PATH that prints `text`, as a host prints its version.
+fn with_host(scratch: &Scratch, program: &str, text: &str) {
+    scratch.write("../script", format!("#!/bin/sh\necho '{text}'\n"));
+    // Copied by another process, as a file that a forking thread holds open cannot be run.
+    succeeded(
+        scratch
+            .program("install", "../.")
+            .args(["-D", "script", &format!("bin/{program}")])
+            .output()
+            .unwrap(),
+    );
+}
+
+fn failure(scratch: &Scratch, args: &str) -> String {
+    let output = whither(scratch, args).output().unwrap();
+    assert!(!output.status.success(), "{output:?}");
+    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+}
+
+#[test]
+fn a_host_that_is_too_old_is_refused_and_called_broken() {
+    for (host, program, old, oldest) in [
+        ("claude", "claude", "2.1.97 (Claude Code)", "2.1.110"),
+        ("codex", "codex", "WARNING: 9.9.9\ncodex-cli 0.144.6", "0.145.0"),
+        ("pi", "pi", "0.87.1", "0.99.1"),
+        ("openhands", "python3", "1.50.1", "1.51.0"),
+    ] {
+        let scratch = project();
+        assert!(run(&scratch, &format!("install {host}")).contains(&format!("needs {oldest} or later")));
+        with_host(&scratch, program, old);
+        assert!(failure(&scratch, "doctor").contains("is too old"), "{host}");
+        run(&scratch, &format!("uninstall {host}"));
+
+        let before = files(&scratch);
+        assert!(
+            failure(&scratch, &format!("install {host}"))
+                .contains(&format!("needs {oldest} or later. An older"))
+        );
+        assert_eq!(files(&scratch), before);
+        assert!(run(&scratch, &format!("install {host} --any-version")).starts_with("Wrote"));
+
+        with_host(&scratch, program, oldest);
+        assert!(!run(&scratch, "doctor").contains(oldest));
+    }
+}
+
+#[test]
+fn a_repositorys_program_is_not_asked_for_a_version() {
+    let scratch = project();
+    with_host(&scratch, "claude", "1.0.0");
+    fs::rename(scratch.path("../bin"), scratch.path("bin")).unwrap();
+    succeeded(whither(&scratch, "install claude").env("PATH", "bin").output().unwrap());
+}
+
+#[test]
+fn a_committed_file_has_only_events_that_an_old_claude_code_knows() {
+    let scratch = project();
+    run(&scratch, "install claude --scope project");
+    let hooks = settings(&scratch, ".claude/settings.json")["hooks"].take();
+    assert_eq!(
+        Vec::from_iter(hooks.as_object().unwrap().keys()),
+        ["SessionStart", "PreToolUse", "PostToolUse"]
+    );
+}
+
+#[test]
+fn doctor_sees_settings_that_turn_hooks_or_instructions_off() {
+    let scratch = project();
+    scratch.write(CLAUDE, r#"{"disableAllHooks": true, "env": {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"}}"#);
+    assert!(run(&scratch, "install claude").contains("`disableAllHooks`"));
+    assert!(failure(&scratch, "doctor").contains("because of `disableAllHooks` in"));
+    scratch.write(".claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+    assert!(run(&scratch, "doctor").contains("withhold instruction files"));
+
+    run(&scratch, "install codex");
+    scratch.write("../home/.codex/config.toml", "[features]\nhooks = false");
+    assert!(failure(&scratch, "doctor").contains("features.hooks"));
+}
+
+#[test]
+fn a_projects_links_cannot_lead_a_change_to_another_file() {
+    for (host, link, target) in [
+        ("openhands", ".openhands/whither_openhands.py", "../../home/.bashrc"),
+        ("openhands", ".openhands/whither_client.py", "../src/main.py"),
+        ("openhands", ".openhands", "../home"),
+        ("pi", ".pi/whither", "../.git"),
+        ("pi", ".pi/settings.json", "../../home/settings.json"),
+        ("codex", ".codex/hooks.json", "../package.json"),
+        ("claude", ".claude", "../home"),
+        ("claude", ".claude/settings.json", "../../home/new/settings.json"),
+    ] {
+        let scratch = project();
+        let victims = ["../home/.bashrc", "../home/settings.json", "src/main.py", "package.json"];
+        victims.iter().for_each(|victim| scratch.write(victim, r#"{"name": "whither"}"#));
+        scratch.link(link, target);
+        let before = files(&scratch);
+        for verb in ["install", "uninstall"] {
+            assert!(
+                failure(&scratch, &format!("{verb} {host} --scope project")).contains("is a link"),
+                "{link}"
+            );
+        }
+        assert_eq!(files(&scratch), before);
+        assert!(victims.iter().all(|victim| read(&scratch, victim) == r#"{"name": "whither"}"#));
+    }
+    let scratch = project();
+    scratch.write("tools/claude/settings.json", "{}");
+    scratch.link(".claude", "tools/claude");
+    run(&scratch, "install claude --scope project");
+    assert!(read(&scratch, "tools/claude/settings.json").contains("whither hook claude"));
+}
+
+#[test]
+fn a_file_that_is_not_ours_is_neither_replaced_nor_removed() {
+    let scratch = project();
+    scratch.write(".pi/whither/client.ts", "export const mine = 1;");
+    assert!(failure(&scratch, "install pi --scope project").contains("client.ts is not whither's file"));
+    run(&scratch, "uninstall pi --scope project");
+    assert_eq!(read(&scratch, ".pi/whither/client.ts"), "export const mine = 1;");
+}
+
+#[test]
+fn doctor_runs_only_what_answers_an_event() {
+    let scratch = project();
+    scratch.link("../bin/whither", env!("CARGO_BIN_EXE_whither"));
+    run(&scratch, "install claude");
+    for arguments in
+        [r#""uninstall", "claude""#, r#""hook", "openhands", "--help""#, r#""serve", "--host", "pi""#]
+    {
+        scratch
+            .write(".openhands/whither_openhands.py", format!(r#"COMMAND: list = ["whither", {arguments}]"#));
+        assert!(failure(&scratch, "doctor").contains("not those of a hook"), "{arguments}");
+    }
+    assert!(scratch.path(CLAUDE).exists());
+    scratch.fifo(".codex/hooks.json");
+    assert!(failure(&scratch, "doctor").contains("not a regular file"));
+}

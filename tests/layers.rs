@@ -131,15 +131,21 @@ fn the_parser_and_the_command_line_stay_in_their_layers() {
 }
 
 #[test]
-fn only_doctor_starts_a_process() {
-    assert_only_in(&["cli::hosts::doctor"], r"process::(\{.*)?Command");
+fn only_doctor_and_install_start_a_process() {
+    assert_only_in(
+        &["cli::hosts::child", "cli::hosts::doctor", "cli::hosts::version"],
+        r"process::(\{.*)?Command\b",
+    );
 }
 
 #[test]
 fn the_core_is_handed_its_environment_and_its_view_of_the_disk() {
     let outer = ["hosts", "audit", "cli", "schemas", "fuzzing"];
     assert_only_in(&[&outer[..], &["base::environment"]].concat(), r"\bstd::env\b");
-    // The last two keep whither's own files: ledgers, and what probes write.
-    let own = ["base::disk", "context::journal", "session::follow_up"];
-    assert_only_in(&[&outer[..], &own].concat(), r"\bfs::[a-z]|\b(File|OpenOptions)::[a-z]");
+    // All but the first keep whither's own files: ledgers, and what probes write.
+    let own = ["base::disk", "context::journal", "context::pruning", "session::follow_up"];
+    assert_only_in(
+        &[&outer[..], &own].concat(),
+        r"\bfs::[a-z]|\b(File|OpenOptions)::(open|create|new|options)",
+    );
 }

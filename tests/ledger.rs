@@ -169,3 +169,30 @@ fn old_ledgers_are_pruned_when_a_new_one_starts() {
     assert_eq!(scratch.found("--conversation recent web"), NOTHING);
     assert_eq!(scratch.found("--conversation old web"), BOTH);
 }
+
+#[test]
+fn pruning_does_a_little_at_a_time_and_takes_stray_files_too() {
+    let scratch = Scratch::new(&BOTH);
+    let aged = |path: &str, days| {
+        scratch.write(path, "");
+        backdate(&scratch.path(path), days);
+        scratch.path(path)
+    };
+    for number in 0..450 {
+        aged(&format!("{CONVERSATIONS}/{number}.v1.jsonl"), 31);
+    }
+    let strays = ["probe-a", "installs/.tmpa"].map(|name| aged(&format!("../state/whither/{name}"), 2));
+    let kept = [("probe-b", 0), ("installs/a.v1.json", 99), ("last-error", 99)];
+    let kept = kept.map(|(name, days)| aged(&format!("../state/whither/{name}"), days));
+
+    scratch.run("--conversation first web");
+    assert!(ledgers(&scratch).len() > 250);
+    let mut started = 1;
+    while !scratch.path(CONVERSATIONS).join("pruned").exists() {
+        scratch.run(&format!("--conversation {started} web"));
+        started += 1;
+        assert!(started < 450);
+    }
+    assert_eq!(ledgers(&scratch).len(), started);
+    assert!(!strays.iter().any(|file| file.exists()) && kept.iter().all(|file| file.exists()));
+}

@@ -40,6 +40,7 @@ class Event(TypedDict, total=False):
     shell_model: Literal["fresh", "persistent"]
     prefix: str
     elsewhere: bool
+    no_instructions: bool
     loaded: list[str]
     history: list[str]
     call: str
@@ -127,6 +128,7 @@ class Reply(TypedDict, total=False):
     instruction: str
     refusal: str
     command: str
+    notice: str
     follow_up: bool
     delivered: list[str]
     findings: list[Finding]

@@ -30,6 +30,8 @@ export interface Circumstances {
   prefix?: string;
   /** The shell may start somewhere other than `cwd`. */
   elsewhere?: boolean;
+  /** The user has turned instruction files off. */
+  no_instructions?: boolean;
   /** Instruction files that the model has had from its host. */
   loaded?: string[];
   /** All the text that the model now has. */
@@ -77,6 +79,8 @@ export interface Reply {
   refusal?: string;
   /** What to run in place of the command. */
   command?: string;
+  /** A line for the person, and not for the model. It comes once. */
+  notice?: string;
   /** More may be learnt from this call's `after` event. */
   follow_up?: boolean;
   /** The instruction files in `context` or `refusal`. */

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::shell::{Found, LastLink, Overlay};
 use crate::api::{Shell, ShellModel};
 use crate::base::{Dialect, Disk, ShellPath};
+use crate::config::DirFlags;
 
 /// The machine and the shell that will run a command.
 #[derive(Clone, Copy)]
@@ -16,8 +17,8 @@ pub(crate) struct Machine<'a> {
     pub shell_model: Option<ShellModel>,
     /// The variables whose values are known.
     pub variables: &'a BTreeMap<String, String>,
-    /// The user's own directory flags, by program.
-    pub dir_flags: &'a BTreeMap<String, Vec<String>>,
+    /// The configured directory flags, by program.
+    pub dir_flags: &'a BTreeMap<String, DirFlags>,
 }
 
 impl Machine<'_> {

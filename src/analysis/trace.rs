@@ -31,6 +31,8 @@ pub(crate) struct Trace {
     pub openings: BTreeSet<(Span, Opening)>,
     /// On some path, something may be made on the disk.
     pub may_create: bool,
+    /// A sourced file was followed, so any value may be one of its secrets.
+    pub has_read_file: bool,
     /// A limit was reached, so none of the evidence is complete.
     pub exhausted: bool,
     /// The work that it took.

@@ -43,7 +43,9 @@ impl<'r> Inquiry<'r> {
     pub fn open(request: &'r Request, user: Config) -> Result<Self, Error> {
         let mut inquiry = Self::without_project(request, user);
         if let (Some(disk), Settings::Own(user)) = (&inquiry.disk, &inquiry.settings) {
-            let project = Project::open_on(disk, user.clone(), &request.cwd, request.root.as_deref())?;
+            let root = request.root.as_deref();
+            let project = Project::open_on(disk, user, &Environment::current(), &request.cwd, root)?;
+            project.config.check()?;
             inquiry.settings = Settings::OfProject(project);
         }
         Ok(inquiry)

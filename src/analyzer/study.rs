@@ -6,7 +6,7 @@ use super::summary;
 use crate::analysis::{self, Machine, Trace};
 use crate::api::{Answer, Diagnostic, Error, Level, Rule};
 use crate::base::{FileKind, ShellPath, Span, limits};
-use crate::rules::{self, Evidence};
+use crate::rules::{self, Evidence, Moment};
 use crate::syntax::{self, Script};
 
 /// How often fixes are applied and looked for again: taking out one cd can make another safe to take out.
@@ -62,11 +62,22 @@ impl Study<'_> {
     }
 
     pub fn findings(&self) -> Vec<Diagnostic> {
+        self.findings_worded_for(Moment::BeforeRun)
+    }
+
+    pub fn findings_worded_for(&self, moment: Moment) -> Vec<Diagnostic> {
         let Analyzer { machine, levels, root } = &self.analyzer;
         match &self.script {
             Some(script) if !self.trace.exhausted => {
-                let evidence =
-                    Evidence::new(self.command, script, &self.trace, *machine, &self.cwd, root.as_ref());
+                let evidence = Evidence::new(
+                    self.command,
+                    script,
+                    &self.trace,
+                    *machine,
+                    &self.cwd,
+                    root.as_ref(),
+                    moment,
+                );
                 rules::lint(&evidence, levels)
             }
             _ => Vec::new(),

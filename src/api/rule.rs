@@ -24,8 +24,15 @@ pub enum Rule {
     LostCd,
 }
 
+impl Rule {
+    /// Whether the command works all the same, rather than being doomed or dangerous.
+    pub(crate) fn is_style(self) -> bool {
+        matches!(self, Self::RedundantCd | Self::RedundantDirFlag)
+    }
+}
+
 /// What the configuration sets a rule to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Level {
     Off,

@@ -1,4 +1,4 @@
-//! The report for a terminal. All text from a log passes through `printable`.
+//! The report for a terminal. All text from a log passes through `for_terminal`.
 
 use std::fmt::{Result, Write};
 
@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use super::report::{Example, Report};
-use crate::base::text::is_unprintable;
+use crate::base::escape::for_terminal;
 use crate::hosts::HOSTS;
 
 const HEADING: Style = Style::new().bold();
@@ -21,19 +21,6 @@ pub(crate) fn render(report: &Report) -> String {
     // Writing to a string cannot fail.
     _ = page.write();
     page.out
-}
-
-/// `text` with every character that a terminal would obey spelled out.
-pub(crate) fn printable(text: &str) -> String {
-    let mut safe = String::new();
-    for letter in text.chars() {
-        if is_unprintable(letter) {
-            safe.extend(letter.escape_default());
-        } else {
-            safe.push(letter);
-        }
-    }
-    safe
 }
 
 struct Page<'r> {
@@ -56,7 +43,7 @@ impl Page<'_> {
             (counted(report.commands, "command"), counted(report.conversations(), "conversation"));
         writeln!(self.out, "{HEADING}{commands} in {conversations}{HEADING:#} ({})", hosts.join(", "))?;
         if let Some(start) = self.common_start() {
-            writeln!(self.out, "{FAINT}from {}{FAINT:#}", printable(start))?;
+            writeln!(self.out, "{FAINT}from {}{FAINT:#}", for_terminal::line(start))?;
         }
         self.findings()?;
         self.directories()?;
@@ -83,8 +70,8 @@ impl Page<'_> {
 
     fn examples(&mut self, examples: &[Example]) -> Result {
         examples.iter().try_for_each(|example| {
-            writeln!(self.out, "    $ {}", printable(&example.command))?;
-            writeln!(self.out, "      {FAINT}{}{FAINT:#}", printable(&example.message))
+            writeln!(self.out, "    $ {}", for_terminal::line(&example.command))?;
+            writeln!(self.out, "      {FAINT}{}{FAINT:#}", for_terminal::line(&example.message))
         })
     }
 
@@ -120,7 +107,12 @@ impl Page<'_> {
             writeln!(self.out, "  none applied")?;
         }
         for (dir, why) in self.report.unchecked.iter().take(ROWS) {
-            writeln!(self.out, "  {FAINT}not checked for {}: {}{FAINT:#}", printable(dir), printable(why))?;
+            writeln!(
+                self.out,
+                "  {FAINT}not checked for {}: {}{FAINT:#}",
+                for_terminal::line(dir),
+                for_terminal::line(why)
+            )?;
         }
         self.more(self.report.unchecked.names().count())
     }
@@ -182,7 +174,8 @@ impl Page<'_> {
     /// A path from the common start, with its end kept if it is long.
     fn short(&self, path: &str) -> String {
         const LONGEST: usize = 64;
-        let path = printable(self.common_start().and_then(|start| inside(path, start)).unwrap_or(path));
+        let path =
+            for_terminal::line(self.common_start().and_then(|start| inside(path, start)).unwrap_or(path));
         match path.char_indices().nth_back(LONGEST) {
             Some((cut, _)) => format!("…{}", &path[cut..]),
             None => path,

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use serde::Serialize;
 use serde_json::json;
@@ -10,7 +9,7 @@ use serde_json::json;
 use super::predictions::Predictions;
 use super::tally::Tally;
 use crate::api::Rule;
-use crate::base::text::is_unprintable;
+use crate::base::escape::for_terminal;
 
 const EXAMPLES: usize = 3;
 
@@ -116,16 +115,7 @@ impl Report {
             "predictions": self.predictions,
             "truncated": self.is_truncated(),
         });
-        // JSON escapes only the first 32 controls, and a terminal obeys more than those.
-        let mut text = String::new();
-        for letter in format!("{report:#}\n").chars() {
-            if letter != '\n' && is_unprintable(letter) {
-                _ = write!(text, "\\u{:04x}", u32::from(letter));
-            } else {
-                text.push(letter);
-            }
-        }
-        text
+        for_terminal::json(&format!("{report:#}\n"))
     }
 }
 

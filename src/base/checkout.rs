@@ -34,7 +34,7 @@ impl Checkout {
             }
             _ => {}
         }
-        let git_dir = follow(disk, &dot_git, "gitdir:").unwrap_or_else(|| disk.real_so_far(&dot_git));
+        let git_dir = git_dir_of(disk, top);
         // A pruned worktree has lost its `commondir`, but its git directory is still under `worktrees`.
         let common = follow(disk, &git_dir.child("commondir"), "").or_else(|| {
             let worktrees = git_dir.parent();
@@ -54,8 +54,20 @@ impl Checkout {
         if let Some(worktree) = values(disk, &config, "worktree").first() {
             return Some(disk.real_so_far(&disk.dialect.resolve(&self.common, worktree)));
         }
-        let is_in_checkout = self.common.file_name() == ".git" && values(disk, &config, "bare") != ["true"];
+        let is_in_checkout = self.common.file_name() == ".git" && !is_on(disk, &config, "bare");
         is_in_checkout.then(|| self.common.parent())
+    }
+
+    /// Whether git agrees that this is a working tree with its top here. A bare layout has a `.git` too.
+    pub fn is_where_git_works(&self, disk: &Disk) -> bool {
+        let (git_dir, shared) = (git_dir_of(disk, &self.top), self.common.child("config"));
+        let reads_shared = !self.linked || is_on(disk, &shared, "worktreeConfig");
+        let is_top = |dir: &String| disk.real_so_far(&disk.dialect.resolve(&git_dir, dir)) == self.top;
+        let mut configs =
+            reads_shared.then_some(shared).into_iter().chain([git_dir.child("config.worktree")]);
+        disk.has(&git_dir.child("HEAD"))
+            && configs
+                .all(|file| !is_on(disk, &file, "bare") && values(disk, &file, "worktree").iter().all(is_top))
     }
 
     /// Whether this is a submodule of `outer`, rather than a clone that merely lies in it.
@@ -64,6 +76,11 @@ impl Checkout {
         self.common.is_in(&outer.common)
             || values(disk, &outer.top.child(".gitmodules"), "path").iter().any(is_here)
     }
+}
+
+fn git_dir_of(disk: &Disk, top: &RealPath) -> RealPath {
+    let dot_git = top.child(".git");
+    follow(disk, &dot_git, "gitdir:").unwrap_or_else(|| disk.real_so_far(&dot_git))
 }
 
 /// The directory that `file` names after `prefix`.
@@ -78,8 +95,15 @@ fn follow(disk: &Disk, file: &ShellPath, prefix: &str) -> Option<RealPath> {
 }
 
 /// Every value of `key` in a git configuration file, whatever its section.
-fn values(disk: &Disk, file: &ShellPath, key: &str) -> Vec<String> {
+pub(super) fn values(disk: &Disk, file: &ShellPath, key: &str) -> Vec<String> {
     let text = disk.text(file, MAX_GIT_FILE_BYTES).unwrap_or_default();
-    let pairs = text.lines().filter_map(|line| line.split_once('='));
-    pairs.filter(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().replace('"', "")).collect()
+    // A key by itself is true.
+    let pairs = text.lines().map(|line| line.split_once('=').unwrap_or((line, "true")));
+    let named = pairs.filter(|(name, _)| name.trim().eq_ignore_ascii_case(key));
+    named.map(|(_, value)| value.trim().replace('"', "")).collect()
+}
+
+fn is_on(disk: &Disk, file: &ShellPath, key: &str) -> bool {
+    let is_off = |value: &String| ["false", "no", "off", "0", ""].contains(&value.to_lowercase().as_str());
+    values(disk, file, key).last().is_some_and(|value| !is_off(value))
 }

@@ -3,7 +3,7 @@
 //! Under Windows the shell's form of `C:\p` is `/c/p`. Answers are spelled back as the cwd was.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::path_text::{join, normalize};
 use super::{HostPath, ShellPath};
@@ -51,6 +51,11 @@ impl Dialect {
     pub fn absolute(&self, path: &str) -> Option<ShellPath> {
         let path = self.shell_spelling(path);
         path.starts_with('/').then(|| self.recase(normalize(&path)))
+    }
+
+    /// The same for a path of this machine, which may not be UTF-8.
+    pub fn locate(&self, path: &Path) -> Option<ShellPath> {
+        self.absolute(path.to_str()?)
     }
 
     /// Whether a path such as `/tmp` under Git Bash is somewhere that only the shell knows.

@@ -34,12 +34,14 @@ pub(crate) struct Disk {
     real_paths: Cache<Option<RealPath>>,
     contents: Cache<Rc<[u8]>>,
     cached_bytes: Cell<usize>,
+    /// The work that this call has put into lists of patterns from this disk.
+    pub(super) pattern_work: Cell<usize>,
 }
 
 impl Disk {
     pub fn new(dialect: Dialect) -> Self {
-        let (entries, real_paths, contents, cached_bytes) = Default::default();
-        Self { dialect, entries, real_paths, contents, cached_bytes }
+        let (entries, real_paths, contents, cached_bytes, pattern_work) = Default::default();
+        Self { dialect, entries, real_paths, contents, cached_bytes, pattern_work }
     }
 
     pub fn kind(&self, path: &ShellPath) -> FileKind {

@@ -5,9 +5,12 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+/// The variables that make git look for its repository elsewhere.
+pub(crate) const GIT_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_CEILING_DIRECTORIES"];
+
 /// The environment variables of the process that runs an agent's commands.
 ///
-/// `HOME` and `CDPATH` decide where a cd goes. `XDG_CONFIG_HOME` and `XDG_STATE_HOME` say where whither's
+/// `HOME`, `CDPATH` and `GIT_DIR` decide where a cd goes. `XDG_CONFIG_HOME` and `XDG_STATE_HOME` say where whither's
 /// own files are. The default one is empty, and one can be collected from pairs of names and values.
 #[derive(Clone, Default)]
 pub struct Environment {
@@ -63,7 +66,7 @@ impl Environment {
     /// The variables that decide where a cd goes. Analysis is told of no others.
     pub(crate) fn cd_variables(&self) -> BTreeMap<String, String> {
         let value = |name: &str| Some((name.into(), self.variables.get(OsStr::new(name))?.to_str()?.into()));
-        ["HOME", "CDPATH"].into_iter().filter_map(value).collect()
+        ["HOME", "CDPATH"].into_iter().chain(GIT_VARIABLES).filter_map(value).collect()
     }
 }
 

@@ -2,8 +2,14 @@
 
 use globset::{Glob, GlobBuilder, GlobSet};
 
+use super::Disk;
+
 /// Nested braces are parsed by recursion.
 const MAX_PATTERN_BYTES: usize = 256;
+
+/// For one call, in units of looking at one short pattern.
+const MAX_WORK: usize = 2_000_000;
+const WORK_TO_COMPILE: usize = 500;
 
 /// What makes a name a pattern.
 pub(crate) const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
@@ -37,6 +43,29 @@ pub(crate) fn may_cover(pattern: &str, path: &str) -> bool {
     ends.into_iter().flatten().all(|plain| path.contains(plain.trim_matches('/')))
 }
 
+/// Those of a long list of patterns that may match `path`, in any case, and so are worth compiling.
+/// `None` if one is too long, or once this call has spent more on such lists than real ones need.
+pub(crate) fn likely<'p>(
+    disk: &Disk,
+    patterns: impl Iterator<Item = &'p str>,
+    path: &str,
+) -> Option<Vec<&'p str>> {
+    let (path, mut likely) = (path.to_lowercase(), Vec::new());
+    for pattern in patterns {
+        let fits = may_cover(&pattern.trim_end().trim_start_matches('!').to_lowercase(), &path);
+        disk.pattern_work.update(|work| work + 1 + pattern.len() / 16 + usize::from(fits) * WORK_TO_COMPILE);
+        if is_overworked(disk) || (fits && pattern.len() > MAX_PATTERN_BYTES) {
+            return None;
+        }
+        likely.extend(fits.then_some(pattern));
+    }
+    Some(likely)
+}
+
+pub(super) fn is_overworked(disk: &Disk) -> bool {
+    disk.pattern_work.get() > MAX_WORK
+}
+
 fn build(written: &str, builder: &GlobBuilder) -> Result<Glob, &'static str> {
     if written.len() > MAX_PATTERN_BYTES {
         return Err("is too long for a glob");
@@ -44,12 +73,16 @@ fn build(written: &str, builder: &GlobBuilder) -> Result<Glob, &'static str> {
     builder.build().map_err(|_| "is not a glob: check its [ ] and { }")
 }
 
-/// The pieces of `text` between the separators that stand outside braces.
-pub(crate) fn split_outside_braces(text: &str, separator: char) -> impl Iterator<Item = &str> {
+/// The pieces of `text` between the separators that stand outside a pair of brackets.
+pub(crate) fn split_outside<'t>(
+    text: &'t str,
+    [open, close]: [char; 2],
+    separators: &'t [char],
+) -> impl Iterator<Item = &'t str> {
     let mut depth = 0;
     text.split(move |letter| {
-        depth += i32::from(letter == '{') - i32::from(letter == '}');
-        letter == separator && depth <= 0
+        depth += i32::from(letter == open) - i32::from(letter == close);
+        separators.contains(&letter) && depth <= 0
     })
 }
 

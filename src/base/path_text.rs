@@ -46,13 +46,21 @@ pub(crate) fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
     if rest.is_empty() || dir.ends_with('/') { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+pub(crate) fn is_markdown(path: &str) -> bool {
+    has_ending(path, &[".md", ".mdc", ".mdx", ".markdown"])
+}
+
 /// Whether a file's name says that it holds writing, rather than keys or settings.
 pub(crate) fn is_prose(path: &str) -> bool {
-    const ENDINGS: [&str; 9] =
-        [".md", ".mdc", ".mdx", ".markdown", ".rst", ".adoc", ".txt", "rules", ".goosehints"];
-    let name = file_name(path);
-    let is_like_readme = name.bytes().all(|letter| letter.is_ascii_uppercase());
-    is_like_readme || ENDINGS.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending))
+    let is_like_readme = file_name(path).bytes().all(|letter| letter.is_ascii_uppercase());
+    is_like_readme
+        || is_markdown(path)
+        || has_ending(path, &[".rst", ".adoc", ".txt", "rules", ".goosehints"])
+}
+
+fn has_ending(path: &str, endings: &[&str]) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending))
 }
 
 #[cfg(test)]

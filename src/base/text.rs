@@ -14,12 +14,6 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     text.replace(['\0', '\u{1A}', '\u{FEFF}'], "").replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// Whether a character can drive a terminal, or reorder what it shows.
-pub(crate) fn is_unprintable(letter: char) -> bool {
-    letter.is_control()
-        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 /// FNV-1a in hexadecimal. It is stored, so it must not change with the compiler as std's hash may.
 pub(crate) fn digest(bytes: &[u8]) -> String {
     let mut hasher = fnv::FnvHasher::default();

@@ -34,17 +34,17 @@ pub(super) fn run(args: Args) -> Result<u8> {
         return batch::run(&args.setting, &args.levels, args.conversation.as_deref());
     }
     let request = args.setting.request(args.input.read()?)?;
-    let (answer, mut ledger) = answer(
+    let (answer, ledger) = answer(
         &request,
         &Config::load(&Environment::current())?,
         &args.levels,
         args.conversation.as_deref(),
     )?;
     match args.format {
-        Format::Json => super::print(&(serde_json::to_string(&answer)? + "\n"))?,
+        Format::Json => super::print_json(&answer)?,
         Format::Human => show(&report::overview(&request.command, &answer))?,
     }
-    ledger.commit();
+    super::commit_if_read(ledger);
     Ok(0)
 }
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::options::{Format, current_dir};
 use crate::audit::Auditor;
-use crate::audit::human::{printable, render};
+use crate::audit::human::render;
 use crate::audit::logs::Log;
 use crate::base::Environment;
 use crate::context::Project;
@@ -33,17 +33,15 @@ pub(super) fn run(args: Args) -> Result<u8> {
     let environment = Environment::current();
     let mut problems = Vec::new();
     let mut complain = |path: &Path, problem: &dyn std::fmt::Display| {
-        problems.push(printable(&format!("{}: {problem}", path.display())));
+        problems.push(format!("{}: {problem}", path.display()));
     };
     let mut logs = Vec::new();
     if args.logs.is_empty() {
         let project = Project::open(&current_dir()?, None)?;
         logs = Log::of_project(project.view(&project.new_disk()), &environment);
         if logs.is_empty() {
-            eprintln!(
-                "whither: found no logs of {}; name them, as in `whither audit LOG`",
-                printable(&project.root())
-            );
+            let root = project.root();
+            super::warn(&format!("whither: found no logs of {root}; name them, as in `whither audit LOG`"));
         }
     }
     let mut listed = HashSet::new();
@@ -72,7 +70,7 @@ pub(super) fn run(args: Args) -> Result<u8> {
     let report = auditor.finish();
     let text = if args.format == Format::Json { report.to_json() } else { render(&report) };
     anstream::stdout().write_all(text.as_bytes())?;
-    problems.iter().for_each(|problem| eprintln!("whither: {problem}"));
+    problems.iter().for_each(|problem| super::warn(&format!("whither: {problem}")));
     Ok(if problems.is_empty() { 0 } else { 2 })
 }
 

@@ -33,10 +33,10 @@ pub(super) fn run(setting: &Setting, levels: &Levels, conversation: Option<&str>
     let user = Config::load(&Environment::current())?;
     LINES.answer_each(|line, responder| {
         let (request, own) = request(line, setting)?;
-        let (answer, mut ledger) =
+        let (answer, ledger) =
             super::analyze::answer(&request, &user, levels, own.as_deref().or(conversation))?;
         responder.send(answer)?;
-        ledger.commit();
+        super::commit_if_read(ledger);
         Ok(())
     })?;
     Ok(0)

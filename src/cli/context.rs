@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::options::{Format, Setting};
 use crate::api::ContextFile;
+use crate::base::escape::for_terminal;
 use crate::base::{Dialect, ShellPath};
-use crate::context::{Discovery, Ledger, Named, Project, quotable};
+use crate::context::{Discovery, Ledger, Named, Project};
 
 /// List the instruction files that apply to some paths
 #[derive(clap::Args)]
@@ -59,12 +60,11 @@ pub(super) fn run(args: Args) -> Result<u8> {
         (files, named, None)
     };
     let report = Report { version: 1, root: project.root(), context, named, text };
-    let output = match args.format {
-        Format::Json => serde_json::to_string(&report)? + "\n",
-        Format::Human => report.into_human(&request.cwd),
-    };
-    super::print(&output)?;
-    ledger.commit();
+    match args.format {
+        Format::Json => super::print_json(&report)?,
+        Format::Human => super::print(&report.into_human(&request.cwd))?,
+    }
+    super::commit_if_read(ledger);
     Ok(0)
 }
 
@@ -73,11 +73,12 @@ impl Report {
     fn into_human(self, cwd: &str) -> String {
         let dialect = Dialect::of(cwd);
         let locate = |path: &str| dialect.resolve(&ShellPath::root(), path);
-        let short =
-            |file: &ContextFile| quotable(locate(&file.path).below(&locate(cwd)).unwrap_or(&file.path));
+        let short = |file: &ContextFile| {
+            for_terminal::line(locate(&file.path).below(&locate(cwd)).unwrap_or(&file.path))
+        };
         self.text.unwrap_or_else(|| {
             for named in &self.named {
-                eprintln!("not loaded: {} {}", short(&named.file), named.why.describe());
+                super::warn(&format!("not loaded: {} {}", short(&named.file), named.why.describe()));
             }
             self.context.iter().map(|file| short(file) + "\n").collect()
         })

@@ -9,12 +9,12 @@ mod json_lines;
 mod lint;
 mod manual;
 mod options;
+mod output;
 mod probe;
 pub(crate) mod report;
 
-use std::io::Write;
-
 use clap::{Parser, Subcommand};
+use output::{commit_if_read, print, print_json, say, show, warn};
 
 const EXIT_STATUS: &str = "Exit status: 0; 1 where lint found something; 2 for a wrong call or unreadable input. A hook always exits 0.";
 
@@ -62,21 +62,7 @@ pub fn main() -> u8 {
         {
             return 0;
         }
-        eprintln!("whither: {error:#}");
+        warn(&format!("whither: {error:#}"));
         2
     })
-}
-
-/// Writes `text` to standard output as it is.
-fn print(text: &str) -> std::io::Result<()> {
-    let mut stdout = std::io::stdout().lock();
-    stdout.write_all(text.as_bytes())?;
-    stdout.flush()
-}
-
-/// Writes `text` to standard output, with its colours only on a terminal.
-fn show(text: &str) -> std::io::Result<()> {
-    let mut stdout = anstream::stdout().lock();
-    stdout.write_all(text.as_bytes())?;
-    stdout.flush()
 }

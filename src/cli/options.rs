@@ -100,7 +100,7 @@ pub(super) struct Setting {
 }
 
 impl Setting {
-    /// The request for `command`, with this process's HOME and CDPATH, and absolute directories.
+    /// The request for `command`, with this process's variables that steer a cd, and absolute directories.
     pub fn request(&self, command: String) -> Result<Request> {
         let cwd = match &self.cwd {
             // This process's directory says nothing of another machine's.

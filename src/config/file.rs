@@ -3,26 +3,28 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use globset::Glob;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
-use super::{Config, Instructions, MAX_BUDGET, Mode};
+use super::values::{absolute_dir, directory_name, flag, inner_path, pattern, prose_path};
+use super::{Config, DirFlags, Instructions, MAX_BUDGET, Mode};
 use crate::api::{Level, Rule};
-use crate::base::path_text::is_prose;
-use crate::base::{HostPath, globs};
 
+const EXCLUDE: &str = "exclude";
 /// Each name costs a system call in every directory.
 const MAX_NAMES: usize = 16;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Owner<'a> {
     User {
         home: Option<&'a Path>,
     },
-    /// Whoever wrote the repository, who may be a stranger.
-    Project,
+    /// Whoever wrote the repository, who may be a stranger. They cannot loosen what the user has set.
+    Project {
+        user: &'a Config,
+    },
 }
 
 pub(super) struct Mistake {
@@ -71,25 +73,94 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Choice<T> {
     }
 }
 
-/// Lays the file `text` over `config`.
-pub(super) fn apply(text: &str, owner: Owner, config: &mut Config) -> Result<(), Mistake> {
-    let file: File = toml::from_str(text).map_err(|error| Mistake {
-        offset: error.span().map_or(0, |span| span.start),
-        message: error.message().replace("a sequence", "a list in [ ]").replace("i64", "a whole number"),
-    })?;
-    config.rules.extend(file.rules.into_iter().map(|(rule, level)| (rule, level.0)));
-    for (program, flags) in file.dir_flags {
-        config.dir_flags.insert(program, each(flags, flag)?);
+/// Lays the file `text` over `config`. Each setting stands or falls by itself, so that a key from a later
+/// release costs only that key.
+pub(super) fn apply(text: &str, owner: Owner, config: &mut Config) -> Vec<Mistake> {
+    let document = match DeTable::parse(text) {
+        Ok(document) => document,
+        Err(error) => {
+            config.instructions.excludes_all |= text.contains(EXCLUDE);
+            return vec![error.into()];
+        }
+    };
+    let mut mistakes = Vec::new();
+    for (key, setting) in settings(document.into_inner()) {
+        let file = File::deserialize(toml::de::Deserializer::from(Spanned::new(0..text.len(), setting)));
+        if let Err(mistake) = file.map_err(Mistake::from).and_then(|file| file.apply(owner, config)) {
+            config.instructions.excludes_all |= key == EXCLUDE;
+            mistakes.push(mistake);
+        }
     }
-    config.hooks.mode = file.hooks.mode.map_or(config.hooks.mode, |mode| mode.0);
-    config.hooks.before_write = file.hooks.before_write.unwrap_or(config.hooks.before_write);
-    file.instructions.apply(owner, &mut config.instructions)
+    mistakes.sort_by_key(|mistake| mistake.offset);
+    mistakes.dedup_by_key(|mistake| mistake.offset);
+    mistakes
+}
+
+/// Each setting's own key, and a document that holds that setting alone.
+fn settings(document: DeTable) -> Vec<(String, DeTable)> {
+    let mut settings = Vec::new();
+    for (name, value) in document {
+        let DeValue::Table(table) = value.get_ref().clone() else {
+            settings.push((name.get_ref().to_string(), DeTable::from_iter([(name, value)])));
+            continue;
+        };
+        let within =
+            |table| DeTable::from_iter([(name.clone(), Spanned::new(value.span(), DeValue::Table(table)))]);
+        if table.is_empty() {
+            settings.push((name.get_ref().to_string(), within(DeTable::new())));
+        }
+        for (key, value) in table {
+            settings.push((key.get_ref().to_string(), within(DeTable::from_iter([(key, value)]))));
+        }
+    }
+    settings
+}
+
+impl From<toml::de::Error> for Mistake {
+    fn from(error: toml::de::Error) -> Self {
+        Self {
+            offset: error.span().map_or(0, |span| span.start),
+            message: error.message().replace("a sequence", "a list in [ ]").replace("i64", "a whole number"),
+        }
+    }
+}
+
+impl<'a> Owner<'a> {
+    /// The user's settings, if this file lies over them.
+    fn over(self) -> Option<&'a Config> {
+        match self {
+            Self::User { .. } => None,
+            Self::Project { user } => Some(user),
+        }
+    }
+}
+
+impl File {
+    fn apply(self, owner: Owner, config: &mut Config) -> Result<(), Mistake> {
+        let user = owner.over();
+        for (rule, Choice(level)) in self.rules {
+            config.rules.insert(rule, level.max(user.map_or(Level::Off, |user| lowest_level(user, rule))));
+        }
+        for (program, flags) in self.dir_flags {
+            let flags = DirFlags { flags: each(flags, flag)?, is_from_project: user.is_some() };
+            config.dir_flags.entry(program).or_insert(flags);
+        }
+        config.hooks.mode = config.hooks.mode.max(self.hooks.mode.map_or(Mode::Warn, |mode| mode.0));
+        config.hooks.before_write |= self.hooks.before_write == Some(true);
+        self.instructions.apply(owner, &mut config.instructions)
+    }
+}
+
+/// How far a project may turn a rule down. With its rules off, the user's `block` would refuse nothing.
+fn lowest_level(user: &Config, rule: Rule) -> Level {
+    let is_needed = user.hooks.mode == Mode::Block && !rule.is_style();
+    user.rules.get(&rule).copied().unwrap_or(if is_needed { Level::Warn } else { Level::Off })
 }
 
 impl InstructionsTable {
     fn apply(self, owner: Owner, config: &mut Instructions) -> Result<(), Mistake> {
         let users_own = |key: &str, list: List| match list {
-            Some(list) if owner == Owner::Project => Err(at(
+            Some(list) if owner.over().is_some() => Err(at(
                 &list,
                 format!("a project cannot set `{key}`; move it to your own ~/.config/whither/whither.toml"),
             )),
@@ -109,7 +180,11 @@ impl InstructionsTable {
             if names.get_ref().len() > MAX_NAMES {
                 return Err(at(&names, format!("`names` takes at most {MAX_NAMES} names")));
             }
-            config.names = each(names.into_inner(), |name| instruction_name(name, owner))?;
+            config.names =
+                each(names.into_inner(), if owner.over().is_some() { prose_path } else { inner_path })?;
+            config
+                .names
+                .retain(|name| !owner.over().is_some_and(|user| has_withdrawn(&user.instructions, name)));
         }
         for (patterns, globs) in [(self.exclude, &mut config.exclude), (self.include, &mut config.include)] {
             if let Some(patterns) = patterns {
@@ -119,10 +194,28 @@ impl InstructionsTable {
                     .map_err(|error| Mistake { offset, message: error.to_string() })?;
             }
         }
-        config.budget = count("budget", self.budget, MAX_BUDGET)?.unwrap_or(config.budget);
-        config.max_files = count("max-files", self.max_files, 1000)?.unwrap_or(config.max_files);
+        let counts = [
+            (count("budget", self.budget, MAX_BUDGET)?, &mut config.budget, &mut config.ceilings.budget),
+            (
+                count("max-files", self.max_files, 1000)?,
+                &mut config.max_files,
+                &mut config.ceilings.max_files,
+            ),
+        ];
+        for (given, value, ceiling) in counts {
+            let Some(given) = given else { continue };
+            *value = ceiling.map_or(given, |ceiling| given.min(ceiling));
+            if owner.over().is_none() {
+                *ceiling = Some(given);
+            }
+        }
         Ok(())
     }
+}
+
+/// Whether the user's own `names` leave out a usual name on purpose, or leave out all.
+fn has_withdrawn(user: &Instructions, name: &String) -> bool {
+    user.names.is_empty() || (Instructions::default().names.contains(name) && !user.names.contains(name))
 }
 
 fn at<T>(value: &Spanned<T>, message: String) -> Mistake {
@@ -144,55 +237,5 @@ fn count(key: &str, value: Option<Spanned<i64>>, most: usize) -> Result<Option<u
     match usize::try_from(*value.get_ref()) {
         Ok(count) if count <= most => Ok(Some(count)),
         _ => Err(at(&value, format!("`{key}` must be from 0 to {most}"))),
-    }
-}
-
-fn pattern(written: &str) -> Result<Glob, &'static str> {
-    let slashed = written.replace('\\', "/");
-    let pattern = slashed.trim_end_matches('/');
-    if pattern.is_empty() || pattern.starts_with('!') || pattern.split('/').any(|name| name == "..") {
-        return Err("must be a pattern for paths below the root, with no `!`");
-    }
-    globs::as_in_gitignore(pattern)
-}
-
-fn flag(text: &str) -> Result<String, &'static str> {
-    let is_flag = text.len() > 1 && text.starts_with('-') && !text.contains([' ', '=']);
-    is_flag.then(|| text.into()).ok_or("must be a flag alone, such as \"-C\" or \"--cwd\"")
-}
-
-fn inner_path(text: &str) -> Result<String, &'static str> {
-    let slashed = text.replace('\\', "/");
-    let path = slashed.trim_start_matches("./").trim_end_matches('/');
-    if path.split('/').any(|name| matches!(name, "" | "." | "..")) || path.contains([':', '\0']) {
-        return Err("must be a name, or a relative path with no `..`");
-    }
-    if path.contains(['*', '?']) { Err("must be a name, not a glob") } else { Ok(path.into()) }
-}
-
-fn instruction_name(text: &str, owner: Owner) -> Result<String, &'static str> {
-    let name = inner_path(text)?;
-    if owner == Owner::Project && !is_prose(&name) {
-        return Err("is not a Markdown, text or rules file; only your own configuration can name it");
-    }
-    Ok(name)
-}
-
-fn directory_name(text: &str) -> Result<String, &'static str> {
-    let name = inner_path(text).ok().filter(|name| !name.contains('/'));
-    name.ok_or("must be one directory's name, such as \"vendor\"; for a path, use `allow-dirs`")
-}
-
-fn absolute_dir(text: &str, home: Option<&Path>) -> Result<HostPath, &'static str> {
-    let dir = match text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\'])) {
-        Some(rest) => home
-            .ok_or("needs a home directory, and there is none")?
-            .join(rest.trim_start_matches(['/', '\\'])),
-        None => text.into(),
-    };
-    if dir.is_absolute() {
-        Ok(HostPath::new(dir.to_string_lossy()))
-    } else {
-        Err("must be an absolute path, or start with `~/`")
     }
 }

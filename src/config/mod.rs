@@ -1,6 +1,7 @@
 //! `whither.toml`: the project's, over the user's.
 
 mod file;
+mod values;
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -9,11 +10,14 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::api::{Error, Level, Rule};
+use crate::base::escape::for_terminal;
 use crate::base::{Environment, Globs, HostPath, read_regular, text};
-use file::Owner;
+use file::{Mistake, Owner};
 
 const FILE_NAME: &str = "whither.toml";
 const MAX_FILE_BYTES: u64 = 64 << 10;
+/// How many of one file's mistakes are told.
+const MAX_MISTAKES: usize = 3;
 /// What text from a web page or a word processor has in place of quotes and spaces.
 const PASTED: [char; 7] = ['“', '”', '‘', '’', '\u{A0}', '\u{200B}', '\u{3000}'];
 /// The highest `budget`. A larger instruction file is never read.
@@ -25,12 +29,21 @@ pub(crate) const MAX_BUDGET: usize = 1 << 20;
 pub struct Config {
     /// Rules that are not at their default level.
     pub(crate) rules: BTreeMap<Rule, Level>,
-    /// The users' own directory flags, by program.
-    pub(crate) dir_flags: BTreeMap<String, Vec<String>>,
+    /// Directory flags beyond those of the tables, by program.
+    pub(crate) dir_flags: BTreeMap<String, DirFlags>,
     pub(crate) hooks: Hooks,
     pub(crate) instructions: Instructions,
+    /// What was wrong in the files, each with its place. The rest of them applies.
+    pub(crate) mistakes: Vec<String>,
     /// Where the user's own settings are from.
     user_file: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct DirFlags {
+    pub flags: Vec<String>,
+    /// A repository may name any flag, such as that for a dry run. So its flags only say what to load.
+    pub is_from_project: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -40,8 +53,8 @@ pub(crate) struct Hooks {
     pub before_write: bool,
 }
 
-/// What is done about a finding.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+/// What is done about a finding, from the mildest to the strictest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -72,6 +85,16 @@ pub(crate) struct Instructions {
     pub allow_dirs: Vec<HostPath>,
     /// Names such as `vendor` that do not hide what is under them.
     pub allow_dependencies: Vec<String>,
+    /// The user's own `budget` and `max-files`, which a project cannot raise.
+    pub ceilings: Ceilings,
+    /// An `exclude` could not be read, so any file may be one that was to be withheld.
+    pub excludes_all: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Ceilings {
+    budget: Option<usize>,
+    max_files: Option<usize>,
 }
 
 impl Default for Instructions {
@@ -85,6 +108,8 @@ impl Default for Instructions {
             max_files: 5,
             allow_dirs: Vec::new(),
             allow_dependencies: Vec::new(),
+            ceilings: Ceilings::default(),
+            excludes_all: false,
         }
     }
 }
@@ -92,45 +117,64 @@ impl Default for Instructions {
 impl Config {
     /// The user's own settings, from `$XDG_CONFIG_HOME/whither/whither.toml` if that exists.
     pub fn load(environment: &Environment) -> Result<Self, Error> {
-        let Some(path) = environment.config_dir().map(|dir| dir.join(FILE_NAME)) else {
-            return Ok(Self::default());
-        };
-        let config = Self::default().with_file(&path, Owner::User { home: environment.home() })?;
-        Ok(Self { user_file: Some(path), ..config })
+        let config = Self::load_despite_mistakes(environment);
+        config.check().map(|()| config)
     }
 
     /// Settings from the text of a `whither.toml`, which is trusted as the user's own file is.
     pub fn parse(text: &str, environment: &Environment) -> Result<Self, Error> {
-        Self::default().with_text(text, FILE_NAME.as_ref(), Owner::User { home: environment.home() })
+        let config =
+            Self::default().with_text(text, FILE_NAME.as_ref(), Owner::User { home: environment.home() });
+        config.check().map(|()| config)
     }
 
-    /// These settings with those of the project at `root` laid over them.
-    pub(crate) fn with_project(self, root: &Path) -> Result<Self, Error> {
+    pub(crate) fn load_despite_mistakes(environment: &Environment) -> Self {
+        let Some(path) = environment.config_dir().map(|dir| dir.join(FILE_NAME)) else {
+            return Self::default();
+        };
+        let config = Self::default().with_file(&path, Owner::User { home: environment.home() });
+        Self { user_file: Some(path), ..config }
+    }
+
+    /// Fails with the first mistake.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.mistakes.first().map_or(Ok(()), |mistake| Err(Error::Config(mistake.clone())))
+    }
+
+    /// These settings, which are the user's, with those of the project at `root` laid over them.
+    pub(crate) fn with_project(&self, root: &Path) -> Self {
         let path = root.join(FILE_NAME);
-        if self.user_file.as_ref() == Some(&path) { Ok(self) } else { self.with_file(&path, Owner::Project) }
-    }
-
-    fn with_file(self, path: &Path, owner: Owner) -> Result<Self, Error> {
-        match read_regular(path, MAX_FILE_BYTES) {
-            Ok(bytes) => self.with_text(&text::decode(&bytes), path, owner),
-            Err(error) if is_absent(&error, path) => Ok(self),
-            Err(error) => Err(Error::Config(format!("{}: {error}", path.display()))),
+        if self.user_file.as_ref() == Some(&path) {
+            return self.clone();
         }
+        self.clone().with_file(&path, Owner::Project { user: self })
     }
 
-    fn with_text(mut self, text: &str, path: &Path, owner: Owner) -> Result<Self, Error> {
-        file::apply(text, owner, &mut self).map_err(|mistake| {
-            let line = 1 + text.bytes().take(mistake.offset).filter(|&byte| byte == b'\n').count();
-            // The message quotes the file, which must not be able to drive a terminal.
-            let message = mistake.message.replace(char::is_control, " ");
+    fn with_file(mut self, path: &Path, owner: Owner) -> Self {
+        match read_regular(path, MAX_FILE_BYTES) {
+            Ok(bytes) => return self.with_text(&text::decode(&bytes), path, owner),
+            Err(error) if is_absent(&error, path) => {}
+            Err(error) => {
+                self.instructions.excludes_all |= matches!(owner, Owner::User { .. });
+                self.mistakes.push(for_terminal::line(&format!("{}: {error}", path.display())));
+            }
+        }
+        self
+    }
+
+    fn with_text(mut self, text: &str, path: &Path, owner: Owner) -> Self {
+        for Mistake { offset, message } in file::apply(text, owner, &mut self).into_iter().take(MAX_MISTAKES)
+        {
+            let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
             let hint = if text.lines().nth(line - 1).is_some_and(|line| line.contains(PASTED)) {
                 " (the line holds a curly quote or an invisible character)"
             } else {
                 ""
             };
-            Error::Config(format!("{}: line {line}: {message}{hint}", path.display()))
-        })?;
-        Ok(self)
+            let described = format!("{}: line {line}: {}{hint}", path.display(), message.trim());
+            self.mistakes.push(for_terminal::line(&described));
+        }
+        self
     }
 }
 

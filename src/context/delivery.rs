@@ -9,6 +9,7 @@ use super::{FileStatus, Ledger, Named, Omission, ProjectView, Room};
 use crate::analysis::Access;
 use crate::api::{ContextFile, Via};
 use crate::base::RealPath;
+use crate::base::escape::for_model;
 use crate::base::path_text::file_name;
 
 /// Beyond this, files are only counted.
@@ -128,7 +129,7 @@ impl<'a> Packer<'a> {
                 self.books.ledger.retain(|other| other.real != record.real);
                 continue;
             };
-            let text = render::escape(&content.text);
+            let text = for_model::block(&content.text);
             let offset = match record.status {
                 FileStatus::Sending(sent)
                     if content.digest == record.digest && text.is_char_boundary(sent) =>
@@ -176,7 +177,7 @@ impl<'a> Packer<'a> {
                 Ok(content) if content.text.len() > config.budget => Omission::TooLarge,
                 Ok(content) if slots == 0 || content.text.len() > budget => Omission::Deferred,
                 Ok(content) => {
-                    let text = render::escape(&content.text);
+                    let text = for_model::block(&content.text);
                     if let Some(rest) =
                         room.checked_sub(render::block(&source.file, &text, Portion::Whole).len())
                     {

@@ -159,7 +159,12 @@ impl<'p> Finder<'p> {
         if !matches!(standing, Standing::Outside | Standing::Hidden) {
             for (index, name) in self.view.project.config.instructions.names.iter().enumerate() {
                 let rank = if index == 0 { Rank::First } else { Rank::Later };
-                let mut add = |name| self.add(&real.child(name), dir, &mut last, rank);
+                let ProjectView { project, disk, host } = self.view;
+                let mut add = |name| {
+                    let path = real.child(name);
+                    let is_wanted = disk.has(&path) && !host.withholds_name(project, disk, name);
+                    if is_wanted { self.add(&path, dir, &mut last, rank) } else { None }
+                };
                 let (replacement, file) = (if name == AGENTS { add(OVERRIDE) } else { None }, add(name));
                 files.extend(replacement.or(file));
                 replaced = replaced.or(replacement.and(file));

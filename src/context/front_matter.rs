@@ -27,7 +27,7 @@ pub(crate) fn globs_under(key: &str, text: &str) -> Vec<String> {
         },
         Err(_) => field[key.len() + 1..].lines().take(1).map(str::to_owned).collect(),
     };
-    let items = values.iter().flat_map(|value| globs::split_outside_braces(value, ','));
+    let items = values.iter().flat_map(|value| globs::split_outside(value, ['{', '}'], &[',']));
     items.map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect()
 }
 

@@ -3,45 +3,54 @@
 //! A writer that is killed leaves at worst a torn last line, which readers skip.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+use super::pruning;
 use crate::base::read_regular;
 use crate::base::text::digest;
 
-const DIRECTORY: &str = "conversations";
+pub(super) const DIRECTORY: &str = "conversations";
 /// The version is in the name, so that two releases never write to one file.
 const SUFFIX: &str = ".v1.jsonl";
 pub(super) const MAX_BYTES: u64 = 16 << 20;
 /// A holder that has been stopped must not stop the agent too.
-const LOCK_WAIT: Duration = Duration::from_secs(3);
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-const KEPT_DAYS: u32 = 30;
+const LOCK_WAIT: Duration = Duration::from_millis(300);
 
 /// An open and locked file.
 #[derive(Debug)]
 pub(super) struct Journal {
     file: File,
+    /// The state directory, if this file is new. Each new conversation clears away a little of the old.
+    prunes: Option<PathBuf>,
 }
 
 impl Journal {
     /// The file for `key`, if it can be locked and written, and what it holds, if it can be read.
     pub fn open(state_dir: &Path, key: &str) -> (Option<Self>, Vec<u8>) {
-        let dir = state_dir.join(DIRECTORY);
-        let path = dir.join(digest(key.as_bytes()) + SUFFIX);
+        let path = path_of(state_dir, key);
         let locked = || {
-            let file = open_private(&dir, &path).ok().filter(lock)?;
+            let file = open_private(&path).ok().filter(lock)?;
             let len = file.metadata().ok().filter(fs::Metadata::is_file)?.len();
-            if len == 0 {
-                prune(&dir);
-            }
+            let prunes = (len == 0).then(|| state_dir.to_owned());
             let len = if len > MAX_BYTES { 0 } else { len };
             let mut bytes = Vec::with_capacity(len as usize);
             (&file).take(len).read_to_end(&mut bytes).ok()?;
-            Some((Some(Self { file }), bytes))
+            Some((Some(Self { file, prunes }), bytes))
         };
-        locked().unwrap_or_else(|| (None, read_regular(&path, MAX_BYTES).unwrap_or_default()))
+        locked().unwrap_or_else(|| (None, read(state_dir, key)))
+    }
+
+    /// Whether the file can grow by this much. It cannot on a full disk.
+    pub fn has_room(&mut self, bytes: usize) -> bool {
+        let mut try_out = || {
+            let end = self.file.stream_position()?;
+            let written = self.file.write_all(&vec![b'\n'; bytes]);
+            self.file.set_len(end)?;
+            self.file.seek(SeekFrom::Start(end)).and(written)
+        };
+        try_out().is_ok()
     }
 
     pub fn append(&mut self, lines: &[u8]) -> io::Result<()> {
@@ -51,9 +60,34 @@ impl Journal {
     /// Starts the file again. It is not renamed into place, because others wait for this file's lock.
     pub fn replace(&mut self, lines: &[u8]) -> io::Result<()> {
         self.file.set_len(0)?;
-        io::Seek::rewind(&mut self.file)?;
+        self.file.rewind()?;
         self.append(lines)
     }
+}
+
+impl Drop for Journal {
+    /// By now the reply has gone out, and nobody need wait for the lock meanwhile.
+    fn drop(&mut self) {
+        if let Some(state_dir) = &self.prunes {
+            let _ = self.file.unlock();
+            pruning::prune(state_dir);
+        }
+    }
+}
+
+fn path_of(state_dir: &Path, key: &str) -> PathBuf {
+    state_dir.join(DIRECTORY).join(digest(key.as_bytes()) + SUFFIX)
+}
+
+/// What the file for `key` holds, whoever has its lock.
+pub(super) fn read(state_dir: &Path, key: &str) -> Vec<u8> {
+    read_regular(&path_of(state_dir, key), MAX_BYTES).unwrap_or_default()
+}
+
+pub(super) fn is_locked(state_dir: &Path, key: &str) -> bool {
+    // Opened only for reading, a FIFO would hang.
+    let file = OpenOptions::new().read(true).write(true).open(path_of(state_dir, key));
+    file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// Every ledger's file, with the time of its last change.
@@ -61,7 +95,7 @@ pub(super) fn list(state_dir: &Path) -> Vec<(SystemTime, PathBuf)> {
     dated(&state_dir.join(DIRECTORY)).filter(|(_, path)| path.to_string_lossy().ends_with(SUFFIX)).collect()
 }
 
-fn dated(dir: &Path) -> impl Iterator<Item = (SystemTime, PathBuf)> + use<> {
+pub(super) fn dated(dir: &Path) -> impl Iterator<Item = (SystemTime, PathBuf)> + use<> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
     entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
 }
@@ -74,14 +108,14 @@ pub(crate) fn create_private_dir(dir: &Path) -> io::Result<()> {
     builder.recursive(true).create(dir)
 }
 
-fn open_private(dir: &Path, path: &Path) -> io::Result<File> {
+pub(super) fn open_private(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.read(true).write(true).create(true).truncate(false);
     match options.open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            create_private_dir(dir)?;
+            create_private_dir(path.parent().unwrap_or(path))?;
             options.open(path)
         }
         opened => opened,
@@ -99,20 +133,4 @@ fn lock(file: &File) -> bool {
         std::thread::sleep((waited / 4).clamp(Duration::from_micros(100), Duration::from_millis(10)));
     }
     true
-}
-
-/// Removes old ledgers of any version, at most once a day.
-fn prune(dir: &Path) {
-    let older = |time: SystemTime, age| time.elapsed().is_ok_and(|elapsed| elapsed > age);
-    let mark = dir.join("pruned");
-    if fs::metadata(&mark).and_then(|mark| mark.modified()).is_ok_and(|time| !older(time, DAY)) {
-        return;
-    }
-    // Failing to prune costs only a little disk.
-    let _ = open_private(dir, &mark).and_then(|mark| mark.set_modified(SystemTime::now()));
-    for (modified, path) in dated(dir) {
-        if older(modified, DAY * KEPT_DAYS) && path.extension().is_some_and(|it| it == "jsonl") {
-            let _ = fs::remove_file(path);
-        }
-    }
 }

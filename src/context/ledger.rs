@@ -19,6 +19,8 @@ use crate::base::{Environment, HostPath, RealPath, read_regular};
 const VERSION: u32 = 1;
 /// Each time that a ledger has grown by this much, it is checked for superseded lines.
 const CHECK_BYTES: usize = 16 << 10;
+/// More than a header and a session's line usually take.
+const SPARE_BYTES: usize = 16 << 10;
 
 /// What a conversation has been given.
 ///
@@ -125,9 +127,17 @@ impl Ledger {
     }
 
     pub(crate) fn open_in(state_dir: &Path, conversation: &str, agent: Option<&str>) -> Self {
-        let key = format!("{}:{conversation}{}", conversation.len(), agent.unwrap_or_default());
-        let (journal, lines) = Journal::open(state_dir, &key);
+        let (journal, lines) = Journal::open(state_dir, &key_of(conversation, agent));
         Self { journal, ..Self::from_lines(lines, conversation, agent) }
+    }
+
+    /// A copy in memory of a stored ledger, for which nobody's lock is waited.
+    pub(crate) fn copy_from(state_dir: &Path, conversation: &str, agent: Option<&str>) -> Self {
+        Self::from_lines(journal::read(state_dir, &key_of(conversation, agent)), conversation, agent)
+    }
+
+    pub(crate) fn is_locked_in(state_dir: &Path, conversation: &str, agent: Option<&str>) -> bool {
+        journal::is_locked(state_dir, &key_of(conversation, agent))
     }
 
     /// A ledger in memory. It is empty unless `lines` are from this conversation's.
@@ -157,6 +167,23 @@ impl Ledger {
     pub fn reset(&mut self) {
         (self.lines, self.changed, self.changed_session) = Default::default();
         self.must_rewrite = true;
+    }
+
+    /// Whether a commit would keep anything but new stamps, which only save time.
+    pub(crate) fn has_changes(&self) -> bool {
+        let is_news = |record: &FileRecord| {
+            let old = self.committed_record_of(&record.real);
+            old.is_none_or(|old| FileRecord { stamp: record.stamp.clone(), ..old } != *record)
+        };
+        let was_rewritten = self.must_rewrite && !self.lines.is_empty();
+        was_rewritten || self.changed_session.is_some() || self.changed.list.iter().any(is_news)
+    }
+
+    /// Whether the disk has room for the changes so far, and for a session's line.
+    pub(crate) fn can_commit(&mut self) -> bool {
+        let mut lines = Vec::new();
+        self.changed.list.iter().for_each(|record| push_line(&mut lines, record));
+        self.journal.as_mut().is_none_or(|journal| journal.has_room(lines.len() + SPARE_BYTES))
     }
 
     /// Keeps the changes. Call it once the delivery has been emitted.
@@ -219,9 +246,10 @@ impl Ledger {
     }
 
     pub(super) fn record_of(&self, real: &RealPath) -> Option<FileRecord> {
-        if let Some(record) = self.changed.get(real) {
-            return Some(record.clone());
-        }
+        self.changed.get(real).cloned().or_else(|| self.committed_record_of(real))
+    }
+
+    fn committed_record_of(&self, real: &RealPath) -> Option<FileRecord> {
         let field = format!(r#""real":{}"#, Value::from(real.as_str()));
         self.records_with(&field).filter(|record| record.real == *real).last()
     }
@@ -310,6 +338,10 @@ impl Ledger {
     fn lines_with<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = &'a [u8]> {
         memmem::find_iter(&self.lines, needle).map(|found| line_around(&self.lines, found))
     }
+}
+
+fn key_of(conversation: &str, agent: Option<&str>) -> String {
+    format!("{}:{conversation}{}", conversation.len(), agent.unwrap_or_default())
 }
 
 fn line_around(lines: &[u8], offset: usize) -> &[u8] {

@@ -3,6 +3,7 @@
 use super::{Delivery, Discovery, Ledger, Need};
 use crate::analysis::Access;
 use crate::api::{Error, Via};
+use crate::base::gitignore::GitUser;
 use crate::base::{Dialect, Disk, Environment, RealPath, Root, ShellPath};
 use crate::config::Config;
 
@@ -16,27 +17,56 @@ pub struct Project {
     pub(super) real_start: RealPath,
     pub(crate) root: Root,
     pub(crate) config: Config,
+    pub(super) user: GitUser,
+    /// The root is the user's home, or holds it. What lies there is anybody's, so none of it loads.
+    pub(super) is_home: bool,
 }
+
+/// What a host has been told to keep from its model. Such a file is neither sent nor named.
+pub(crate) trait Withholding {
+    /// Whether this file is withheld. It is asked of a link and of its target.
+    fn withholds(&self, _project: &Project, _disk: &Disk, _file: &ShellPath) -> bool {
+        false
+    }
+
+    /// Whether no file is to be looked for by this name. Another file may still import it, or link to it.
+    fn withholds_name(&self, _project: &Project, _disk: &Disk, _name: &str) -> bool {
+        false
+    }
+}
+
+struct Nothing;
+
+impl Withholding for Nothing {}
 
 /// A project, and its disk as one call sees it.
 #[derive(Clone, Copy)]
 pub(crate) struct ProjectView<'a> {
     pub project: &'a Project,
     pub disk: &'a Disk,
+    pub host: &'a dyn Withholding,
 }
 
 impl Project {
     /// The project of an agent that starts in the absolute directory `start`, with its configuration.
     ///
     /// Unless `root` is given, it is the nearest directory from `start` upwards that holds a `.git`,
-    /// or else `start` itself.
+    /// or else `start` itself. A home directory is never taken for a project.
     pub fn open(start: &str, root: Option<&str>) -> Result<Self, Error> {
-        let user = Config::load(&Environment::current())?;
-        Self::open_on(&Disk::new(Dialect::of(start)), user, start, root)
+        let environment = Environment::current();
+        let user = Config::load(&environment)?;
+        let project = Self::open_on(&Disk::new(Dialect::of(start)), &user, &environment, start, root)?;
+        project.config.check().map(|()| project)
     }
 
-    /// The same, under a user's configuration that the caller has loaded.
-    pub(crate) fn open_on(disk: &Disk, user: Config, start: &str, root: Option<&str>) -> Result<Self, Error> {
+    /// The same, under a user's configuration that the caller has loaded. A mistake in the project's is no error.
+    pub(crate) fn open_on(
+        disk: &Disk,
+        config: &Config,
+        environment: &Environment,
+        start: &str,
+        root: Option<&str>,
+    ) -> Result<Self, Error> {
         let locate = |given: &str| {
             let dir = disk.dialect.absolute(given).ok_or_else(|| Error::RelativeDir(given.into()))?;
             if !disk.is_dir(&dir) {
@@ -45,14 +75,22 @@ impl Project {
             Ok(Root { real: disk.real_so_far(&dir), spelled: dir })
         };
         let start = locate(start)?;
-        let root = match root {
-            Some(root) => locate(root)?,
-            None => {
-                Root::find(disk, &start.spelled, &user.instructions.root_markers).unwrap_or(start.clone())
-            }
+        let user = GitUser::new(disk, environment);
+        let home = user.home.as_ref().and_then(|home| disk.real(home));
+        let given = root.map(locate).transpose()?;
+        // A repository of dotfiles does not make a project of everything in a home.
+        let marked = || {
+            let found = Root::find(disk, &start.spelled, &config.instructions.root_markers);
+            found.filter(|found| Some(&found.real) != home.as_ref())
         };
-        let config = user.with_project(&disk.dialect.native(&root.spelled))?;
-        Ok(Self { dialect: disk.dialect.clone(), start: start.spelled, real_start: start.real, root, config })
+        let (root, is_home) = match given.or_else(marked) {
+            Some(root) => (root, false),
+            None => (start.clone(), home.is_some_and(|home| home.is_in(&start.real))),
+        };
+        let config =
+            if is_home { config.clone() } else { config.with_project(&disk.dialect.native(&root.spelled)) };
+        let dialect = disk.dialect.clone();
+        Ok(Self { dialect, start: start.spelled, real_start: start.real, root, config, user, is_home })
     }
 
     /// The root, spelled as the starting directory was.
@@ -84,7 +122,7 @@ impl Project {
     }
 
     pub(crate) fn view<'a>(&'a self, disk: &'a Disk) -> ProjectView<'a> {
-        ProjectView { project: self, disk }
+        ProjectView { project: self, disk, host: &Nothing }
     }
 
     fn resolved(&self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> impl Iterator<Item = ShellPath> {
@@ -93,6 +131,10 @@ impl Project {
 }
 
 impl ProjectView<'_> {
+    pub fn withholds(self, file: &ShellPath) -> bool {
+        self.host.withholds(self.project, self.disk, file)
+    }
+
     /// The root, and each directory from there down to `dir`. Empty for one outside the project.
     pub fn dirs_down_to(self, dir: &ShellPath) -> Vec<ShellPath> {
         let mut dirs: Vec<_> = dir.ancestors().filter(|dir| dir.is_in(&self.project.root.spelled)).collect();

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::tree::{DirId, Standing, Tree};
 use super::{Omission, ProjectView};
 use crate::api::ContextFile;
-use crate::base::path_text::{file_name, is_prose};
+use crate::base::path_text::{file_name, is_markdown, is_prose};
 use crate::base::text::digest;
 use crate::base::{Disk, RealPath, ShellPath};
 use crate::config::MAX_BUDGET;
@@ -38,7 +38,7 @@ pub(super) struct Content {
 impl Source {
     /// The regular file at `path`, governing `scope`, if it may be loaded or at least named.
     pub fn find(view: ProjectView, tree: &mut Tree, path: &ShellPath, scope: DirId) -> Option<Self> {
-        let ProjectView { project, disk } = view;
+        let ProjectView { project, disk, .. } = view;
         if !disk.has(path) {
             return None;
         }
@@ -48,7 +48,7 @@ impl Source {
         let relative = [&dir.prefix, name].concat();
         let withheld = match dir.standing {
             Standing::Hidden | Standing::Outside => return None,
-            _ if config.exclude.cover(&relative) => return None,
+            _ if config.excludes_all || config.exclude.cover(&relative) => return None,
             // Such as an `@.env` import. Only the user's own `names` can hold such a name.
             _ if name.starts_with('.')
                 && !is_prose(name)
@@ -60,8 +60,9 @@ impl Source {
             Standing::Sample if !config.include.cover(&relative) => Some(Omission::Sample),
             Standing::Sample | Standing::Inside => None,
         };
+        let spelled = dir.spelled.child(name);
         let file = ContextFile {
-            path: disk.dialect.export(&dir.spelled.child(name)).into(),
+            path: disk.dialect.export(&spelled).into(),
             scope: disk.dialect.export(&tree[scope].spelled).into(),
         };
         let (place, standing) = (dir.real.child(name), dir.standing);
@@ -69,12 +70,23 @@ impl Source {
         if disk.is_link(&place) {
             real = disk.real(&place)?;
             let target = tree.exactly(&real.parent())?;
-            let target = tree[target].standing;
+            let (target, way_there) =
+                (tree[target].standing, [&tree[target].prefix, real.file_name()].concat());
             // A repository can hold a link to `.env`, which its author has never seen.
             let is_harmless = is_prose(real.as_str()) || real.file_name() == name;
-            if !(target.is_confined() || target == standing) || !is_harmless {
+            if !(target.is_confined() || target == standing)
+                || !is_harmless
+                || config.exclude.cover(&way_there)
+            {
                 return None;
             }
+        }
+        // What git ignores was never published, and may be a secret under any name.
+        let is_private = !is_markdown(real.as_str()) && project.user.ignores(disk, &real);
+        let mut spellings = vec![path, &spelled, &place, &*real];
+        spellings.dedup();
+        if is_private || spellings.into_iter().any(|file| view.withholds(file)) {
+            return None;
         }
         let metadata = disk.metadata(&real)?;
         let content = OnceCell::new();

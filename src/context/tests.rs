@@ -5,6 +5,7 @@ use std::fs;
 use super::*;
 use crate::analysis::Access;
 use crate::api::Via;
+use crate::base::Environment;
 use crate::base::{Checkout, Dialect, Disk, ShellPath};
 use crate::config::Config;
 
@@ -19,8 +20,14 @@ impl Fixture {
     fn new(dirs: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let dir = tempfile::tempdir().unwrap();
         let root = dir.path().to_str().unwrap();
-        let project =
-            Project::open_on(&Disk::new(Dialect::of(root)), Config::default(), root, Some(root)).unwrap();
+        let project = Project::open_on(
+            &Disk::new(Dialect::of(root)),
+            &Config::default(),
+            &Environment::default(),
+            root,
+            Some(root),
+        )
+        .unwrap();
         let fixture = Self { dir, project, ledger: Ledger::default() };
         for dir in dirs {
             fixture.write(&format!("{}/AGENTS.md", dir.as_ref()), &format!("Rule of {}.", dir.as_ref()));

@@ -117,19 +117,20 @@ impl Index<DirId> for Tree<'_> {
 
 impl<'p> Tree<'p> {
     pub fn new(view: ProjectView<'p>) -> Self {
-        let ProjectView { project, disk } = view;
+        let ProjectView { project, disk, .. } = view;
         let allow_dirs = project.config.instructions.allow_dirs.iter();
         let allowed: Vec<_> =
             allow_dirs.filter_map(|dir| disk.real(&disk.dialect.absolute(dir.as_str())?)).collect();
         let top = RealPath::without_links(ShellPath::root());
         let standing = if allowed.contains(&top) { Standing::Inside } else { Standing::Outside };
         let Root { real, spelled } = project.root.clone();
+        let is_project = !project.is_home || allowed.iter().any(|dir| real.is_in(dir));
         Self {
             project,
             disk,
             steps: HashMap::from([(real.to_shell_path(), Some(ROOT))]),
             dirs: vec![
-                Dir::root(real, spelled, Standing::Inside),
+                Dir::root(real, spelled, if is_project { Standing::Inside } else { Standing::Outside }),
                 Dir::root(top, ShellPath::root(), standing),
             ],
             allowed,
@@ -255,7 +256,7 @@ impl<'p> Tree<'p> {
     }
 
     fn own_checkout(&self) -> Option<&Checkout> {
-        let find = || Checkout::of(self.disk, &self.project.root.real);
+        let find = || Checkout::of(self.disk, &self.project.root.real).filter(|_| !self.project.is_home);
         self.own_checkout.get_or_init(find).as_ref()
     }
 }

@@ -9,6 +9,7 @@ pub(crate) mod json;
 pub(crate) mod log;
 mod openhands;
 mod pi;
+mod process;
 mod protocol;
 mod tools;
 mod transcript;
@@ -50,12 +51,28 @@ pub(crate) trait Host: Sync {
     /// The files that make it call whither.
     fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup>;
 
+    /// The oldest version that whither works with.
+    fn oldest(&self) -> Oldest;
+
+    /// The setting that keeps it from running any hook of ours in a project, and where that is set.
+    fn obstacle(&self, _project: &Path, _environment: &Environment) -> Option<String> {
+        None
+    }
+
     /// What may keep it from running an installation that is sound.
     fn caveat(&self, _setup: &Setup, _environment: &Environment) -> Option<&'static str> {
         None
     }
 
     fn log_format(&self) -> &'static dyn LogFormat;
+}
+
+pub(crate) struct Oldest {
+    pub version: [u32; 3],
+    /// What goes wrong before it. This completes "An older one ...".
+    pub reason: &'static str,
+    /// A command that prints the version on this machine.
+    pub command: &'static [&'static str],
 }
 
 /// One payload of a host, in the session's terms.

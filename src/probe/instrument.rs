@@ -102,7 +102,11 @@ impl Recorder<'_> {
             && place.link + 1 == pipelines.len()
             && draft.sets_options
             && pipelines[..place.link].iter().any(Pipeline::has_compound);
-        if place.command.pinned || changes_errexit || resets_statuses || resets_argument || is_bare_redirect {
+        // A backslash at the very end would escape what closes the group.
+        let escapes_group = place.link > 0 && span.1 == draft.source.len() && draft.source.ends_with('\\');
+        let disturbs =
+            changes_errexit || resets_statuses || resets_argument || is_bare_redirect || escapes_group;
+        if place.command.pinned || disturbs {
             return;
         }
         let insert = |at, text| Edit { span: Span(at, at), text };

@@ -32,7 +32,8 @@ pub(crate) fn wrap_studied(study: &Study, out: &str) -> String {
     let (body, outlives) = match &study.script {
         Some(script) => {
             let (text, outlives) = recorder.instrument(study.command, script, &study.trace);
-            (if script.open_ended { format!("eval {};", quote(&text)) } else { text + "\n" }, outlives)
+            // After an `eval` whose text ends in a backslash, Bash misreads the next line unless it is empty.
+            (if script.open_ended { format!("eval {};", quote(&text)) } else { text + "\n\n" }, outlives)
         }
         // What may be a syntax error must not swallow the lines that follow it.
         None => (format!("eval {};", quote(study.command)), false),
@@ -69,6 +70,8 @@ pub(crate) fn wrap_studied(study: &Study, out: &str) -> String {
     let done = format!(
         r#"__whither_done() {{ __whither end; set -- "$?"; {disarm}; {forget}; unset -f __whither_done; return "$1"; }}"#
     );
+    // zsh leaves its last command's redirections in place for the EXIT trap. An empty group keeps `$?` and `$_`.
+    let last = if shell == Shell::Zsh { " && { }" } else { "" };
     // All of this is on the command's first line, so that line numbers stay as they were.
-    format!("{save}{define}; {done}; {arm}; {restore}{body}{}", Recorder::quietly("__whither_done"))
+    format!("{save}{define}; {done}; {arm}; {restore}{body}{}{last}", Recorder::quietly("__whither_done"))
 }

@@ -16,6 +16,7 @@ mod walk;
 use std::collections::BTreeMap;
 
 use crate::api::Via;
+use crate::config::DirFlags;
 pub(crate) use flags::{Flag, Grammar, Order, Parsed};
 use members::Member;
 #[cfg(feature = "cli")]
@@ -28,8 +29,8 @@ pub(crate) struct Call<'a> {
     pub argv: &'a [Option<&'a str>],
     /// A heredoc or here-string on its standard input.
     pub stdin: Option<&'a str>,
-    /// The user's own directory flags, by program.
-    pub dir_flags: &'a BTreeMap<String, Vec<String>>,
+    /// The configured directory flags, by program.
+    pub dir_flags: &'a BTreeMap<String, DirFlags>,
 }
 
 /// What a call does. Paths are as written: the caller resolves them.

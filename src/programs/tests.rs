@@ -7,7 +7,8 @@ use crate::base::{Dialect, Disk};
 fn with_usage<T>(command: &str, look: impl FnOnce(Usage) -> T) -> T {
     let words = shlex::split(command).unwrap();
     let argv: Vec<_> = words.iter().map(|word| Some(word.as_str()).filter(|word| *word != "?")).collect();
-    let dir_flags = BTreeMap::from([("mytool".to_owned(), vec!["--in".to_owned(), "-d".to_owned()])]);
+    let own = DirFlags { flags: vec!["--in".to_owned(), "-d".to_owned()], is_from_project: false };
+    let dir_flags = BTreeMap::from([("mytool".to_owned(), own)]);
     look(describe(&Call { argv: &argv, stdin: None, dir_flags: &dir_flags }))
 }
 

@@ -8,6 +8,7 @@ use super::table::Program;
 use super::vocabulary::{Meaning, Role, Traits};
 use super::{Base, Call, Effect, Flag, Move, Usage, find, patch, tar};
 use crate::api::Via;
+use crate::config::DirFlags;
 
 const SYSTEM_DIRS: &str = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin";
 
@@ -42,7 +43,7 @@ pub(super) struct Run<'a> {
     pub in_unknown_dir: bool,
     /// The argument that names the checkout it works on.
     pub checkout: Option<usize>,
-    own_dir_flags: &'a [String],
+    own_dir_flags: Option<&'a DirFlags>,
     /// It is named directly, and is the program that the tables describe.
     is_direct: bool,
     first_move: usize,
@@ -109,7 +110,8 @@ impl<'a> Walk<'a, '_> {
             self.operand(Role::Read, name);
         }
         let file = file.strip_suffix(".exe").unwrap_or(file);
-        self.run.own_dir_flags = self.call.dir_flags.get(file).map_or(&[], Vec::as_slice);
+        let configured = self.call.dir_flags.get(file);
+        self.run.own_dir_flags = configured.filter(|flags| !flags.is_from_project || known(file).is_none());
         self.run.is_direct = name.arg == 0 && local.is_none();
         self.run.first_move = self.usage.moves.len();
         self.run.first_path = self.usage.paths.len();
@@ -125,14 +127,14 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn finish(&mut self) {
-        let Run { traits, in_unknown_dir, checkout, first_move, first_path, .. } = self.run;
+        let Run { traits, in_unknown_dir, checkout, own_dir_flags, first_move, first_path, .. } = self.run;
         let (base, usage) = (self.base(), &mut self.usage);
         // All but tar move before they open anything, wherever the flag stands.
         if !traits.has(Traits::TAR) {
             let relative = usage.paths[first_path..].iter_mut().filter(|path| path.base != Base::Checkout);
             relative.for_each(|path| path.base = base);
         }
-        if traits.has(Traits::NEEDED_MOVE) {
+        if traits.has(Traits::NEEDED_MOVE) || own_dir_flags.is_some_and(|flags| flags.is_from_project) {
             usage.moves.iter_mut().skip(first_move).for_each(|flag| flag.needless_in_place = false);
         }
         usage.removes_untracked |= traits.has(Traits::UNTRACKED);
@@ -215,7 +217,7 @@ impl<'a> Walk<'a, '_> {
     fn flags(&mut self, text: &'a str, entry: &Program, outer: Option<&Program>) -> Option<Word<'a>> {
         let arg = self.arguments.position - 1;
         let own_dir_flags = self.run.own_dir_flags;
-        let is_own = |name: &str| own_dir_flags.iter().any(|flag| flag == name);
+        let is_own = |name: &str| own_dir_flags.is_some_and(|own| own.flags.iter().any(|flag| flag == name));
         let meaning = |name: &str| match name {
             _ if is_own(name) => Some(Meaning::Value(Role::Move)),
             "--help" => Some(Meaning::Switch(Traits::DRY)),

@@ -6,11 +6,28 @@ use std::collections::BTreeMap;
 use super::edits::{apply, gives_up};
 use crate::analysis::{Cd, Machine, Trace};
 use crate::api::Edit;
+use crate::base::escape::is_unprintable;
 use crate::base::{ShellPath, Span};
 use crate::syntax::{Place, Script, walk};
 
 /// A longer command is described rather than repeated.
 const MOST_QUOTED_BYTES: usize = 200;
+
+/// When a message is read. A host passes a note on with the command's result, and a refusal in its place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Moment {
+    BeforeRun,
+    AfterRun,
+}
+
+impl Moment {
+    pub(super) fn cd_fails(self) -> &'static str {
+        match self {
+            Self::BeforeRun => "this cd will fail",
+            Self::AfterRun => "that cd failed",
+        }
+    }
+}
 
 pub(crate) struct Evidence<'a> {
     pub source: &'a str,
@@ -19,6 +36,7 @@ pub(crate) struct Evidence<'a> {
     pub cwd: &'a ShellPath,
     /// The project's root, where it is known.
     pub root: Option<&'a ShellPath>,
+    pub moment: Moment,
     script: &'a Script,
     places: OnceCell<BTreeMap<Span, Place<'a>>>,
 }
@@ -31,8 +49,9 @@ impl<'a> Evidence<'a> {
         machine: Machine<'a>,
         cwd: &'a ShellPath,
         root: Option<&'a ShellPath>,
+        moment: Moment,
     ) -> Self {
-        Self { source, trace, machine, cwd, root, script, places: OnceCell::new() }
+        Self { source, trace, machine, cwd, root, moment, script, places: OnceCell::new() }
     }
 
     /// Where the command with this span stands.
@@ -62,8 +81,31 @@ impl<'a> Evidence<'a> {
     /// A directory for a message: from the project's root if it is below that, else in full.
     pub(super) fn name(&self, dir: &ShellPath) -> String {
         match self.root.and_then(|root| dir.below(root)) {
+            _ if !self.may_name(dir) => "another directory".to_owned(),
             Some("") | None => self.machine.dialect.export(dir).into(),
             Some(inside) => inside.to_owned(),
+        }
+    }
+
+    /// Whether a path is known without what a sourced file holds.
+    pub(super) fn may_name(&self, path: &ShellPath) -> bool {
+        !self.trace.has_read_file || self.machine.find(path).exists()
+    }
+
+    /// A cd's target for a message, unless it may come from a sourced file.
+    pub(super) fn quote_target<'t>(&self, target: &'t str) -> &'t str {
+        if self.trace.has_read_file && !self.source.contains(target) { "its target" } else { target }
+    }
+
+    /// The advice for a cd that is certain to fail. What has run besides it must not be ordered again.
+    pub(super) fn advice_on_failure(&self, cd: &Cd, edit: Option<&Edit>, otherwise: &str) -> String {
+        let ran_alone = !cd.pinned && self.trace.runs.keys().all(|(span, _)| *span == cd.span);
+        match self.moment {
+            Moment::BeforeRun => self.advice(edit, otherwise),
+            Moment::AfterRun if ran_alone => format!("Nothing else ran. {}", self.advice(edit, otherwise)),
+            Moment::AfterRun => {
+                format!("Other parts of the command did run, so repeat only the rest. {otherwise}")
+            }
         }
     }
 
@@ -77,7 +119,7 @@ impl<'a> Evidence<'a> {
         match mended
             .as_deref()
             .map(str::trim)
-            .filter(|command| !command.is_empty() && !command.contains('\n'))
+            .filter(|command| !command.is_empty() && !command.contains(is_unprintable))
         {
             Some(command) => format!("Run: {command}"),
             None => otherwise.to_owned(),

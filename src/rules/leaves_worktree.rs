@@ -1,4 +1,4 @@
-use super::{Definition, Evidence, Finding};
+use super::{Definition, Evidence, Finding, Moment};
 use crate::api::{Level, Rule};
 use crate::base::{Checkout, ShellPath};
 
@@ -15,7 +15,8 @@ on another branch. Reading and testing there are fine.
     cd /repo && git commit -am wip      # in /repo/.worktrees/fix
     sed -i s/a/b/ /repo/src/app.ts
 
-There is no fix. The message names the same place in the worktree.
+There is no fix. For a write, the message names the same place in the worktree. A git command may
+mean something else there, as a merge does, so for one it says to ask first.
 ",
 };
 
@@ -45,13 +46,29 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
         if real.is_in(&main.child(".git")) {
             continue;
         }
-        let advice = match real.below(&main) {
-            Some("") | None => format!("Run it in {} instead.", spelled(&ours.top)),
-            Some(inside) => format!("Use {} instead.", spelled(&ours.top.child(inside))),
+        let inside = real.below(&main).filter(|inside| !inside.is_empty() && evidence.may_name(&real));
+        let same_place = inside.map_or_else(|| spelled(&ours.top), |inside| spelled(&ours.top.child(inside)));
+        let is_git = evidence.trace.runs.contains_key(&(*span, Some("git".into())));
+        let (deed, advice) = match evidence.moment {
+            // In the worktree, a merge of its own branch would do something else.
+            Moment::BeforeRun if is_git => (
+                "this changes",
+                "If that is meant, as for merging your branch, ask the user first. \
+                 Your own branch is changed from the worktree."
+                    .to_owned(),
+            ),
+            Moment::BeforeRun => ("this changes", format!("Use {same_place} instead.")),
+            Moment::AfterRun => (
+                "that command was aimed at",
+                format!(
+                    "Unless the user asked for that, tell them what it changed there. \
+                     Your own work belongs in {same_place}."
+                ),
+            ),
         };
         let (worktree, main) = (spelled(&ours.top), spelled(&main));
         let message = format!(
-            "You are working in the worktree {worktree}, but this changes the main checkout, {main}. {advice}"
+            "You are working in the worktree {worktree}, but {deed} the main checkout, {main}. {advice}"
         );
         findings.push(Finding { span: *span, message, fix: None });
     }

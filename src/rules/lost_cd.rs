@@ -33,9 +33,9 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
         let start = evidence.machine.dialect.export(evidence.cwd);
         let returns = cd.attempts.iter().all(|attempt| matches!(&attempt.outcome, Outcome::Moves(Some(to)) if to == evidence.cwd));
         let advice = match cd.operand {
-            _ if returns => "Leave it out.".to_owned(),
-            Some(span) if cd.attempts.iter().all(|attempt| attempt.from.as_ref() == Some(evidence.cwd)) => {
-                format!("To work there, run: cd {} && YOUR_COMMAND", &evidence.source[span.range()])
+            _ if returns => "Such a cd can be left out.".to_owned(),
+            Some(_) if cd.attempts.iter().all(|attempt| attempt.from.as_ref() == Some(evidence.cwd)) => {
+                format!("To work there, run: {} && YOUR_COMMAND", &evidence.source[cd.span.range()])
             }
             _ => "Put it before the command that needs it, in the same call.".to_owned(),
         };

@@ -1,7 +1,8 @@
 use super::repeated_cd::is_repeated;
-use super::{Definition, Evidence, Finding};
+use super::{Definition, Evidence, Finding, Moment};
 use crate::analysis::{Attempt, Cd, Failure, Outcome};
 use crate::api::{Edit, Fix, Level, Rule};
+use crate::base::escape::is_unprintable;
 use crate::base::path_text::dirname;
 use crate::base::{FileKind, Root, ShellPath, limits};
 
@@ -42,22 +43,23 @@ fn finding(evidence: &Evidence, cd: &Cd, index: usize) -> Option<Finding> {
     let after_cmd_flag =
         if is_windows { written.strip_prefix("/d ").or(written.strip_prefix("/D ")) } else { None };
     let lost_backslashes = is_windows && written.contains('\\') && !target.contains('\\');
+    let shown = evidence.quote_target(target);
     let (problem, otherwise) = match failure {
         Failure::Missing if target.starts_with('~') => {
             ("a ~ in quotes is not the home directory".to_owned(), "Write $HOME for it.")
         }
         _ if after_cmd_flag.is_some() => ("it is Bash, whose cd has no /d".to_owned(), "Leave that out."),
         Failure::Missing if lost_backslashes => {
-            (format!("Bash drops unquoted backslashes, which leaves {target}"), "Use forward slashes.")
+            (format!("Bash drops unquoted backslashes, which leaves {shown}"), "Use forward slashes.")
         }
         Failure::Missing => (
-            format!("{target} does not exist"),
+            format!("{shown} does not exist"),
             "List the directory to find the right name, or make it first.",
         ),
         Failure::NotADirectory => {
-            (format!("{target} is not a directory"), "Name the directory that holds it.")
+            (format!("{shown} is not a directory"), "Name the directory that holds it.")
         }
-        Failure::Forbidden => (format!("{target} may not be entered"), "Check its permissions."),
+        Failure::Forbidden => (format!("{shown} may not be entered"), "Check its permissions."),
         Failure::TooManyArguments => {
             ("cd is given several arguments".to_owned(), "Give it one path, in quotes if that has spaces.")
         }
@@ -78,20 +80,27 @@ fn finding(evidence: &Evidence, cd: &Cd, index: usize) -> Option<Finding> {
         }
         _ => None,
     };
-    let quoted = better.as_deref().and_then(|path| shlex::try_quote(path).ok());
-    let edit = cd.operand.zip(quoted.as_ref()).map(|(span, text)| Edit { span, text: text.to_string() });
+    let quoted = better.as_deref().and_then(as_operand);
+    let edit = cd.operand.zip(quoted.as_ref()).map(|(span, text)| Edit { span, text: text.clone() });
     let otherwise = quoted.map_or_else(|| otherwise.to_owned(), |path| format!("Use: cd {path}"));
-    let advice = evidence.advice(edit.as_ref(), &otherwise);
+    let advice = evidence.advice_on_failure(cd, edit.as_ref(), &otherwise);
+    let is = if evidence.moment == Moment::BeforeRun { "is" } else { "was" };
     let whereabouts = from.as_ref().map_or_else(
-        || "Wherever the shell is,".to_owned(),
-        |from| format!("The shell is in {}, and", evidence.name(from)),
+        || format!("Wherever the shell {is},"),
+        |from| format!("The shell {is} in {}, and", evidence.name(from)),
     );
     let fix = edit.map(|edit| Fix { safe: false, edits: vec![edit] });
     Some(Finding {
         span: cd.span,
-        message: format!("{whereabouts} {problem}, so this cd will fail. {advice}"),
+        message: format!("{whereabouts} {problem}, so {}. {advice}", evidence.moment.cd_fails()),
         fix,
     })
+}
+
+/// A path as a word that cd and pushd take for nothing else. `None` for one that a message cannot show.
+fn as_operand(path: &str) -> Option<String> {
+    let path = if path.starts_with(['-', '+']) { format!("./{path}") } else { path.to_owned() };
+    shlex::try_quote(&path).ok().filter(|word| !word.contains(is_unprintable)).map(String::from)
 }
 
 fn is_dir(evidence: &Evidence, from: &ShellPath, path: &str) -> bool {

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use crate::api::{Diagnostic, Fix, Level, Rule, Severity};
 use crate::base::Span;
 pub(crate) use edits::{apply, apply_safe};
-pub(crate) use evidence::Evidence;
+pub(crate) use evidence::{Evidence, Moment};
 
 impl Rule {
     /// The name in the configuration and in the JSON.
@@ -25,11 +25,6 @@ impl Rule {
 
     pub(crate) fn definition(self) -> &'static Definition {
         RULES[self as usize]
-    }
-
-    /// Whether the command works all the same, rather than being doomed or dangerous.
-    pub(crate) fn is_style(self) -> bool {
-        matches!(self, Self::RedundantCd | Self::RedundantDirFlag)
     }
 }
 

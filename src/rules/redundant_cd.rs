@@ -1,5 +1,5 @@
 use super::edits::removal;
-use super::{Definition, Evidence, Finding};
+use super::{Definition, Evidence, Finding, Moment};
 use crate::analysis::{Cd, Outcome};
 use crate::api::{Fix, Level, Rule};
 use crate::syntax::Target;
@@ -48,10 +48,14 @@ fn finding(evidence: &Evidence, cd: &Cd) -> Option<Finding> {
         _ => "that directory".to_owned(),
     };
     let safe_edit = fix.as_ref().filter(|fix| fix.safe).map(|fix| &fix.edits[0]);
-    let advice = evidence.advice(safe_edit, "Leave the cd out.");
-    Some(Finding {
-        span: cd.span,
-        message: format!("Already in {dir}, so this cd does nothing. {advice}"),
-        fix,
-    })
+    let message = match evidence.moment {
+        Moment::BeforeRun => {
+            let advice = evidence.advice(safe_edit, "Leave the cd out.");
+            format!("Already in {dir}, so this cd does nothing. {advice}")
+        }
+        Moment::AfterRun => {
+            format!("Already in {dir}, so that cd did nothing. Leave it out of later commands.")
+        }
+    };
+    Some(Finding { span: cd.span, message, fix })
 }

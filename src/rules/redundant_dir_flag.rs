@@ -1,5 +1,5 @@
 use super::edits::blank_length;
-use super::{Definition, Evidence, Finding};
+use super::{Definition, Evidence, Finding, Moment};
 use crate::api::{Edit, Fix, Level, Rule};
 use crate::base::Span;
 
@@ -46,12 +46,16 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
                 && !evidence.trace.reads_last_argument;
             Fix { safe, edits: vec![Edit { span: removed, text: String::new() }] }
         });
-        let advice = evidence.advice(fix.as_ref().map(|fix| &fix.edits[0]), "Leave the flag out.");
-        Some(Finding {
-            span,
-            message: format!("Already in {dir}, so this flag is not needed. {advice}"),
-            fix,
-        })
+        let message = match evidence.moment {
+            Moment::BeforeRun => {
+                let advice = evidence.advice(fix.as_ref().map(|fix| &fix.edits[0]), "Leave the flag out.");
+                format!("Already in {dir}, so this flag is not needed. {advice}")
+            }
+            Moment::AfterRun => {
+                format!("Already in {dir}, so that flag was not needed. Leave it out of later commands.")
+            }
+        };
+        Some(Finding { span, message, fix })
     });
     findings.collect()
 }

@@ -25,11 +25,11 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
         let dir = evidence.name(cd.attempts.first()?.from.as_ref()?);
         let place = evidence.place_of(cd);
         let edit = place.and_then(|place| removal(evidence.source, place)).map(|removal| removal.edit);
-        let advice = evidence.advice(edit.as_ref(), "Leave the cd out.");
+        let advice = evidence.advice_on_failure(cd, edit.as_ref(), "Leave the cd out.");
         let fix = edit.map(|edit| Fix { safe: false, edits: vec![edit] });
         Some(Finding {
             span: cd.span,
-            message: format!("Already in {dir}, so this cd will fail. {advice}"),
+            message: format!("Already in {dir}, so {}. {advice}", evidence.moment.cd_fails()),
             fix,
         })
     });

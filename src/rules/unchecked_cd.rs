@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Definition, Evidence, Finding};
+use super::{Definition, Evidence, Finding, Moment};
 use crate::analysis::{Cd, Outcome};
 use crate::api::{Edit, Fix, Level, Rule};
 use crate::base::Span;
@@ -43,12 +43,20 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
             let is_doomed = cd.attempts.iter().all(|attempt| matches!(attempt.outcome, Outcome::Fails(_)));
             let edit =
                 if is_doomed { None } else { evidence.place_of(cd).and_then(|place| guard(place, span)) };
-            let message = match is_doomed {
-                true => format!("This cd will fail, and {command} then runs in {dir}. Mend the cd first."),
-                false => {
+            let message = match evidence.moment {
+                Moment::BeforeRun if is_doomed => {
+                    format!("This cd will fail, and {command} then runs in {dir}. Mend the cd first.")
+                }
+                Moment::BeforeRun => {
                     let advice = evidence.advice(edit.as_ref(), "Make a failure stop it: cd DIR || exit 1");
                     format!("If this cd fails, {command} still runs, in {dir}. {advice}")
                 }
+                Moment::AfterRun if is_doomed => {
+                    format!("That cd failed, and {command} then ran in {dir}. Check what it did there.")
+                }
+                Moment::AfterRun => format!(
+                    "If that cd failed, {command} still ran, in {dir}. In later commands, put && after such a cd."
+                ),
             };
             findings.insert(
                 id,

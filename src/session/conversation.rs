@@ -7,6 +7,7 @@ use crate::analysis::{Access, Machine};
 use crate::analyzer::{self, Analyzer, Study};
 use crate::api::{Answer, Error, Shell};
 use crate::base::ShellPath;
+use crate::base::text::digest;
 use crate::config::Config;
 use crate::context::{Delivery, Ledger, Need};
 
@@ -14,7 +15,7 @@ pub(super) struct Conversation<'a> {
     pub session: &'a Session,
     pub host: &'a dyn HostFacts,
     pub event: &'a Event,
-    pub place: &'a Place,
+    pub place: &'a Place<'a>,
     pub state: &'a mut State,
     pub ledger: &'a mut Ledger,
     pub retention: Retention,
@@ -39,7 +40,27 @@ impl<'a> Conversation<'a> {
             EventKind::List => reply.context = listing::text(self.ledger),
             EventKind::Analyze { command } => reply.answer = Some(self.analyze(command)?),
         }
+        reply.notice = self.notice();
         Ok(reply)
+    }
+
+    /// The configuration's mistakes, if the person has not heard of them and this event can tell them.
+    fn notice(&mut self) -> Option<String> {
+        let can_tell = match self.event.kind {
+            EventKind::Start | EventKind::Prompt | EventKind::Lost | EventKind::Restored => true,
+            // If nothing is remembered, every call would be the first.
+            EventKind::Before { .. } => self.retention == Retention::Kept,
+            _ => false,
+        };
+        if self.config().mistakes.is_empty() || !can_tell || self.event.subagent().is_some() {
+            return None;
+        }
+        let notice = notes::mistakes(self.config());
+        let key = Some(digest(notice.as_bytes()));
+        (self.state.told != key && self.ledger.can_commit()).then(|| {
+            self.state.told = key;
+            notice
+        })
     }
 
     pub fn config(&self) -> &'a Config {
@@ -96,9 +117,10 @@ impl<'a> Conversation<'a> {
     /// The instruction against needless cds, if it is certain where commands start.
     pub fn introduction(&self) -> Option<String> {
         let dialect = self.place.dialect();
-        let is_subagent = self.event.subagent().is_some();
+        // A subagent may start anywhere, and after a compaction the shell may be anywhere.
+        let is_at_cwd = self.event.subagent().is_some() || self.event.kind == EventKind::Lost;
         let own =
-            if is_subagent { self.place.cwd.clone() } else { dialect.absolute(self.place.dir.as_str())? };
+            if is_at_cwd { self.place.cwd.clone() } else { dialect.absolute(self.place.dir.as_str())? };
         let start = self.start_from(&own);
         let applies = start.is_certain && self.event.shell.is_understood();
         applies.then(|| notes::no_cd(&dialect.export(&start.dir), self.event.shell_model))

@@ -39,6 +39,9 @@ pub struct Event {
     /// The shell may start somewhere other than `cwd`, so findings that rest on that are withheld.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub elsewhere: bool,
+    /// The user has turned instruction files off, so none is sent or named for this event.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_instructions: bool,
     /// Instruction files that the model has had from its host. They are not sent.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loaded: Vec<String>,
@@ -143,6 +146,7 @@ impl Event {
             shell_model: None,
             prefix: None,
             elsewhere: false,
+            no_instructions: false,
             loaded: Vec::new(),
             history: None,
         }

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::History;
+use super::{Event, History};
 use crate::analysis::Access;
 use crate::base::{Checkout, Disk, HostPath, ShellPath};
-use crate::context::ProjectView;
+use crate::context::{ProjectView, Withholding};
 
-pub(crate) trait HostFacts {
+pub(crate) trait HostFacts: Withholding {
     /// The name that `whither loaded` shows.
     fn name(&self) -> Option<&'static str> {
         None
@@ -15,6 +15,11 @@ pub(crate) trait HostFacts {
 
     /// Where a conversation began whose first event was missed. `checkout` is the one that the shell is in.
     fn start_dir(&self, _disk: &Disk, _checkout: Option<Checkout>) -> Option<HostPath> {
+        None
+    }
+
+    /// Where the host has moved a conversation that was in `dir`. A cd does not move it.
+    fn moved_from(&self, _dir: &HostPath, _event: &Event) -> Option<HostPath> {
         None
     }
 
@@ -79,3 +84,5 @@ pub(crate) enum Fallback {
 pub(crate) struct UnknownHost;
 
 impl HostFacts for UnknownHost {}
+
+impl Withholding for UnknownHost {}

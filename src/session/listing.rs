@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::base::HostPath;
-use crate::context::{FileStatus, Ledger, quotable};
+use crate::base::escape::for_terminal;
+use crate::context::{FileStatus, Ledger};
 
 #[derive(Serialize)]
 pub(crate) struct Item {
@@ -29,8 +30,8 @@ pub(crate) fn items(ledger: &Ledger) -> Vec<Item> {
 
 pub(crate) fn text(ledger: &Ledger) -> String {
     let describe = |item: &Item| {
-        let why = item.why.replace(char::is_control, " ");
-        format!("{}\n  {}: {why}\n", quotable(item.path.as_str()), item.state)
+        let [path, why] = [item.path.as_str(), &item.why].map(for_terminal::line);
+        format!("{path}\n  {}: {why}\n", item.state)
     };
     let lines: String = items(ledger).iter().map(describe).collect();
     if lines.is_empty() { "No instruction file has been loaded yet.\n".into() } else { lines }

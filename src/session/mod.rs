@@ -46,6 +46,7 @@ use place::Place;
 pub use profile::{Profile, UnknownDir};
 pub use reply::Reply;
 pub(crate) use state::State;
+use store::Retention;
 pub use store::Store;
 
 pub use crate::context::room::Room;
@@ -77,7 +78,8 @@ impl Session {
 
     /// The reply to an event. What it holds counts as given to the model from now on.
     ///
-    /// On an error, let the tool call go ahead.
+    /// On an error, let the tool call go ahead. A mistake in the project's `whither.toml` is none: the rest
+    /// of it applies, and a reply has a `notice`.
     pub fn handle(&self, event: &Event) -> Result<Reply, Error> {
         self.handle_and_send(event, Ok)
     }
@@ -100,54 +102,78 @@ impl Session {
         send: impl FnOnce(Reply) -> Result<T, E>,
     ) -> Result<T, E> {
         event.check()?;
-        self.store.with_ledger(&event.conversation, event.subagent(), |ledger, retention| {
-            let mut state = State::stored_in(ledger);
-            if event.kind == EventKind::Lost {
-                state = State { dir: Some(self.start_dir(host, event, &state)?), ..State::default() };
-                ledger.reset();
-                ledger.set_session(&state);
-                // What is lost stays lost, even if the rest of this event fails.
-                ledger.commit();
+        let (conversation, agent) = (&event.conversation, event.subagent());
+        // An event that changes nothing need not wait for the lock.
+        if self.store.is_locked(conversation, agent) {
+            let mut copy = self.store.copy(conversation, agent);
+            if !ends_pending_call(event, &State::stored_in(&copy))
+                && event.kind != EventKind::Lost
+                && let Ok(reply) = self.decide(host, event, &mut copy, Retention::Kept)
+                && !copy.has_changes()
+            {
+                return send(reply);
             }
-            if has_nothing_to_do(event, &state, ledger) {
-                return send(Reply::default());
-            }
-            let place = Place::open(self, self.start_dir(host, event, &state)?, event)?;
-            let stored = state.clone();
-            let conversation = Conversation {
-                session: self,
-                host,
-                event,
-                place: &place,
-                state: &mut state,
-                ledger,
-                retention,
-            };
-            let sent = send(conversation.reply()?)?;
-            if state != stored {
-                ledger.set_session(&state);
-            }
+        }
+        self.store.with_ledger(conversation, agent, |ledger, retention| {
+            let sent = send(self.decide(host, event, ledger, retention)?)?;
             ledger.commit();
             Ok(sent)
         })
     }
 
-    /// Where the conversation began. Its project is found from there, wherever the shell goes.
+    /// The reply, with the ledger changed as if it had been sent.
+    fn decide(
+        &self,
+        host: &dyn HostFacts,
+        event: &Event,
+        ledger: &mut Ledger,
+        retention: Retention,
+    ) -> Result<Reply, Error> {
+        let mut state = State::stored_in(ledger);
+        if event.kind == EventKind::Lost {
+            state = State {
+                dir: Some(self.start_dir(host, event, &state)?),
+                told: state.told,
+                ..State::default()
+            };
+            ledger.reset();
+            ledger.set_session(&state);
+            // What is lost stays lost, even if the rest of this event fails.
+            ledger.commit();
+        }
+        if has_nothing_to_do(event, &state, ledger) {
+            return Ok(Reply::default());
+        }
+        let place = Place::open(self, host, self.start_dir(host, event, &state)?, event)?;
+        let stored = state.clone();
+        let reply =
+            Conversation { session: self, host, event, place: &place, state: &mut state, ledger, retention }
+                .reply()?;
+        if state != stored {
+            ledger.set_session(&state);
+        }
+        Ok(reply)
+    }
+
+    /// Where the conversation began, or where its host has moved it. Its project is found from there,
+    /// wherever the shell goes.
     fn start_dir(&self, host: &dyn HostFacts, event: &Event, state: &State) -> Result<HostPath, Error> {
-        if let Some(dir) = event.dir.as_ref().map(HostPath::new).or_else(|| state.dir.clone()) {
-            return Ok(dir);
+        if let Some(dir) = &event.dir {
+            return Ok(HostPath::new(dir));
+        }
+        if let Some(dir) = &state.dir {
+            let moved = if event.subagent().is_none() { host.moved_from(dir, event) } else { None };
+            return Ok(moved.unwrap_or_else(|| dir.clone()));
         }
         let cwd =
             HostPath::new(event.cwd.as_ref().ok_or_else(|| Error::Event("missing field `dir`".into()))?);
         let disk = Disk::new(Dialect::of(cwd.as_str()));
         let checkout = || Checkout::of(&disk, &disk.dialect.absolute(cwd.as_str())?);
         let inferred = match event.subagent() {
-            None => host.start_dir(&disk, checkout()),
+            None => host.start_dir(&disk, checkout()).map(|dir| host.moved_from(&dir, event).unwrap_or(dir)),
             // A subagent shares the conversation's project, unless it has a worktree.
             Some(_) if checkout().is_some_and(|checkout| checkout.linked) => None,
-            Some(_) => {
-                self.store.with_ledger(&event.conversation, None, |main, _| State::stored_in(main).dir)
-            }
+            Some(_) => State::stored_in(&self.store.copy(&event.conversation, None)).dir,
         };
         Ok(inferred.unwrap_or(cwd))
     }
@@ -155,9 +181,13 @@ impl Session {
 
 /// Most events after a tool call end here, before the project is opened.
 fn has_nothing_to_do(event: &Event, state: &State, ledger: &Ledger) -> bool {
-    let EventKind::After { call, .. } = &event.kind else { return false };
+    let EventKind::After { .. } = &event.kind else { return false };
     let is_away = event.cwd.is_some() && event.cwd.as_deref() != state.dir.as_ref().map(HostPath::as_str);
     let has_news = event.history.is_some() || !event.loaded.is_empty();
-    let is_awaited = state.pending.iter().any(|pending| pending.call == *call);
-    !is_away && !has_news && !is_awaited && ledger.unfinished().is_empty()
+    !is_away && !has_news && !ends_pending_call(event, state) && ledger.unfinished().is_empty()
+}
+
+fn ends_pending_call(event: &Event, state: &State) -> bool {
+    let EventKind::After { call, .. } = &event.kind else { return false };
+    state.pending.iter().any(|pending| pending.call == *call)
 }

@@ -1,8 +1,9 @@
-//! The words that a model reads, beside instruction files.
+//! The words that a model reads beside instruction files, and those for its user.
 
 use crate::api::{Diagnostic, ShellModel};
 use crate::base::HostPath;
-use crate::context::quotable;
+use crate::base::escape::for_model;
+use crate::config::Config;
 
 /// What opens the name of a note.
 pub(super) const OPENING: &str = "whither[";
@@ -17,7 +18,7 @@ pub(super) const BEFORE_WRITE: &str = "This call was not run, because it writes 
 
 /// The instruction against needless cds.
 pub(super) fn no_cd(dir: &HostPath, model: Option<ShellModel>) -> String {
-    let dir = quotable(dir.as_str());
+    let dir = for_model::path(dir.as_str());
     let prefixes = format!("never prefix a command with `cd {dir} &&` or `cd $(pwd) &&`");
     match model {
         None => format!("Shell commands already run in {dir}. While the shell is there, {prefixes}."),
@@ -37,7 +38,7 @@ pub(super) fn finding(finding: &Diagnostic) -> String {
     if message.len() < finding.message.len() {
         message.push('…');
     }
-    format!("{OPENING}{}]: {message}\n", finding.rule.name())
+    format!("{OPENING}{}]: {}\n", finding.rule.name(), for_model::line(&message))
 }
 
 pub(super) fn ask_for_pwd() -> String {
@@ -45,4 +46,14 @@ pub(super) fn ask_for_pwd() -> String {
         "{OPENING}{UNKNOWN_DIR}]: The target of this cd is not known before it runs, so the instructions for \
          that directory could not be loaded. From now on, add `&& pwd` after such a cd.\n"
     )
+}
+
+/// For the person.
+pub(super) fn mistakes(config: &Config) -> String {
+    let outcome = if config.instructions.excludes_all {
+        "sends no instruction files until it can read what to exclude"
+    } else {
+        "goes on without a part of its configuration"
+    };
+    format!("whither {outcome}. {}", config.mistakes.join("; "))
 }

@@ -9,7 +9,10 @@ impl Conversation<'_> {
     /// Records what the model has lost since the last event, and what it has had from its host.
     pub(super) fn catch_up(&mut self) {
         let (host, dir) = (self.host.name().map(String::from), Some(self.place.dir.clone()));
-        let is_new = (&self.state.host, &self.state.dir) != (&host, &dir);
+        // A host that moves a conversation does not load there what it would at the start.
+        let is_new = self.state.host != host
+            || self.state.dir.is_none()
+            || (self.state.dir != dir && self.event.dir.is_some());
         (self.state.host, self.state.dir) = (host, dir);
 
         let is_restored = self.event.kind == EventKind::Restored && self.event.history.is_none();

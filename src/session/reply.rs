@@ -22,6 +22,9 @@ pub struct Reply {
     /// What to run in place of the command.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// A line for the person, and not for the model, such as a mistake in `whither.toml`. It comes once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
     /// More may be learnt from this call's `after` event. Otherwise that is needed only if the shell moves.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub follow_up: bool,

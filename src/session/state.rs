@@ -19,6 +19,9 @@ pub(crate) struct State {
     pub(super) introduction: Option<String>,
     /// The names of the notes that the model has had.
     pub(super) said: BTreeSet<String>,
+    /// The digest of the notice that the person has had. It outlasts the model's history.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) told: Option<String>,
     /// The conversation was restored before its host had written the log.
     pub(super) awaits_history: bool,
     pub(super) fallback: Fallback,
@@ -67,6 +70,7 @@ impl State {
             dir: take("dir").map(HostPath::new),
             introduction: take("introduced"),
             said: take("said").unwrap_or_default().split_whitespace().map(String::from).collect(),
+            told: None,
             awaits_history: take("unread-transcript").is_some(),
             fallback: if take("host-reads-agents").is_some() { Fallback::On } else { Fallback::Off },
             pending: take("pending").and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),

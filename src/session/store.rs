@@ -74,8 +74,7 @@ impl Store {
                 work(&mut ledger, retention)
             }
             Backing::Memory(memory) if !conversation.is_empty() => {
-                let key = (conversation.to_owned(), agent.map(str::to_owned));
-                let shared = Arc::clone(lock(&memory.ledgers).entry(key).or_default());
+                let shared = memory.lines_of(conversation, agent);
                 let mut lines = lock(&shared);
                 let mut ledger = Ledger::from_lines(lines.clone(), conversation, agent);
                 let result = work(&mut ledger, Retention::Kept);
@@ -88,6 +87,23 @@ impl Store {
         }
     }
 
+    /// A copy of a ledger as it was last committed. This never waits for another process.
+    pub(super) fn copy(&self, conversation: &str, agent: Option<&str>) -> Ledger {
+        match &self.0 {
+            Backing::Disk(dir) => Ledger::copy_from(dir, conversation, agent),
+            Backing::Memory(memory) => {
+                let lines = lock(&memory.lines_of(conversation, agent)).clone();
+                Ledger::from_lines(lines, conversation, agent)
+            }
+            Backing::Nowhere => Ledger::default(),
+        }
+    }
+
+    /// Whether another process, which may be stuck, holds a ledger.
+    pub(super) fn is_locked(&self, conversation: &str, agent: Option<&str>) -> bool {
+        matches!(&self.0, Backing::Disk(dir) if Ledger::is_locked_in(dir, conversation, agent))
+    }
+
     /// A private directory for the files that probes write.
     pub(super) fn probe_dir(&self) -> Option<&Path> {
         match &self.0 {
@@ -97,6 +113,13 @@ impl Store {
             }
             Backing::Nowhere => None,
         }
+    }
+}
+
+impl Memory {
+    fn lines_of(&self, conversation: &str, agent: Option<&str>) -> SharedLines {
+        let key = (conversation.to_owned(), agent.map(str::to_owned));
+        Arc::clone(lock(&self.ledgers).entry(key).or_default())
     }
 }
 

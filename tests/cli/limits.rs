@@ -42,15 +42,21 @@ fn hostile_commands_get_an_answer_or_an_unknown() {
 }
 
 #[test]
-fn the_deepest_nesting_fits_a_threads_stack() {
+fn the_deepest_nesting_fits_a_stack_of_one_megabyte() {
     let nested = format!("{}f{}", "{ echo \"$(".repeat(30), ")\"; }".repeat(30));
-    let mut request = whither::Request::new(format!("f() {{ eval '{nested}'; }}; f"), "/repo");
-    request.no_fs = true;
-    let answer = std::thread::Builder::new()
-        .stack_size(2 << 20)
-        .spawn(move || whither::analyze(&request))
-        .unwrap()
-        .join()
-        .unwrap();
-    assert_eq!(answer.unwrap().probe.unwrap().reasons[0].why, "the command is too complex to follow");
+    let endless = [
+        format!("f() {{ eval '{nested}'; }}; f"),
+        "f() { f; }; f".into(),
+        r#"export a='bash -c "$a"'; bash -c "$a""#.into(),
+        format!("a=; f() {{ echo {}$(f){}; }}; f", "${a:-".repeat(55), "}".repeat(55)),
+        "env ".repeat(500) + "ls",
+    ];
+    for command in endless {
+        let mut request = whither::Request::new(&command, "/repo");
+        request.no_fs = true;
+        let thread =
+            std::thread::Builder::new().stack_size(1 << 20).spawn(move || whither::analyze(&request));
+        let answer = thread.unwrap().join().unwrap().unwrap();
+        assert_eq!(answer.probe.unwrap().reasons[0].why, "the command is too complex to follow", "{command}");
+    }
 }

@@ -22,17 +22,19 @@ fn fix_keeps_every_other_byte_and_applies_no_suggestion() {
 }
 
 #[test]
-fn a_level_comes_from_the_flag_then_the_project_then_the_user() {
+fn a_level_comes_from_the_flag_and_else_is_the_higher_of_the_projects_and_the_users() {
     let scratch = monorepo();
     let severity = |flags: &[&str]| {
         answer(&scratch, ".", &[flags, &["cd . && ls"]].concat())["diagnostics"][0]["severity"].clone()
     };
     assert_eq!(severity(&[]), "warning");
-    scratch.write(support::USER_CONFIG, "[rules]\nredundant-cd = 'error'\n");
-    assert_eq!(severity(&[]), "error");
     scratch.write("whither.toml", "[rules]\nredundant-cd = 'off'\n");
     assert_eq!(severity(&[]), Value::Null);
     assert_eq!(answer(&scratch, ".", &["cd . && ls"])["fixed"], Value::Null);
+    scratch.write(support::USER_CONFIG, "[rules]\nredundant-cd = 'warn'\n");
+    assert_eq!(severity(&[]), "warning");
+    scratch.write("whither.toml", "[rules]\nredundant-cd = 'error'\n");
+    assert_eq!(severity(&[]), "error");
     assert_eq!(severity(&["--rule", "redundant-cd=warn"]), "warning");
     let wrong = whither(&scratch, ".", &["lint", "--rule", "redundant=off", "ls"], "");
     assert!(wrong.status == Some(2) && wrong.stderr.contains("redundant-cd"), "{wrong:?}");

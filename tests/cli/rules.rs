@@ -150,20 +150,12 @@ fn unchecked_cd() {
 #[test]
 fn leaves_worktree() {
     let scratch = Scratch::new(&["src/app.ts"]);
-    for args in
-        ["init -q", "add .", "commit -qm first", "worktree add -q .trees/fix", "worktree add -q ../other"]
-    {
-        let mut git = scratch.program("git", ".");
-        support::succeeded(
-            git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
-                .args(args.split(' '))
-                .output()
-                .unwrap(),
-        );
-    }
+    scratch.commit();
+    scratch.git("worktree add -q .trees/fix");
+    scratch.git("worktree add -q ../other");
     let firing = [
         "cd /repo && git commit -am wip",
-        "git -C ../.. switch main",
+        "git -C ../.. merge fix",
         "sed -i s/a/b/ /repo/src/app.ts",
         "echo x > ../../src/new.ts",
     ];
@@ -198,4 +190,81 @@ fn lost_cd() {
             Value::Array(Vec::new())
         );
     }
+}
+
+#[test]
+fn a_suggested_path_never_reads_as_an_option() {
+    let scratch = Scratch::new(&["-P/a", "+1/a", "-L/file"]);
+    for (command, advice) in [
+        ("cd ./-Px && pwd", "Run: cd ./-P && pwd"),
+        ("pushd ./+1x && pwd", "Run: pushd ./+1 && pwd"),
+        ("cd -- -L/file && pwd", "Run: cd -- ./-L && pwd"),
+        ("cd -- -P", "run: cd -- -P && YOUR_COMMAND"),
+    ] {
+        let found = answer(&scratch, ".", &["--shell-model", "fresh", command]);
+        let message = found["diagnostics"][0]["message"].as_str().unwrap().replace('\'', "");
+        assert!(message.ends_with(advice), "{message}");
+    }
+}
+
+#[test]
+fn an_empty_cd_may_fail_and_so_is_never_taken_out() {
+    let scratch = monorepo();
+    for command in [r#"D=; cd "$D" && rm -rf dist"#, "pushd '' && rm -rf dist", "HOME=; cd && rm -rf dist"] {
+        for flags in [&[][..], &["--no-fs"]] {
+            assert_eq!(
+                answer(&scratch, ".", &[flags, &[command]].concat())["fixed"],
+                Value::Null,
+                "{command}"
+            );
+        }
+    }
+    assert_eq!(answer(&scratch, ".", &["cd '' && cd packages"])["end"]["dir"], Value::Null);
+    assert_eq!(answer(&scratch, ".", &["cd ''; cd packages"])["end"]["dir"], "/repo/packages");
+}
+
+#[test]
+fn the_top_of_a_checkout_is_known_only_where_git_agrees() {
+    const COMMAND: &str = "cd $(git rev-parse --show-toplevel) && ls";
+    let prepared = |steps: &[&str]| {
+        let scratch = Scratch::new(&["src/a"]);
+        scratch.commit();
+        steps.iter().for_each(|args| scratch.git(args));
+        scratch
+    };
+    let cases: [(&[&str], &str, bool); 8] = [
+        (&[], ".", true),
+        (&["config core.worktree .."], ".", true),
+        (&["config core.worktree ../src"], ".", false),
+        (&["config core.bare true"], ".", false),
+        (&["clone -q --bare . copy.git"], "copy.git/refs", false),
+        (&["worktree add -q tree", "config core.bare true"], "tree", true),
+        (
+            &["worktree add -q tree", "config extensions.worktreeConfig true", "config core.bare true"],
+            "tree",
+            false,
+        ),
+        (&["config extensions.worktreeConfig true", "config --worktree core.worktree ../src"], ".", false),
+    ];
+    for (steps, dir, is_known) in cases {
+        let scratch = prepared(steps);
+        let found = answer(&scratch, dir, &[COMMAND]);
+        assert_eq!(
+            (found["end"]["dir"].is_string(), found["fixed"].is_string()),
+            (is_known, is_known),
+            "{steps:?}"
+        );
+        let by_git =
+            scratch.program("git", dir).args(["rev-parse", "--show-toplevel"]).output().unwrap().stdout;
+        let here = scratch.path(dir).canonicalize().unwrap();
+        assert_eq!(by_git.trim_ascii_end() == here.as_os_str().as_encoded_bytes(), is_known, "{steps:?}");
+    }
+
+    let layout = prepared(&["clone -q --bare . ../layout/.bare"]);
+    layout.write("../layout/.git", "gitdir: ./.bare");
+    assert_eq!(answer(&layout, "../layout", &[COMMAND])["end"]["dir"], Value::Null);
+
+    let mut redirected = layout.program(WHITHER, ".");
+    redirected.args(["lint", "--fix", COMMAND]).env("GIT_DIR", "../layout/.bare");
+    assert_eq!(feed(redirected, b"").stdout.trim_end(), COMMAND);
 }

@@ -100,11 +100,12 @@ fn flags_set_the_mode_and_the_hosts_limits() {
 }
 
 #[test]
-fn a_mistake_in_the_configuration_is_each_events_error() {
+fn a_mistake_in_the_configuration_is_a_notice_once() {
     let scratch = monorepo();
     scratch.write(USER_CONFIG, "\nhooks = 1");
-    let replies = serve(&scratch, &[], before(&scratch, "ls"));
-    assert!(replies[0]["error"].as_str().unwrap().contains("whither.toml: line 2"), "{replies:?}");
+    let replies = serve(&scratch, &[], before(&scratch, "ls").repeat(2));
+    assert!(replies[0]["notice"].as_str().unwrap().contains("whither.toml: line 2"), "{replies:?}");
+    assert_eq!((&replies[0]["delivered"], &replies[1]), (&json!(["/repo/AGENTS.md"]), &json!({})));
 }
 
 #[test]

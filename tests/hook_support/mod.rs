@@ -21,8 +21,17 @@ pub fn project() -> Scratch {
 
 pub fn whither(scratch: &Scratch, args: &str) -> Command {
     let mut command = scratch.program(env!("CARGO_BIN_EXE_whither"), ".");
-    command.args(args.split_whitespace()).env("SHELL", "/bin/bash");
+    // `install` and `doctor` ask the hosts on PATH for their versions, and must meet none of this machine's.
+    command.args(args.split_whitespace()).env("SHELL", "/bin/bash").env("PATH", scratch.path("../bin"));
     command
+}
+
+/// The same, after Bash has run `setup`, such as a `ulimit`.
+pub fn whither_after(scratch: &Scratch, setup: &str, args: &str) -> Command {
+    let mut bash = scratch.program("bash", ".");
+    bash.args(["-c", &format!(r#"{setup}; PATH= exec "$0" {args}"#), env!("CARGO_BIN_EXE_whither")]);
+    bash.env("SHELL", "/bin/bash");
+    bash
 }
 
 pub fn feed(mut command: Command, input: &[u8]) -> Output {
@@ -40,7 +49,7 @@ pub fn has_adapter(host: &str) -> bool {
 /// The fields that a host's own payloads can have.
 fn own_fields(host: &str) -> &'static str {
     if has_adapter(host) {
-        "event conversation dir cwd shell prefix elsewhere call tool input output loaded history"
+        "event conversation dir cwd shell prefix elsewhere no_instructions call tool input output loaded history"
     } else {
         "hook_event_name session_id agent_id cwd transcript_path source file_path tool_name tool_use_id tool_input tool_response"
     }
@@ -62,6 +71,8 @@ pub struct Talk<'a> {
     pub flags: &'a str,
     pub fields: Value,
     pub env: Vec<(&'a str, String)>,
+    /// What Bash does before it starts each process.
+    pub setup: Option<&'a str>,
 }
 
 impl<'a> Talk<'a> {
@@ -73,7 +84,7 @@ impl<'a> Talk<'a> {
         } else {
             json!({"session_id": host, "cwd": dir})
         };
-        Self { scratch, host, flags: "", fields, env: Vec::new() }
+        Self { scratch, host, flags: "", fields, env: Vec::new(), setup: None }
     }
 
     /// A conversation whose host has loaded the root's file.
@@ -130,7 +141,11 @@ impl<'a> Talk<'a> {
                 self.host
             );
         }
-        let mut command = whither(self.scratch, &format!("hook {} {}", self.host, self.flags));
+        let args = format!("hook {} {}", self.host, self.flags);
+        let mut command = match self.setup {
+            Some(setup) => whither_after(self.scratch, setup, &args),
+            None => whither(self.scratch, &args),
+        };
         command.envs(self.env.clone());
         let output = feed(command, payload.to_string().as_bytes());
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
@@ -166,6 +181,11 @@ impl Reply {
     pub fn rules(&self) -> Vec<&str> {
         let text = self.refusal.as_ref().unwrap_or(&self.context);
         text.lines().filter_map(|line| line.strip_prefix("Rule of ")?.strip_suffix('.')).collect()
+    }
+
+    /// What the person is told.
+    pub fn notice(&self) -> Option<&str> {
+        self.json.get("notice").or(self.json.get("systemMessage"))?.as_str()
     }
 
     /// The names of its notes.

@@ -82,3 +82,29 @@ fn damaged_records_are_left_out() {
         r#"[At { offset: Some(3), dir: "/a b" }, At { offset: None, dir: "/d" }]"#
     );
 }
+
+#[test]
+fn a_last_backslash_and_an_exit_trap_work_as_without_the_probe() {
+    let commands = [
+        r"cd $UNTOLD && echo a\",
+        r"cd $UNTOLD; eval 'echo a\'",
+        r"cd $UNTOLD; bash -c 'cd $UNTOLD || echo a\'",
+        "trap 'echo bye $?' EXIT; cd $UNTOLD; (exit 4)",
+        "trap 'echo bye >&2' EXIT; cd $UNTOLD; echo hi",
+        "TRAPEXIT() { echo bye; }; cd $UNTOLD; echo hi",
+    ];
+    for (shell, program) in [(Shell::Bash, "bash"), (Shell::Zsh, "zsh")] {
+        let Some(sandbox) = Sandbox::new(shell) else { continue };
+        // Not by the sandbox, whose own exit hook changes how zsh ends.
+        let run = |command: &str| {
+            let mut shell = std::process::Command::new(program);
+            shell.args(["-c", command]).current_dir(sandbox.path(".")).env("ZDOTDIR", sandbox.path("."));
+            shell.env("UNTOLD", "api").output().unwrap()
+        };
+        for command in commands {
+            let out = sandbox.top.join("records");
+            let probed = probe::wrap(&sandbox.request(command), out.to_str().unwrap()).unwrap();
+            assert_eq!(run(&probed), run(command), "{program}: {command}");
+        }
+    }
+}

@@ -63,6 +63,18 @@ impl Scratch {
         command
     }
 
+    /// Runs git in the project, with arguments split at spaces.
+    pub fn git(&self, args: &str) {
+        let mut git = self.program("git", ".");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(args.split(' '));
+        succeeded(git.output().unwrap());
+    }
+
+    /// Makes the project a real repository, with all its files committed.
+    pub fn commit(&self) {
+        ["init -q", "add .", "commit -qm first"].into_iter().for_each(|args| self.git(args));
+    }
+
     /// `whither context`, with arguments split at spaces.
     pub fn command(&self, args: &str) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_whither"), ".");

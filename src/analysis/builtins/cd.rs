@@ -279,6 +279,8 @@ fn search(tracker: &mut Tracker, text: &str, cdpath: Value, links: Links, state:
     }
     let path = if target.is_empty() { "." } else { &target };
     attempt(tracker, Candidate { path, prints: false }, links, state, &mut search);
+    // An empty target stays where it is up to Bash 5.2, and fails from 5.3.
+    search.is_sure &= !target.is_empty() || tracker.is_zsh();
     search
 }
 

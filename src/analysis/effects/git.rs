@@ -7,7 +7,7 @@ use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Change, Doubts, State, States, Status};
 use crate::analysis::tracker::{Odds, Tracker};
 use crate::base::path_text::join;
-use crate::base::{FileKind, RealPath, ShellPath};
+use crate::base::{Checkout, FileKind, GIT_VARIABLES, RealPath, ShellPath};
 use crate::programs::Grammar;
 
 /// The flags of `git init`, `git clone` and `git worktree add` that leave their target as it is spelled.
@@ -16,8 +16,6 @@ const FLAGS: Grammar = Grammar::new(
      --recurse-submodules --progress --sparse --local --lock",
     "-b -B --branch --depth -o --origin -c --config --filter -j --jobs --initial-branch --template",
 );
-/// Variables that make git look for its repository elsewhere.
-const REDIRECTING: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_CEILING_DIRECTORIES"];
 
 /// Finishes a call of git, which runs in `dir`, if it is modelled.
 pub(in crate::analysis) fn git(
@@ -45,7 +43,7 @@ fn git_command(
     out: &mut States,
 ) -> bool {
     let is_redirected =
-        state.variables.forgotten || REDIRECTING.iter().any(|name| state.variables.get(name).is_some());
+        state.variables.forgotten || GIT_VARIABLES.iter().any(|name| state.variables.get(name).is_some());
     let (Some(args), Some(dir)) = (call.known_args(), dir) else { return false };
     if is_redirected || tracker.find(state, dir.as_str()).is_dir() != Some(true) {
         return false;
@@ -85,6 +83,7 @@ pub(super) fn checkout_of(tracker: &mut Tracker, state: &State, dir: &ShellPath)
     while dir.file_name() != ".git" {
         let marker = tracker.find(state, dir.child(".git").as_str());
         match marker.kind {
+            FileKind::Missing if is_bare(tracker, state, &dir) => break,
             FileKind::Missing if dir.as_str() == "/" => return (!state.disk.unsettled).then_some(None),
             // A program that made the directory may have made it a repository.
             FileKind::Missing
@@ -98,10 +97,21 @@ pub(super) fn checkout_of(tracker: &mut Tracker, state: &State, dir: &ShellPath)
             {
                 break;
             }
+            _ if is_misleading(tracker, &dir) => break,
             _ => return marker.firm.then_some(Some(dir)),
         }
     }
     None
+}
+
+/// Whether git does not take `dir` for the top of a working tree, although it has a `.git`.
+fn is_misleading(tracker: &Tracker, dir: &RealPath) -> bool {
+    let Some(disk) = tracker.machine.disk else { return false };
+    Checkout::at(disk, dir).is_some_and(|checkout| !checkout.is_where_git_works(disk))
+}
+
+fn is_bare(tracker: &mut Tracker, state: &State, dir: &RealPath) -> bool {
+    ["HEAD", "objects", "refs"].iter().all(|name| tracker.find(state, dir.child(name).as_str()).exists())
 }
 
 fn under(tracker: &Tracker, dir: &ShellPath, path: &str) -> String {

@@ -75,6 +75,7 @@ impl Interpreter<'_, '_> {
             .and_then(|bytes| String::from_utf8(bytes.to_vec()).ok())
             .filter(|text| !text.contains('\0'));
         let Some(text) = text else { return self.tracker.unmodelled(state, UNSEEN, out) };
+        self.tracker.trace.has_read_file = true;
         let first = out.len();
         self.within(|scope| scope.can_return = true, |this| this.inline(Some(&text), UNSEEN, state, out));
         for state in out[first..].iter_mut().filter(|state| state.flow == Flow::Return) {

@@ -15,7 +15,7 @@ use super::machine::Machine;
 use super::shell::{Flow, Scope, Sink, State, States, Status, Text};
 use super::trace::{Flavor, Trace};
 use crate::api::{Shell, ShellModel};
-use crate::base::{Span, limits};
+use crate::base::{Span, limits, stack};
 use crate::syntax::{self, Doubt, Reads, Script};
 
 pub(super) const NOT_MODELLED: &str = "this builtin, or this use of it, is not modelled";
@@ -113,7 +113,8 @@ impl<'m> Tracker<'m> {
         self.depth += 1;
         // One level of syntax opens a few scopes.
         self.trace.exhausted |= self.depth > 4 * limits::DEPTH;
-        let result = if self.trace.exhausted { T::default() } else { inner(self) };
+        let result =
+            if self.trace.exhausted { T::default() } else { stack::with_room(self.depth, || inner(self)) };
         self.depth -= 1;
         self.scope = outer;
         result

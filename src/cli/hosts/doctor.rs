@@ -1,69 +1,37 @@
 //! `whither doctor`.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
-use super::{is_disabled, last_error};
-use crate::api::Shell;
+use super::child::output_of;
+use super::{Version, hook, is_disabled, last_error, version};
+use crate::api::{Rule, Shell};
 use crate::base::Environment;
 use crate::cli::options::current_dir;
+use crate::cli::say;
 use crate::context::Project;
 use crate::hosts::install::{Condition, PORTABLE, Scope, Setup, is_own};
 use crate::hosts::{self, HOSTS, Host};
 
-const PATIENCE: Duration = Duration::from_secs(10);
 const RULE: &str = "The rule of the trial package.";
+/// About what a conversation's ledger takes.
+const TRIAL_BYTES: usize = 32 << 10;
 
 /// Returns 1 if anything is found that keeps a hook from working.
 pub(super) fn run() -> Result<u8> {
     let root = super::project_root()?;
     let environment = Environment::current();
-    let mut out = io::stdout().lock();
     let mut healthy = true;
     for &host in HOSTS {
-        let mut files = Vec::new();
-        for &scope in Scope::value_variants() {
-            let Ok(setup) = host.setup(scope, &root, &environment) else { continue };
-            let (title, file) = (host.title(), setup.file().to_owned());
-            let Some(registered) = setup.registered().transpose() else { continue };
-            if files.contains(&file) {
-                continue;
-            }
-            match registered.and_then(|argv| check(host, &setup, scope, &argv, &environment)) {
-                Ok(condition) => {
-                    writeln!(out, "{title}: ok, in {}", file.display())?;
-                    if condition == Condition::Outdated {
-                        writeln!(
-                            out,
-                            "  It is from an earlier version, and slower; {}.",
-                            reinstall(host, scope)
-                        )?;
-                    }
-                }
-                Err(error) => {
-                    healthy = false;
-                    writeln!(out, "{title}: BROKEN, in {}\n  {error:#}", file.display())?;
-                }
-            }
-            if let Some(caveat) = host.caveat(&setup, &environment) {
-                writeln!(out, "  {caveat}")?;
-            }
-            files.push(file);
-        }
-        match files.len() {
-            0 => writeln!(out, "{}: not installed", host.title())?,
-            1 => {}
-            _ => writeln!(out, "  Installed more than once: files still come once, but a warning may not.")?,
-        }
+        healthy &= report_on(host, &root, &environment)?;
     }
     if is_disabled(&environment) {
-        writeln!(out, "WHITHER_DISABLE is set, so hooks started from here do nothing.")?;
+        say("WHITHER_DISABLE is set, so hooks started from here do nothing.")?;
     }
     let checks = [
         ("Configuration", Project::open(&current_dir()?, None).map(drop).map_err(Into::into)),
@@ -71,14 +39,57 @@ pub(super) fn run() -> Result<u8> {
     ];
     for (name, outcome) in checks {
         healthy &= outcome.is_ok();
-        writeln!(
-            out,
-            "{name}: {}",
-            outcome.map_or_else(|error| format!("BROKEN\n  {error:#}"), |()| "ok".into())
-        )?;
+        say(&format!("{name}: {}", if outcome.is_ok() { "ok" } else { "BROKEN" }))?;
+        if let Err(error) = outcome {
+            say(&format!("  {error:#}"))?;
+        }
     }
-    writeln!(out, "Last error: {}", last_error::describe(&environment).unwrap_or_else(|| "none".into()))?;
+    match last_error::describe(&environment) {
+        Some((age, error)) => say(&format!("Last error: {age} ago")).and(say(&format!("  {error}")))?,
+        None => say("Last error: none")?,
+    }
     Ok(u8::from(!healthy))
+}
+
+/// Reports on each of a host's installations. False if one is broken.
+fn report_on(host: &dyn Host, root: &Path, environment: &Environment) -> Result<bool> {
+    let (title, mut files, mut healthy) = (host.title(), Vec::new(), true);
+    for &scope in Scope::value_variants() {
+        let Ok(setup) = host.setup(scope, root, environment) else { continue };
+        let file = setup.file().to_owned();
+        let Some(registered) = setup.registered().transpose() else { continue };
+        if files.contains(&file) {
+            continue;
+        }
+        let outcome = registered.and_then(|argv| {
+            Ok([check_host(host, root, environment)?, check(host, &setup, scope, &argv, environment)?]
+                .concat())
+        });
+        healthy &= outcome.is_ok();
+        say(&format!("{title}: {}, in {}", if outcome.is_ok() { "ok" } else { "BROKEN" }, file.display()))?;
+        let remarks = outcome.unwrap_or_else(|error| vec![format!("{error:#}")]);
+        for remark in remarks.iter().map(String::as_str).chain(host.caveat(&setup, environment)) {
+            say(&format!("  {remark}"))?;
+        }
+        files.push(file);
+    }
+    match files.len() {
+        0 => say(&format!("{title}: not installed"))?,
+        1 => {}
+        _ => say("  Installed more than once: files still come once, but a warning may not.")?,
+    }
+    Ok(healthy)
+}
+
+/// Fails if the host would not run an installation rightly. Otherwise returns what there is to remark.
+fn check_host(host: &dyn Host, root: &Path, environment: &Environment) -> Result<Vec<String>> {
+    if let Some(obstacle) = host.obstacle(root, environment) {
+        bail!("it does not run, because of {obstacle}");
+    }
+    Ok(match version::check(host)? {
+        Version::Supported => Vec::new(),
+        Version::Unknown(remark) => vec![remark],
+    })
 }
 
 fn reinstall(host: &dyn Host, scope: Scope) -> String {
@@ -86,72 +97,81 @@ fn reinstall(host: &dyn Host, scope: Scope) -> String {
     format!("run `whither install {} --scope {scope}`", host.name())
 }
 
+/// Fails if an installation does not work. Otherwise returns what there is to remark.
 fn check(
     host: &dyn Host,
     setup: &Setup,
     scope: Scope,
     argv: &[String],
     environment: &Environment,
-) -> Result<Condition> {
+) -> Result<Vec<String>> {
     let again = reinstall(host, scope);
     let program = argv.first().with_context(|| format!("its command is empty; {again}"))?;
     // A repository can put any program in its own settings.
     let trusted = scope == Scope::User || program == PORTABLE || is_own(Path::new(program));
     ensure!(trusted, "it names {program:?}, which is not this program and was not run; {again}");
-    call(host, argv, environment).with_context(|| format!("a trial call of {program:?} failed"))?;
+    ensure!(
+        answers_events(host, &argv[1..]),
+        "its arguments are not those of a hook, so it was not run; {again}"
+    );
+    let withheld =
+        call(host, argv, environment).with_context(|| format!("a trial call of {program:?} failed"))?;
     let condition = setup.condition(argv, environment)?;
     ensure!(condition != Condition::Incomplete, "it is incomplete, or from another version; {again}");
-    Ok(condition)
+    let outdated =
+        (condition == Condition::Outdated).then(|| format!("It is from an earlier version; {again}."));
+    Ok(outdated.into_iter().chain(withheld).collect())
+}
+
+/// Whether these arguments make whither answer the host's events, and do nothing else.
+fn answers_events(host: &dyn Host, arguments: &[String]) -> bool {
+    let rest = match arguments {
+        [subcommand, rest @ ..] if subcommand == "hook" => rest,
+        [subcommand, flag, rest @ ..] if subcommand == "serve" && flag == "--host" => rest,
+        _ => return false,
+    };
+    hook::parse(rest).is_ok_and(|(named, _)| named.name() == host.name())
 }
 
 /// Runs the registered command on a cd into a package, in a scratch project with its own state.
-fn call(host: &dyn Host, argv: &[String], environment: &Environment) -> Result<()> {
+/// Returns what there is to remark.
+fn call(host: &dyn Host, argv: &[String], environment: &Environment) -> Result<Option<String>> {
     let scratch = tempfile::tempdir()?;
     let dir = scratch.path().join("project");
     fs::create_dir_all(dir.join(".git"))?;
     fs::create_dir(dir.join("package"))?;
     fs::write(dir.join("package/AGENTS.md"), RULE)?;
-    let payload = host.trial_payload(&dir, "cd package && pwd").to_string();
-    let [payload_file, reply_file] = ["payload", "reply"].map(|name| scratch.path().join(name));
-    fs::write(&payload_file, &payload)?;
-    let reply = fs::File::create(&reply_file)?;
-    let started = Command::new(&argv[0])
+    let payload = host.trial_payload(&dir, "cd package && cd nowhere").to_string();
+    let mut command = Command::new(&argv[0]);
+    command
         .args(&argv[1..])
         .current_dir(&dir)
         // A host that this runs in would pass on its own project.
         .env_clear()
         .envs(["PATH", "HOME", "SYSTEMROOT"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
         .envs(["XDG_STATE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, scratch.path())))
-        .env("SHELL", "bash")
-        .stdin(Stdio::from(fs::File::open(&payload_file)?))
-        .stderr(reply.try_clone()?)
-        .stdout(reply)
-        .spawn();
-    let mut child = match started {
+        .env("SHELL", "bash");
+    let (status, reply) = match output_of(&mut command, &payload) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("the program is not found"),
-        started => started?,
+        output => output?,
     };
-    let start = Instant::now();
-    let status = loop {
-        match child.try_wait()? {
-            Some(status) => break status,
-            None if start.elapsed() > PATIENCE => child.kill()?,
-            None => thread::sleep(Duration::from_millis(2)),
-        }
-    };
-    let reply = String::from_utf8_lossy(&fs::read(reply_file)?).into_owned();
     // On Windows a host may run PowerShell, whose commands are passed over.
     let message = hosts::read_payload(host, payload.as_bytes(), environment)?;
     let passed_over =
         cfg!(windows) && message.is_some_and(|message| message.event.shell == Shell::Powershell);
     ensure!(status.success(), "it ended with {status}: {:?}", reply.trim());
-    ensure!(passed_over || reply.contains(RULE), "it did not deliver the package's rule: {:?}", reply.trim());
-    Ok(())
+    let delivers = passed_over || reply.contains(RULE);
+    let is_working = delivers || reply.contains(Rule::MissingDir.name());
+    ensure!(is_working, "it did not deliver the package's rule: {:?}", reply.trim());
+    Ok((!delivers).then(|| {
+        format!("The settings of {} withhold instruction files, so whither sends none.", host.title())
+    }))
 }
 
 fn check_state(environment: &Environment) -> Result<()> {
     let dir = environment.state_dir().context("the home directory is unknown")?;
     let nearest = dir.ancestors().find(|dir| dir.exists()).unwrap_or(&dir);
-    let trial = tempfile::tempfile_in(nearest).map(drop);
+    // On a full disk a file can still be made.
+    let trial = tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(&[0; TRIAL_BYTES]));
     trial.with_context(|| format!("{} cannot be written, so files are sent again and again", dir.display()))
 }

@@ -9,6 +9,7 @@ use clap::ValueEnum;
 
 use super::{MAX_PAYLOAD_BYTES, Policy, is_disabled, last_error};
 use crate::base::Environment;
+use crate::cli::output::is_stdout_closed;
 use crate::config::Mode;
 use crate::hosts::{self, Host, Message};
 use crate::session::Store;
@@ -44,6 +45,7 @@ fn answer(args: &[String]) -> Result<()> {
     }
     let (host, policy) = parsed?;
     ensure!(payload.len() <= MAX_PAYLOAD_BYTES, "the payload is over {} MB", MAX_PAYLOAD_BYTES >> 20);
+    ensure!(!is_stdout_closed(), "standard output is closed");
     let store = Store::of_user(&environment).unwrap_or_else(Store::nowhere);
     respond(host, &payload, policy, &environment, &store, &mut io::stdout().lock())
 }
@@ -65,7 +67,7 @@ pub(crate) fn respond(
     })
 }
 
-fn parse(args: &[String]) -> Result<(&'static dyn Host, Policy)> {
+pub(super) fn parse(args: &[String]) -> Result<(&'static dyn Host, Policy)> {
     let mut words = args.iter().flat_map(|arg| arg.splitn(2, '='));
     let (mut host, mut policy) = (None, Policy::default());
     while let Some(word) = words.next() {

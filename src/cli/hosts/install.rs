@@ -1,19 +1,21 @@
 //! `whither install` and `whither uninstall`.
 
-use std::io::{self, Write};
+use std::io;
+use std::path::Path;
 
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::Policy;
+use super::{Policy, Version};
 use crate::base::Environment;
+use crate::cli::say;
 use crate::hosts::Host;
 use crate::hosts::install::{Change, PORTABLE, Scope, Setup, own_path};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Target {
     #[arg(value_parser = super::host_parser())]
-    host: &'static dyn Host,
+    pub host: &'static dyn Host,
     /// Whose settings to change
     #[arg(long, value_enum, default_value_t)]
     scope: Scope,
@@ -22,42 +24,70 @@ pub(in crate::cli) struct Target {
     dry_run: bool,
 }
 
-/// Installs with `policy`, or without them uninstalls.
-pub(super) fn run(target: &Target, policy: Option<Policy>) -> Result<u8> {
-    let environment = Environment::current();
-    let setup = target.host.setup(target.scope, &super::project_root()?, &environment)?;
-    let argv = policy.map(|policy| command_line(&setup, target.scope, policy)).transpose()?;
-    let changes = setup.plan(argv.as_deref(), &environment)?;
-    if !target.dry_run {
-        setup.apply(&changes)?;
+pub(super) fn install(target: &Target, policy: Policy, version: Version) -> Result<u8> {
+    let (project, environment) = (super::project_root()?, Environment::current());
+    let setup = target.setup(&project, &environment)?;
+    let argv = command_line(&setup, target.scope, policy)?;
+    if target.change(&setup, Some(&argv), &environment)? == 0 {
+        say(&format!("whither is already installed in {}", setup.file().display()))?;
     }
-    let mut out = io::stdout().lock();
-    for change in &changes {
-        let verb = match (&change.new, target.dry_run) {
-            (Some(_), false) => "Wrote",
-            (Some(_), true) => "Would write",
-            (None, false) => "Removed",
-            (None, true) => "Would remove",
-        };
-        writeln!(out, "{verb} {}", change.path.display())?;
-        if target.dry_run {
-            preview(change, &mut out)?;
-        }
+    if target.dry_run {
+        return Ok(0);
     }
-    if changes.is_empty() {
-        let state = if argv.is_some() { "already" } else { "not" };
-        writeln!(out, "whither is {state} installed in {}", setup.file().display())?;
+    say("")?;
+    setup.next_step.lines().try_for_each(say)?;
+    if target.scope == Scope::Project {
+        say(&format!(
+            "This is safe to commit: it runs `{PORTABLE}` from PATH, and does nothing without it."
+        ))?;
     }
-    if argv.is_some() && !target.dry_run {
-        writeln!(out, "\n{}", setup.next_step)?;
-        if target.scope == Scope::Project {
-            writeln!(
-                out,
-                "This is safe to commit: it runs `{PORTABLE}` from PATH, and does nothing without it."
-            )?;
-        }
+    if let Version::Unknown(remark) = version {
+        say(&remark)?;
+    }
+    if let Some(obstacle) = target.host.obstacle(&project, &environment) {
+        say(&format!("It will not run while there is {obstacle}."))?;
     }
     Ok(0)
+}
+
+pub(super) fn uninstall(target: &Target) -> Result<u8> {
+    let environment = Environment::current();
+    let setup = target.setup(&super::project_root()?, &environment)?;
+    if target.change(&setup, None, &environment)? == 0 {
+        say(&format!("whither is not installed in {}", setup.file().display()))?;
+    }
+    Ok(0)
+}
+
+impl Target {
+    fn setup(&self, project: &Path, environment: &Environment) -> Result<Setup> {
+        let setup = self.host.setup(self.scope, project, environment)?;
+        if self.scope != Scope::User {
+            setup.ensure_inside(project)?;
+        }
+        Ok(setup)
+    }
+
+    /// Registers `argv`, or without it takes whither out. Returns how many files that changes.
+    fn change(&self, setup: &Setup, argv: Option<&[String]>, environment: &Environment) -> Result<usize> {
+        let changes = setup.plan(argv, environment)?;
+        if !self.dry_run {
+            setup.apply(&changes)?;
+        }
+        for change in &changes {
+            let verb = match (&change.new, self.dry_run) {
+                (Some(_), false) => "Wrote",
+                (Some(_), true) => "Would write",
+                (None, false) => "Removed",
+                (None, true) => "Would remove",
+            };
+            say(&format!("{verb} {}", change.path.display()))?;
+            if self.dry_run {
+                preview(change)?;
+            }
+        }
+        Ok(changes.len())
+    }
 }
 
 fn command_line(setup: &Setup, scope: Scope, policy: Policy) -> Result<Vec<String>> {
@@ -71,7 +101,7 @@ fn command_line(setup: &Setup, scope: Scope, policy: Policy) -> Result<Vec<Strin
 }
 
 /// Shows the stretch of a settings file that changes, and none of the user's settings around it.
-fn preview(change: &Change, out: &mut impl Write) -> io::Result<()> {
+fn preview(change: &Change) -> io::Result<()> {
     if change.path.extension().is_none_or(|extension| extension != "json") {
         return Ok(());
     }
@@ -81,7 +111,9 @@ fn preview(change: &Change, out: &mut impl Write) -> io::Result<()> {
     let head = old.iter().zip(&new).take_while(same).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
     for (sign, lines) in [('-', old), ('+', new)] {
-        lines[head..lines.len() - tail].iter().try_for_each(|line| writeln!(out, "{sign} {line}"))?;
+        lines[head..lines.len() - tail]
+            .iter()
+            .try_for_each(|line| say(&format!("{sign} {}", line.replace('\t', "    "))))?;
     }
     Ok(())
 }

@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::json;
 
+use crate::base::escape::for_terminal;
 use crate::base::{Environment, HostPath};
 use crate::cli::options::Format;
-use crate::context::{Ledger, quotable};
+use crate::context::Ledger;
 use crate::session::{State, listing};
 
 #[derive(clap::Args)]
@@ -31,17 +32,17 @@ pub(super) fn run(args: &Args) -> Result<u8> {
             json!({"agent": ledger.agent(), "host": host, "dir": dir, "files": listing::items(ledger)})
         };
         let agents: Vec<_> = ledgers.iter().map(describe).collect();
-        writeln!(out, "{}", json!({"version": 1, "conversation": id, "agents": agents}))?;
+        crate::cli::print_json(&json!({"version": 1, "conversation": id, "agents": agents}))?;
         return Ok(0);
     }
     for ledger in &ledgers {
         let title = match ledger.agent() {
-            Some(agent) => format!("\nSubagent {}", quotable(agent)),
-            None => format!("Conversation {}", quotable(&id)),
+            Some(agent) => format!("\nSubagent {}", for_terminal::line(agent)),
+            None => format!("Conversation {}", for_terminal::line(&id)),
         };
         let State { host, dir, .. } = State::stored_in(ledger);
-        let host = host.map(|host| format!("{}, ", quotable(&host))).unwrap_or_default();
-        let place = dir.map(|dir| format!(" ({host}in {})", quotable(dir.as_str())));
+        let host = host.map(|host| format!("{}, ", for_terminal::line(&host))).unwrap_or_default();
+        let place = dir.map(|dir| format!(" ({host}in {})", for_terminal::line(dir.as_str())));
         write!(out, "{title}{}\n{}", place.unwrap_or_default(), listing::text(ledger))?;
     }
     Ok(0)

@@ -1,5 +1,6 @@
 //! The commands that concern agent hosts.
 
+mod child;
 mod doctor;
 mod hook;
 mod install;
@@ -7,6 +8,7 @@ mod last_error;
 mod loaded;
 mod policy;
 mod serve;
+mod version;
 
 use std::path::PathBuf;
 
@@ -19,6 +21,7 @@ pub(super) use hook::hook;
 #[cfg(fuzzing)]
 pub(crate) use hook::respond;
 pub(crate) use policy::Policy;
+use version::Version;
 
 const MAX_PAYLOAD_BYTES: usize = 16 << 20;
 
@@ -30,6 +33,9 @@ pub(super) enum Command {
         target: install::Target,
         #[command(flatten)]
         policy: Policy,
+        /// Install although the host on PATH is too old, as when you run another copy of it
+        #[arg(long)]
+        any_version: bool,
     },
     /// Take whither out of an agent's settings
     Uninstall(install::Target),
@@ -50,8 +56,11 @@ pub(super) enum Command {
 
 pub(super) fn run(command: Command) -> Result<u8> {
     match command {
-        Command::Install { target, policy } => install::run(&target, Some(policy)),
-        Command::Uninstall(target) => install::run(&target, None),
+        Command::Install { target, policy, any_version } => {
+            let version = if any_version { Version::Supported } else { version::check(target.host)? };
+            install::install(&target, policy, version)
+        }
+        Command::Uninstall(target) => install::uninstall(&target),
         Command::Doctor => doctor::run(),
         Command::Loaded(args) => loaded::run(&args),
         Command::Serve(args) => serve::run(&args),

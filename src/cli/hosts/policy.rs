@@ -28,16 +28,9 @@ impl Policy {
         store: &Store,
         send: impl FnOnce(Reply) -> Result<()>,
     ) -> Result<()> {
-        // With a broken configuration nothing is sent, but a history that is lost must still be forgotten.
-        let (config, loaded) = match Config::load(environment) {
-            Ok(config) => (config, Ok(())),
-            Err(error) => (Config::default(), Err(error)),
-        };
-        let mut session = Session::new(config, environment.clone(), store.clone());
+        let mut session =
+            Session::new(Config::load_despite_mistakes(environment), environment.clone(), store.clone());
         (session.profile, session.mode, session.before_write) = (profile, self.mode, self.before_write);
-        session.handle_from(host, event, |reply| {
-            loaded?;
-            send(reply)
-        })
+        session.handle_from(host, event, send)
     }
 }

@@ -1,10 +1,11 @@
 //! `whither serve`: a session as a co-process.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{Policy, last_error};
 use crate::base::Environment;
 use crate::cli::json_lines::Lines;
+use crate::cli::output::is_stdout_closed;
 use crate::hosts;
 use crate::hosts::{Host, Message};
 use crate::session::{Event, Profile, Reply, Room, Store, UnknownDir, UnknownHost};
@@ -36,6 +37,7 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<u8> {
+    ensure!(!is_stdout_closed(), "standard output is closed");
     let environment = Environment::current();
     let on_disk = if args.memory { None } else { Store::of_user(&environment) };
     let store = on_disk.unwrap_or_else(Store::in_memory);

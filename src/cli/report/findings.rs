@@ -2,22 +2,15 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
 
-use super::printable;
 use crate::api::{Diagnostic, Severity};
-use crate::base::text::is_unprintable;
+use crate::base::escape::for_terminal;
 
 /// Each finding is drawn from the whole command, so past these the rest are only counted.
 const MOST_DRAWN: usize = 20;
 const MOST_DRAWN_BYTES: usize = 300_000;
 
 pub(crate) fn findings(command: &str, diagnostics: &[Diagnostic]) -> String {
-    // The stand-ins are as long as what they replace, so that spans still fit.
-    let harmless = |letter: char| match letter {
-        '\n' | '\t' => letter.to_string(),
-        _ if is_unprintable(letter) => "?".repeat(letter.len_utf8()),
-        _ => letter.to_string(),
-    };
-    let source: String = command.chars().map(harmless).collect();
+    let source = for_terminal::source(command);
     let drawn = (MOST_DRAWN_BYTES / source.len().max(1)).clamp(1, MOST_DRAWN);
     let mut text: String =
         diagnostics.iter().take(drawn).map(|diagnostic| draw(&source, diagnostic) + "\n\n").collect();
@@ -32,7 +25,7 @@ fn draw(source: &str, diagnostic: &Diagnostic) -> String {
         Severity::Warning => Level::WARNING,
         Severity::Error => Level::ERROR,
     };
-    let title = level.primary_title(printable(&diagnostic.message)).id(diagnostic.rule.name());
+    let title = level.primary_title(for_terminal::line(&diagnostic.message)).id(diagnostic.rule.name());
     let underlined =
         Snippet::source(source).annotation(AnnotationKind::Primary.span(diagnostic.span.range()));
     let mut groups = vec![Group::with_title(title).element(underlined)];
@@ -42,7 +35,8 @@ fn draw(source: &str, diagnostic: &Diagnostic) -> String {
         } else {
             "suggested, as it can change what the command does"
         };
-        let patches = fix.edits.iter().map(|edit| Patch::new(edit.span.range(), printable(&edit.text)));
+        let patches =
+            fix.edits.iter().map(|edit| Patch::new(edit.span.range(), for_terminal::line(&edit.text)));
         groups.push(
             Group::with_title(Level::HELP.secondary_title(title))
                 .element(Snippet::source(source).patches(patches)),

@@ -3,9 +3,10 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::{findings, printable};
+use super::findings;
 use crate::api::{Answer, Segment};
 use crate::base::Span;
+use crate::base::escape::for_terminal;
 
 const HEADING: Style = Style::new().bold();
 const QUIET: Style = Style::new().dimmed();
@@ -35,12 +36,16 @@ pub(crate) fn overview(command: &str, answer: &Answer) -> String {
     );
     let reached = answer.load.iter().skip(1).map(|load| {
         let ways: Vec<_> = load.via.iter().map(|via| format!("{via:?}").to_lowercase()).collect();
-        format!("{} {QUIET}({}){QUIET:#}", printable(&load.dir), ways.join(", "))
+        format!("{} {QUIET}({}){QUIET:#}", for_terminal::line(&load.dir), ways.join(", "))
     });
     text += &field("reaches", reached);
     text += &field(
         "load",
-        answer.context.iter().flatten().map(|file| format!("{FILE}{}{FILE:#}", printable(&file.path))),
+        answer
+            .context
+            .iter()
+            .flatten()
+            .map(|file| format!("{FILE}{}{FILE:#}", for_terminal::line(&file.path))),
     );
     let reasons = answer.probe.iter().flat_map(|probe| &probe.reasons);
     text += &field(
@@ -62,7 +67,7 @@ fn labels(command: &str, segments: &[Segment]) -> impl Iterator<Item = String> {
         let is_shared = shares_span(segments.get(index + 1))
             || shares_span(index.checked_sub(1).map(|before| &segments[before]));
         if is_shared {
-            let program = printable(segment.program.as_deref().unwrap_or("?"));
+            let program = for_terminal::line(segment.program.as_deref().unwrap_or("?"));
             format!("{} [{program}]", excerpt(command, segment.span))
         } else if outer.contains(segment.span) {
             format!("  {}", excerpt(command, segment.span))
@@ -75,7 +80,7 @@ fn labels(command: &str, segments: &[Segment]) -> impl Iterator<Item = String> {
 
 fn excerpt(command: &str, span: Span) -> String {
     let head: String = command[span.range()].chars().take(2 * MOST_COLUMNS).collect();
-    let text = printable(&head);
+    let text = for_terminal::line(&head);
     if text.width() <= MOST_COLUMNS {
         return text;
     }
@@ -90,7 +95,7 @@ fn excerpt(command: &str, span: Span) -> String {
 fn dirs(dirs: Option<&[String]>, cwd: &str) -> String {
     let paint = |dir: &String| {
         let style = if dir == cwd { Style::new() } else { ELSEWHERE };
-        format!("{style}{}{style:#}", printable(dir))
+        format!("{style}{}{style:#}", for_terminal::line(dir))
     };
     match dirs {
         None => format!("{UNKNOWN}unknown{UNKNOWN:#}"),

@@ -1,9 +1,12 @@
 //! Claude Code.
 
 mod log;
+mod moves;
 mod own_files;
 mod protocol;
 mod reads;
+mod refusals;
+mod settings;
 
 use std::path::{Path, PathBuf};
 
@@ -14,8 +17,9 @@ use super::install::{Attachment, BlockedBy, ByteOrderMark, HookGroup, Hooks, Sco
 use super::log::LogFormat;
 use super::protocol::command_hook;
 use super::tools::{Tool, Tools};
-use super::{Host, Message};
-use crate::base::Environment;
+use super::{Host, Message, Oldest};
+use crate::base::{Dialect, Disk, Environment};
+use settings::{Settings, Source};
 
 pub(super) struct Claude;
 
@@ -32,6 +36,10 @@ static TOOLS: Tools = Tools {
     ],
     path_prefixes: &[],
 };
+
+/// A teammate's version may be older than 2.1.101, and then drops a whole settings file for one event that
+/// it does not know. It has known these since 1.0.62.
+const FIRST_EVENTS: [&str; 3] = ["SessionStart", "PreToolUse", "PostToolUse"];
 
 fn user_dir(environment: &Environment) -> Option<PathBuf> {
     environment.dir_or_default("CLAUDE_CONFIG_DIR", ".claude")
@@ -74,8 +82,9 @@ impl Host for Claude {
         // Only one of the last two fires, so a call starts two processes.
         let for_tools = ["PreToolUse", "PostToolUse", "PostToolUseFailure"];
         let groups = always.map(|event| HookGroup::new(event, None)).into_iter();
+        let groups = groups.chain(for_tools.map(|event| HookGroup::new(event, Some(TOOLS.matcher()))));
         let groups =
-            groups.chain(for_tools.map(|event| HookGroup::new(event, Some(TOOLS.matcher())))).collect();
+            groups.filter(|group| scope != Scope::Project || FIRST_EVENTS.contains(&group.event)).collect();
         Ok(Setup {
             host: &Self,
             attachment: Attachment::Hooks(Hooks {
@@ -86,6 +95,27 @@ impl Host for Claude {
             }),
             next_step: "It takes effect when Claude Code next starts.".into(),
         })
+    }
+
+    fn oldest(&self) -> Oldest {
+        Oldest {
+            version: [2, 1, 110],
+            reason: "loses a hook's text when the command fails. Before 2.1.101 it also drops a whole settings \
+                file, deny rules included, for one hook event that it does not know",
+            command: &["claude", "--version"],
+        }
+    }
+
+    fn obstacle(&self, project: &Path, environment: &Environment) -> Option<String> {
+        let disk = Disk::new(Dialect::of(project.to_str()?));
+        let settings = Settings::read(&disk, &disk.dialect.locate(project)?, environment);
+        let set = |key: &str, lowest: Source| {
+            let (layer, _) = settings
+                .find(&format!("/{key}"), |source| source >= lowest)
+                .filter(|(_, value)| **value == true)?;
+            Some(format!("`{key}` in {}", disk.dialect.export(layer.file.as_ref()?)))
+        };
+        set("disableAllHooks", Source::User).or_else(|| set("allowManagedHooksOnly", Source::Managed))
     }
 
     fn log_format(&self) -> &'static dyn LogFormat {

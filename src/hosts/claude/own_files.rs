@@ -25,7 +25,8 @@ pub(super) fn fallback(view: ProjectView, environment: &Environment) -> Fallback
         .home()
         .and_then(|home| view.disk.dialect.absolute(home.join(".claude/CLAUDE.md").to_str()?));
     let mut files = view.project.start.ancestors().flat_map(|dir| NAMES.map(|name| dir.child(name)));
-    let has_own = files.any(|file| view.disk.is_file(&file) && Some(&file) != personal.as_ref());
+    let has_own = files
+        .any(|file| view.disk.is_file(&file) && Some(&file) != personal.as_ref() && !view.withholds(&file));
     if has_own { Fallback::Off } else { Fallback::On }
 }
 
@@ -51,13 +52,21 @@ impl<'a> Catalog<'a> {
     /// The files of `dir`, each followed by what it imports.
     pub fn of(&self, dir: &ShellPath) -> Vec<ShellPath> {
         let disk = self.view.disk;
-        let read = |path: ShellPath| Some((self.counted(|| disk.text(&path, MAX_FILE_BYTES))?, path));
+        let read = |path: ShellPath| {
+            let text = self.counted(|| disk.text(&path, MAX_FILE_BYTES))?;
+            // What a withheld file imports is withheld with it.
+            let is_withheld = self.view.withholds(&path)
+                || (disk.is_link(&path) && disk.real(&path).is_some_and(|real| self.view.withholds(&real)));
+            (!is_withheld).then_some((text, path))
+        };
         let has_folder = disk.is_dir(&dir.child(".claude"));
         let named =
             |name: &&str| (has_folder || !name.starts_with(".claude/")).then(|| read(dir.child(name)))?;
         let mut sources: Vec<_> = NAMES.iter().filter_map(named).collect();
         if self.fallback == Fallback::On && sources.is_empty() {
-            sources.extend(FALLBACK_NAMES.iter().filter_map(named));
+            let ProjectView { project, host, .. } = self.view;
+            let wanted = FALLBACK_NAMES.iter().filter(|name| !host.withholds_name(project, disk, name));
+            sources.extend(wanted.filter_map(named));
         }
         if has_folder {
             let inside = self.paths.iter().filter_map(|path| path.below(dir)).filter(|path| !path.is_empty());

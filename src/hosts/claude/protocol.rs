@@ -1,21 +1,25 @@
 //! Claude Code's hook payloads, its shell, and what it does without telling a hook.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::own_files::{self, Catalog};
 use super::reads::Reads;
-use super::{Claude, TOOLS};
+use super::refusals::Refusals;
+use super::settings::{Settings, is_on};
+use super::{Claude, TOOLS, moves};
 use crate::analysis::Access;
 use crate::api::{Shell, ShellModel};
+use crate::base::path_text::file_name;
 use crate::base::{Checkout, Dialect, Disk, Environment, HostPath, ShellPath};
-use crate::context::ProjectView;
+use crate::context::{Project, ProjectView, Withholding};
 use crate::hosts::Host;
 use crate::hosts::log::LogLine;
 use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite};
 use crate::hosts::{Message, transcript};
 use crate::session::{
-    EventKind, Fallback, History, HostFacts, OwnFiles, Profile, Room, Startup, UnknownDir, Wait,
+    Event, EventKind, Fallback, History, HostFacts, OwnFiles, Profile, Room, Startup, UnknownDir, Wait,
 };
 
 /// A hook's text is replaced by a preview at 10,000 characters.
@@ -26,6 +30,9 @@ struct Facts<'a> {
     environment: &'a Environment,
     transcript: Option<PathBuf>,
     reads: Reads,
+    cwd: String,
+    /// Read when an instruction file is first met.
+    refusals: OnceCell<Refusals>,
 }
 
 pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) -> Option<Message<'a>> {
@@ -51,16 +58,20 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) ->
         (ShellModel::Fresh, UnknownDir::Asked)
     };
     let shell = HookShell { program: shell(&payload.cwd, environment), model };
-    let facts = Facts { environment, transcript: payload.transcript_path.clone(), reads };
+    let facts = Facts {
+        environment,
+        transcript: payload.transcript_path.clone(),
+        reads,
+        cwd: payload.cwd.clone(),
+        refusals: OnceCell::new(),
+    };
     // With `allow`, Claude Code would skip its permission prompt.
     Some(payload.into_message(kind, shell, Profile { unknown_dir, ..PROFILE }, facts, Rewrite::Alone))
 }
 
 /// Only the main agent's commands in the foreground keep their directory, and a user can turn that off.
 fn keeps_directory(payload: &Payload, environment: &Environment) -> bool {
-    let is_pinned = environment
-        .text("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR")
-        .is_some_and(|value| ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str()));
+    let is_pinned = environment.text("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR").is_some_and(is_on);
     !payload.is_subagent() && !is_pinned && !payload.tool_input.get("run_in_background").is_set()
 }
 
@@ -74,6 +85,27 @@ fn shell(cwd: &str, environment: &Environment) -> Shell {
     })
 }
 
+impl Facts<'_> {
+    fn refusals(&self, project: &Project, disk: &Disk) -> &Refusals {
+        self.refusals.get_or_init(|| {
+            let settings = Settings::read(disk, &project.start, self.environment);
+            let dirs: Vec<_> =
+                [project.start.clone()].into_iter().chain(disk.dialect.absolute(&self.cwd)).collect();
+            Refusals::new(&settings, &dirs, disk, self.environment)
+        })
+    }
+}
+
+impl Withholding for Facts<'_> {
+    fn withholds(&self, project: &Project, disk: &Disk, file: &ShellPath) -> bool {
+        self.refusals(project, disk).withhold(disk, file)
+    }
+
+    fn withholds_name(&self, project: &Project, disk: &Disk, name: &str) -> bool {
+        file_name(name).starts_with("AGENTS.") && self.refusals(project, disk).is_agents_md_off
+    }
+}
+
 impl HostFacts for Facts<'_> {
     fn name(&self) -> Option<&'static str> {
         Some(Claude.name())
@@ -81,6 +113,10 @@ impl HostFacts for Facts<'_> {
 
     fn start_dir(&self, _disk: &Disk, _checkout: Option<Checkout>) -> Option<HostPath> {
         self.environment.text("CLAUDE_PROJECT_DIR").map(HostPath::new)
+    }
+
+    fn moved_from(&self, dir: &HostPath, event: &Event) -> Option<HostPath> {
+        moves::moved_from(dir, event, self.transcript.as_deref())
     }
 
     /// A fork's transcript is written only after its first prompt.

@@ -2,6 +2,8 @@
 
 mod log;
 mod protocol;
+mod sandbox;
+mod settings;
 mod transcript;
 
 use std::fs;
@@ -14,8 +16,9 @@ use super::install::{Attachment, BlockedBy, ByteOrderMark, HookGroup, Hooks, Sco
 use super::log::LogFormat;
 use super::protocol::command_hook;
 use super::tools::{Tool, Tools};
-use super::{Host, Message};
-use crate::base::Environment;
+use super::{Host, Message, Oldest};
+use crate::base::{Dialect, Disk, Environment};
+use settings::Settings;
 
 pub(super) struct Codex;
 
@@ -76,6 +79,20 @@ impl Host for Codex {
             next_step: "Codex skips hooks until you trust them: start it, type /hooks, and trust whither's."
                 .into(),
         })
+    }
+
+    fn oldest(&self) -> Oldest {
+        Oldest {
+            version: [0, 145, 0],
+            reason: "cuts a long instruction file in the middle, or runs no hooks, and says nothing",
+            command: &["codex", "--version"],
+        }
+    }
+
+    fn obstacle(&self, project: &Path, environment: &Environment) -> Option<String> {
+        let disk = Disk::new(Dialect::of(project.to_str()?));
+        let settings = Settings::read(&disk, &disk.dialect.locate(project)?, environment);
+        (!settings.runs_hooks()).then(|| "`features.hooks = false` in its config.toml".into())
     }
 
     /// Only Codex can tell whether a trust that was once given still holds.

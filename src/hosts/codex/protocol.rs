@@ -1,11 +1,14 @@
 //! Codex's hook payloads, its shell, and what it does without telling a hook.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
+use super::sandbox::Sandbox;
+use super::settings::Settings;
 use super::{Codex, INSTRUCTION_NAMES, TOOLS, transcript};
 use crate::api::{Shell, ShellModel};
 use crate::base::{Checkout, Dialect, Disk, Environment, HostPath, ShellPath};
-use crate::context::ProjectView;
+use crate::context::{Project, ProjectView, Withholding};
 use crate::hosts::Host;
 use crate::hosts::Message;
 use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite};
@@ -19,12 +22,14 @@ const START_BYTES: u64 = 32 << 10;
 struct Facts<'a> {
     environment: &'a Environment,
     transcript: Option<PathBuf>,
+    /// Read when an instruction file is first met.
+    settings: OnceCell<(Settings, Sandbox)>,
 }
 
 pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) -> Option<Message<'a>> {
     let kind = payload.kind(payload.action(&TOOLS, environment))?;
     let shell = HookShell { program: shell(&payload.cwd, environment), model: ShellModel::Fresh };
-    let facts = Facts { environment, transcript: payload.transcript_path.clone() };
+    let facts = Facts { environment, transcript: payload.transcript_path.clone(), settings: OnceCell::new() };
     // Codex takes a rewrite only with `allow`, and still asks for approval.
     Some(payload.into_message(kind, shell, PROFILE, facts, Rewrite::WithAllow))
 }
@@ -36,6 +41,17 @@ fn shell(cwd: &str, environment: &Environment) -> Shell {
         None | Some(Shell::Other) if cfg!(target_os = "macos") => Shell::Zsh,
         None | Some(Shell::Other) => Shell::Bash,
         Some(shell) => shell,
+    }
+}
+
+impl Withholding for Facts<'_> {
+    fn withholds(&self, project: &Project, disk: &Disk, file: &ShellPath) -> bool {
+        let (settings, sandbox) = self.settings.get_or_init(|| {
+            let settings = Settings::read(disk, &project.start, self.environment);
+            let sandbox = Sandbox::new(&settings, disk, &project.start, self.environment);
+            (settings, sandbox)
+        });
+        !settings.loads_instructions() || sandbox.denies(disk, file)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jsonc_parser::cst::CstNode;
 use serde_json::json;
 
@@ -29,12 +29,23 @@ pub(in crate::hosts) struct Listing {
 }
 
 impl Adapter {
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        let companions = self.companions.iter().map(|(name, _)| self.file.with_file_name(name));
+        let settings = self.listing.iter().map(|listing| listing.file.clone());
+        companions.chain(settings).chain([self.file.clone()]).collect()
+    }
+
     pub(super) fn plan(&self, argv: Option<&[String]>, environment: &Environment) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         for (name, text) in self.companions {
             changes.push(Change::to(self.file.with_file_name(name), argv.map(|_| (*text).to_owned()))?);
         }
         changes.push(Change::to(self.file.clone(), argv.map(|argv| with_command(&self.source, argv)))?);
+        let is_foreign = |change: &Change| change.old.as_deref().is_some_and(|text| !is_ours(text));
+        if let Some(foreign) = changes.iter().find(|change| argv.is_some() && is_foreign(change)) {
+            bail!("{} is not whither's file; move it away first", foreign.path.display());
+        }
+        changes.retain(|change| !is_foreign(change));
         if let Some(listing) = &self.listing {
             let add = |settings: &Settings| listing.add_to(settings);
             let add = argv.map(|_| &add as Edit);
@@ -98,6 +109,11 @@ impl Listing {
         }
         Ok(())
     }
+}
+
+/// Each file of every release's adapters names whither in its first lines.
+fn is_ours(text: &str) -> bool {
+    text.trim().is_empty() || text.lines().take(3).any(|line| line.contains("whither"))
 }
 
 pub(super) fn registered(source: &str) -> Result<Vec<String>> {

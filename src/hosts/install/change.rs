@@ -4,9 +4,12 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::undo::Undo;
+use crate::base::read_regular;
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// A file's content before and after. `None` is no file.
 pub(crate) struct Change {
@@ -56,12 +59,31 @@ impl Change {
 }
 
 pub(super) fn read(path: &Path) -> Result<Option<String>> {
-    match fs::read_to_string(path) {
+    let bytes = match read_regular(path, MAX_FILE_BYTES) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        read => read.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    match String::from_utf8(bytes) {
         Ok(text) if !text.contains('\0') => Ok(Some(text)),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) if error.kind() != ErrorKind::InvalidData => {
-            Err(error).with_context(|| format!("cannot read {}", path.display()))
-        }
         _ => bail!("{} is not UTF-8 text; save it as UTF-8 first", path.display()),
     }
+}
+
+/// Fails if a repository's links would make a change at `path` land on some other file.
+pub(super) fn ensure_inside(project: &Path, path: &Path) -> Result<()> {
+    let top = fs::canonicalize(project)?;
+    for link in path.ancestors().take_while(|above| *above != project).filter(|above| above.is_symlink()) {
+        let is_harmless = |target: &PathBuf| {
+            let is_in_git = target
+                .strip_prefix(&top)
+                .map(|inside| inside.iter().any(|name| name.eq_ignore_ascii_case(".git")));
+            is_in_git == Ok(false) && (link != path || target.file_name() == path.file_name())
+        };
+        ensure!(
+            fs::canonicalize(link).is_ok_and(|target| is_harmless(&target)),
+            "{} is a link that leads out of the project, or to some other file; nothing was changed",
+            link.display()
+        );
+    }
+    Ok(())
 }

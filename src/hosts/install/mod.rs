@@ -50,7 +50,7 @@ pub(super) enum Attachment {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Condition {
     Current,
-    /// An earlier release wrote it. It works, but more slowly.
+    /// Another release wrote it. It works, but lacks what this one has.
     Outdated,
     Incomplete,
 }
@@ -80,6 +80,15 @@ impl Setup {
             Attachment::Hooks(hooks) => &hooks.file,
             Attachment::Adapter(adapter) => &adapter.file,
         }
+    }
+
+    /// Fails unless all its files lie in `project`, where its links lead.
+    pub fn ensure_inside(&self, project: &Path) -> Result<()> {
+        let files = match &self.attachment {
+            Attachment::Hooks(hooks) => vec![hooks.file.clone()],
+            Attachment::Adapter(adapter) => adapter.files(),
+        };
+        files.iter().try_for_each(|file| change::ensure_inside(project, file))
     }
 
     /// The command line that the host is to run, before its flags.

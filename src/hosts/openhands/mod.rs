@@ -11,7 +11,7 @@ use super::install::{Adapter, Attachment, Scope, Setup};
 use super::log::LogFormat;
 use super::protocol::adapter::{self, Payload, Traits};
 use super::tools::{Tool, Tools};
-use super::{Host, Message};
+use super::{Host, Message, Oldest};
 use crate::api::{Shell, ShellModel};
 use crate::base::{Dialect, Environment};
 use crate::session::{Profile, Room, UnknownDir};
@@ -73,7 +73,10 @@ impl Host for OpenHands {
         let adapter = Adapter {
             file: dir.join("whither_openhands.py"),
             source: include_str!("whither_openhands.py").into(),
-            companions: &[("whither_client.py", include_str!("../../../clients/python/whither_client.py"))],
+            companions: &[
+                ("whither_openhands_tools.py", include_str!("whither_openhands_tools.py")),
+                ("whither_client.py", include_str!("../../../clients/python/whither_client.py")),
+            ],
             listing: None,
         };
         let next_step = format!(
@@ -82,6 +85,18 @@ impl Host for OpenHands {
             dir.display()
         );
         Ok(Setup { host: &Self, attachment: Attachment::Adapter(adapter), next_step })
+    }
+
+    fn oldest(&self) -> Oldest {
+        Oldest {
+            version: [1, 51, 0],
+            reason: "has no way to wrap the tools that are registered",
+            command: &[
+                "python3",
+                "-c",
+                "from importlib.metadata import version; print(version('openhands-sdk'))",
+            ],
+        }
     }
 
     fn log_format(&self) -> &'static dyn LogFormat {

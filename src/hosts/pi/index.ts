@@ -1,6 +1,13 @@
 // Carries Pi's events to `whither serve`, which makes every decision, and applies its replies.
 
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type {
+  AgentStartEvent,
+  BeforeAgentStartEvent,
+  ExtensionAPI,
+  ExtensionContext,
+  ToolCallEvent,
+  ToolResultEvent,
+} from "@earendil-works/pi-coding-agent";
 import { type EventKind, type Reply, Whither } from "../../../clients/typescript/client.ts";
 
 const COMMAND: [string, ...string[]] = ["whither", "serve", "--host", "pi"];
@@ -21,32 +28,66 @@ function history(ctx: ExtensionContext): string[] {
   return [ctx.getSystemPrompt(), ...texts(messages.filter((message) => message.role !== "system"))];
 }
 
+/** Whether the command line turns instruction files off. */
+function hasNoContextFlag(): boolean {
+  return process.argv.some((word) => word === "--no-context-files" || word === "-nc");
+}
+
+/** A program that embeds Pi has no such flag, but its prompt then lacks files that Pi would load. */
+async function lacksContextFiles(cwd: string, loaded: unknown[] | undefined): Promise<boolean> {
+  if (loaded?.length) return false;
+  // Not at the top: an old Pi has another name, and must still be able to load this file.
+  const { getAgentDir, loadProjectContextFiles } = await import("@earendil-works/pi-coding-agent");
+  return loadProjectContextFiles({ cwd, agentDir: getAgentDir() }).length > 0;
+}
+
+function tellPerson(ctx: ExtensionContext, line: string): void {
+  if (ctx.hasUI) ctx.ui.notify(line, "warning");
+  else console.error(line);
+}
+
 export default function whither(pi: ExtensionAPI): void {
   const client = new Whither({ command: COMMAND });
   let historyChanged = true;
   let section: string | undefined;
   const followUps = new Set<string>();
 
-  /** Never rejects, because a throw in `tool_call` would block the tool. */
+  let noInstructions = hasNoContextFlag();
+  let isOff = false;
+
+  /**
+   * Guards a handler, because a throw in `tool_call` would block the tool. The client throws nothing, so a
+   * throw means that Pi is not as this extension knows it.
+   */
+  function guarded<E, R>(handle: (event: E, ctx: ExtensionContext) => Promise<R>) {
+    return async (event: E, ctx: ExtensionContext): Promise<R | undefined> => {
+      try {
+        return isOff ? undefined : await handle(event, ctx);
+      } catch (error) {
+        isOff = true;
+        tellPerson(ctx, `whither is off: it does not know this version of Pi (${error})`);
+        return undefined;
+      }
+    };
+  }
+
   async function ask(ctx: ExtensionContext, kind: EventKind): Promise<Reply> {
-    try {
-      const settings = pi.getSettings();
-      const reply = await client.send({
-        ...kind,
-        conversation: ctx.sessionManager.getSessionId(),
-        dir: ctx.cwd,
-        shell: settings.shellPath,
-        prefix: settings.shellCommandPrefix,
-        elsewhere: pi
-          .getAllTools()
-          .some((tool) => tool.name === "bash" && tool.sourceInfo.source !== "builtin"),
-        history: historyChanged ? history(ctx) : undefined,
-      });
-      if (!reply.error) historyChanged = false;
-      return reply;
-    } catch (error) {
-      return { error: String(error) };
-    }
+    const settings = pi.getSettings();
+    const reply = await client.send({
+      ...kind,
+      conversation: ctx.sessionManager.getSessionId(),
+      dir: ctx.cwd,
+      shell: settings.shellPath,
+      prefix: settings.shellCommandPrefix,
+      elsewhere: pi
+        .getAllTools()
+        .some((tool) => tool.name === "bash" && tool.sourceInfo.source !== "builtin"),
+      no_instructions: noInstructions,
+      history: historyChanged ? history(ctx) : undefined,
+    });
+    if (!reply.error) historyChanged = false;
+    if (reply.notice) tellPerson(ctx, reply.notice);
+    return reply;
   }
 
   function tell(content: string | undefined): void {
@@ -62,40 +103,53 @@ export default function whither(pi: ExtensionAPI): void {
   pi.on("session_tree", noteChange);
   pi.on("session_shutdown", () => client.close());
 
-  pi.on("before_agent_start", async ({ systemPromptOptions: options }, ctx) => {
-    const forced = options.forceSystemPrompt !== undefined;
-    const { instruction, context } = await ask(ctx, { event: forced ? "start" : "prompt" });
-    section = instruction;
-    if (instruction) options.sections.working_directory = instruction;
-    return context ? { message: { customType: "whither", content: context, display: false } } : undefined;
-  });
+  pi.on(
+    "before_agent_start",
+    guarded(async ({ systemPromptOptions: options }: BeforeAgentStartEvent, ctx) => {
+      noInstructions = hasNoContextFlag() || (await lacksContextFiles(ctx.cwd, options.contextFiles));
+      const forced = options.forceSystemPrompt !== undefined;
+      const { instruction, context } = await ask(ctx, { event: forced ? "start" : "prompt" });
+      section = instruction;
+      if (instruction) options.sections.working_directory = instruction;
+      return context ? { message: { customType: "whither", content: context, display: false } } : undefined;
+    }),
+  );
 
-  pi.on("agent_start", async (_event, ctx) => {
-    // An extension that ran after this one may have replaced the prompt.
-    if (!section || ctx.getSystemPrompt().includes(section)) return;
-    noteChange();
-    tell((await ask(ctx, { event: "start" })).context);
-  });
+  pi.on(
+    "agent_start",
+    guarded(async (_event: AgentStartEvent, ctx) => {
+      // An extension that ran after this one may have replaced the prompt.
+      if (!section || ctx.getSystemPrompt().includes(section)) return;
+      noteChange();
+      tell((await ask(ctx, { event: "start" })).context);
+    }),
+  );
 
-  pi.on("tool_call", async ({ toolName: tool, toolCallId: call, input }, ctx) => {
-    if (!TOOLS.has(tool)) return undefined;
-    const reply = await ask(ctx, { event: "before", tool, call, input });
-    if (reply.refusal) return { block: true, reason: reply.refusal };
-    if (reply.command) Object.assign(input, { command: reply.command });
-    if (reply.follow_up) followUps.add(call);
-    tell(reply.context);
-    return undefined;
-  });
+  pi.on(
+    "tool_call",
+    guarded(async ({ toolName: tool, toolCallId: call, input }: ToolCallEvent, ctx) => {
+      if (!TOOLS.has(tool)) return undefined;
+      const reply = await ask(ctx, { event: "before", tool, call, input });
+      if (reply.refusal) return { block: true, reason: reply.refusal };
+      if (reply.command) Object.assign(input, { command: reply.command });
+      if (reply.follow_up) followUps.add(call);
+      tell(reply.context);
+      return undefined;
+    }),
+  );
 
-  pi.on("tool_result", async ({ toolCallId: call, content }, ctx) => {
-    if (!followUps.delete(call)) return;
-    tell((await ask(ctx, { event: "after", call, output: texts(content).join("\n") })).context);
-  });
+  pi.on(
+    "tool_result",
+    guarded(async ({ toolCallId: call, content }: ToolResultEvent, ctx) => {
+      if (!followUps.delete(call)) return;
+      tell((await ask(ctx, { event: "after", call, output: texts(content).join("\n") })).context);
+    }),
+  );
 
   pi.registerCommand("list-context", {
     description: "List the instruction files that this conversation has loaded, and why",
     handler: async (_args, ctx) => {
-      const { context } = await ask(ctx, { event: "list" });
+      const context = await guarded(async () => (await ask(ctx, { event: "list" })).context)(undefined, ctx);
       ctx.ui.notify(context ?? "whither did not answer; run `whither doctor`", context ? "info" : "warning");
     },
   });

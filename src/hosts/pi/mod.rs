@@ -11,7 +11,7 @@ use super::install::{Adapter, Attachment, Listing, Scope, Setup};
 use super::log::LogFormat;
 use super::protocol::adapter::{self, Payload, Traits};
 use super::tools::{Tool, Tools};
-use super::{Host, Message};
+use super::{Host, Message, Oldest};
 use crate::api::{Shell, ShellModel};
 use crate::base::Environment;
 use crate::session::{Profile, Room, UnknownDir};
@@ -86,6 +86,14 @@ impl Host for Pi {
             attachment: Attachment::Adapter(adapter),
             next_step: "Start Pi, or type /reload. /list-context shows what has been loaded.".into(),
         })
+    }
+
+    fn oldest(&self) -> Oldest {
+        Oldest {
+            version: [0, 99, 1],
+            reason: "does not give extensions its settings, so the shell's directory is not known",
+            command: &["pi", "--version"],
+        }
     }
 
     fn log_format(&self) -> &'static dyn LogFormat {

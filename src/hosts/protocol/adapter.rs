@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::api::{Shell, ShellModel};
 use crate::base::Environment;
+use crate::context::Withholding;
 use crate::hosts::Message;
 use crate::hosts::json::Json;
 use crate::hosts::tools::Tools;
@@ -23,6 +24,8 @@ pub(in crate::hosts) struct Payload<'a> {
     prefix: Option<String>,
     #[serde(default)]
     elsewhere: bool,
+    #[serde(default)]
+    no_instructions: bool,
     #[serde(default)]
     call: String,
     #[serde(default)]
@@ -57,6 +60,9 @@ pub(in crate::hosts) struct Traits {
     pub shell: Shell,
 }
 
+/// An adapter says in its payload what is withheld.
+impl Withholding for Traits {}
+
 impl HostFacts for Traits {
     fn name(&self) -> Option<&'static str> {
         Some(self.name)
@@ -85,6 +91,7 @@ impl Payload<'_> {
             shell_model: Some(traits.shell_model),
             prefix: self.prefix,
             elsewhere: self.elsewhere,
+            no_instructions: self.no_instructions,
             loaded: self.loaded.strings().take(MAX_FILES).collect(),
             history: self.history.is_present().then(|| self.history.strings().collect()),
             ..Event::new(self.conversation, self.dir, kind)

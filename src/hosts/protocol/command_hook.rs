@@ -47,6 +47,9 @@ pub(in crate::hosts) enum Rewrite {
 #[serde(rename_all = "camelCase")]
 struct Output<'a> {
     hook_specific_output: Specific<'a>,
+    /// Shown to the person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    system_message: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -148,7 +151,11 @@ fn encode(
     tool_input: Json,
     rewrite: Rewrite,
 ) -> serde_json::Result<String> {
-    if reply.context.is_empty() && reply.refusal.is_none() && reply.command.is_none() {
+    if reply.context.is_empty()
+        && reply.refusal.is_none()
+        && reply.command.is_none()
+        && reply.notice.is_none()
+    {
         return Ok(String::new());
     }
     let command = reply.command.map(|command| to_raw_value(&command)).transpose()?;
@@ -170,7 +177,7 @@ fn encode(
         permission_decision_reason: reply.refusal,
         updated_input,
     };
-    Ok(serde_json::to_string(&Output { hook_specific_output })? + "\n")
+    Ok(serde_json::to_string(&Output { hook_specific_output, system_message: reply.notice })? + "\n")
 }
 
 pub(in crate::hosts) fn trial_payload(tool: &str, dir: &Path, command: &str) -> Value {

@@ -25,7 +25,7 @@ impl<'d> Search<'d> {
         }
         let (base, pattern) = anchor(self.disk, root, glob);
         let mut dirs = vec![base];
-        for part in globs::split_outside_braces(pattern, '/').filter(|part| !part.is_empty()) {
+        for part in globs::split_outside(pattern, ['{', '}'], &['/']).filter(|part| !part.is_empty()) {
             dirs = match part {
                 _ if !self.spend(dirs.len() / 8) => Vec::new(),
                 "*" => dirs.iter().flat_map(|dir| self.below(dir, 1)).collect(),

@@ -8,7 +8,7 @@ mod words;
 
 use super::{Doubt, Reads, Script};
 use crate::api::Shell;
-use crate::base::{Span, limits};
+use crate::base::{Span, limits, stack};
 
 type Scan<T> = Result<T, Doubt>;
 
@@ -75,7 +75,7 @@ impl<'a> Scanner<'a> {
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Scan<T>) -> Scan<T> {
         self.descend()?;
-        let result = read(self);
+        let result = stack::with_room(self.depth, || read(self));
         self.depth -= 1;
         result
     }

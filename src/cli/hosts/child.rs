@@ -1,0 +1,28 @@
+//! Running a program to see what it prints. Only `install` and `doctor` do.
+
+use std::io::{self, Read, Seek, Write};
+use std::process::{Command, ExitStatus};
+use std::thread;
+use std::time::{Duration, Instant};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Its status, and all that it printed. One that takes too long is killed.
+pub(super) fn output_of(command: &mut Command, input: &str) -> io::Result<(ExitStatus, String)> {
+    let (mut given, mut printed) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    given.write_all(input.as_bytes())?;
+    given.rewind()?;
+    let mut child = command.stdin(given).stdout(printed.try_clone()?).stderr(printed.try_clone()?).spawn()?;
+    let start = Instant::now();
+    let status = loop {
+        match child.try_wait()? {
+            Some(status) => break status,
+            None if start.elapsed() > PATIENCE => child.kill()?,
+            None => thread::sleep(Duration::from_millis(2)),
+        }
+    };
+    let mut bytes = Vec::new();
+    printed.rewind()?;
+    printed.read_to_end(&mut bytes)?;
+    Ok((status, String::from_utf8_lossy(&bytes).into_owned()))
+}

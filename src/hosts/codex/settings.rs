@@ -1,0 +1,96 @@
+//! Codex's configuration, in its own order of precedence.
+
+use toml::{Table, Value};
+
+use super::user_dir;
+use crate::base::{Checkout, Disk, Environment, ShellPath};
+use crate::hosts::process::CommandLine;
+
+const SYSTEM_DIR: &str = if cfg!(windows) { "C:/ProgramData/OpenAI/Codex" } else { "/etc/codex" };
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+pub(super) struct Settings {
+    /// From the lowest precedence to the highest.
+    pub layers: Vec<Table>,
+    is_distrusted: bool,
+    /// What an administrator requires, which no layer overrides.
+    pub requirements: Table,
+}
+
+impl Settings {
+    /// Those for a conversation that began in `start`.
+    pub fn read(disk: &Disk, start: &ShellPath, environment: &Environment) -> Self {
+        let read = |dir: &Option<ShellPath>, name: &str| -> Option<Table> {
+            disk.text(&dir.as_ref()?.child(name), MAX_FILE_BYTES)?.parse().ok()
+        };
+        let system = disk.dialect.absolute(SYSTEM_DIR);
+        let user = user_dir(environment).and_then(|dir| disk.dialect.locate(&dir));
+        let line = CommandLine::of_ancestor("codex");
+        let given = |flags: &[&str]| line.as_ref().map_or_else(Vec::new, |line| line.value_of_each(flags));
+        let profile =
+            given(&["--profile", "-p"]).pop().and_then(|name| read(&user, &format!("{name}.config.toml")));
+
+        let files = [read(&system, "config.toml"), read(&user, "config.toml"), profile];
+        let mut settings = Self {
+            layers: files.into_iter().flatten().collect(),
+            is_distrusted: false,
+            requirements: read(&system, "requirements.toml").unwrap_or_default(),
+        };
+        let place_of_project = settings.layers.len();
+        settings.layers.extend(given(&["--config", "-c"]).into_iter().filter_map(from_flag));
+        settings.layers.extend(read(&system, "managed_config.toml"));
+
+        let checkout = Checkout::of(disk, start);
+        let trust = settings.trust(disk, start, checkout.as_ref());
+        let is_trusted = trust == Some("trusted");
+        settings.is_distrusted = trust == Some("untrusted");
+        if is_trusted {
+            let top = checkout.map_or_else(|| start.clone(), |checkout| checkout.top.to_shell_path());
+            for dir in disk.real_so_far(start).to_shell_path().ancestors().filter(|dir| dir.is_in(&top)) {
+                // Each goes below the deeper ones.
+                settings
+                    .layers
+                    .splice(place_of_project..place_of_project, read(&Some(dir), ".codex/config.toml"));
+            }
+        }
+
+        settings
+    }
+
+    pub fn loads_instructions(&self) -> bool {
+        !self.is_distrusted && self.find(&["project_doc_max_bytes"]).and_then(Value::as_integer) != Some(0)
+    }
+
+    pub fn runs_hooks(&self) -> bool {
+        self.find(&["features", "hooks"]).and_then(Value::as_bool) != Some(false)
+    }
+
+    pub fn find(&self, keys: &[&str]) -> Option<&Value> {
+        self.layers.iter().rev().find_map(|layer| at(layer, keys))
+    }
+
+    /// Codex asks about the starting directory itself, and then about its repository's main checkout.
+    fn trust(&self, disk: &Disk, start: &ShellPath, checkout: Option<&Checkout>) -> Option<&str> {
+        let main = checkout.and_then(|checkout| checkout.main(disk)).map(|top| top.to_shell_path());
+        let dirs = [disk.real_so_far(start).to_shell_path(), start.clone()].into_iter().chain(main);
+        dirs.into_iter().find_map(|dir| {
+            let projects = self.layers.iter().rev().filter_map(|layer| layer.get("projects")?.as_table());
+            let is_here =
+                |path: &str| disk.dialect.absolute(path).is_some_and(|path| disk.dialect.same(&path, &dir));
+            projects
+                .flatten()
+                .filter(|(path, _)| is_here(path))
+                .find_map(|(_, it)| it.get("trust_level")?.as_str())
+        })
+    }
+}
+
+pub(super) fn at<'t>(table: &'t Table, keys: &[&str]) -> Option<&'t Value> {
+    keys[1..].iter().try_fold(table.get(keys[0])?, |value, key| value.get(key))
+}
+
+/// `-c KEY=VALUE`, where a value that is not TOML is a string.
+fn from_flag(setting: &str) -> Option<Table> {
+    let (key, value) = setting.split_once('=')?;
+    setting.parse().or_else(|_| format!("{key} = {:?}", value.trim()).parse()).ok()
+}

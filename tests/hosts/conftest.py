@@ -8,8 +8,8 @@ def start(tmp_path):
     """Makes a host, and stops its model after the test."""
     hosts = []
 
-    def make(name):
-        hosts.append(HOSTS[name](tmp_path))
+    def make(name, age=""):
+        hosts.append(HOSTS[name](tmp_path, age))
         return hosts[-1]
 
     yield make

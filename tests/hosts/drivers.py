@@ -11,7 +11,8 @@ from pathlib import Path
 
 from model import Call, Model, Turn
 
-NODE_BIN = Path(os.environ["WHITHER_HOSTS"]) / "node/node_modules/.bin"
+INSTALLED = Path(os.environ["WHITHER_HOSTS"])
+NODE_BIN = INSTALLED / "node/node_modules/.bin"
 TIMEOUT = 180
 NOCD = "`cd $(pwd) &&`"
 
@@ -29,8 +30,11 @@ class Host:
 
     name: str
 
-    def __init__(self, scratch):
+    def __init__(self, scratch, age=""):
+        """`age` is "oldest" or "too-old" for such a version of the host."""
         self.model = Model()
+        self.packages = INSTALLED / age
+        self.program = self.packages / "node/node_modules/.bin" / self.name
         self.scratch = scratch
         self.home = scratch / "home"
         self.repo = scratch / "repo"
@@ -41,7 +45,7 @@ class Host:
         shutil.copy(os.environ["WHITHER_BIN"], self.binary)
         self.env = {
             "HOME": str(self.home),
-            "PATH": f"{NODE_BIN}:/usr/bin:/bin",
+            "PATH": f"{self.program.parent}:{NODE_BIN}:/usr/bin:/bin",
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
             "TMPDIR": str(scratch / "tmp"),
@@ -60,7 +64,7 @@ class Host:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
 
-    def execute(self, *argv, cwd=None):
+    def execute(self, *argv, cwd=None, status=0):
         done = subprocess.run(
             argv,
             cwd=cwd or self.repo,
@@ -71,7 +75,8 @@ class Host:
             timeout=TIMEOUT,
             check=False,
         )
-        assert done.returncode == 0, f"{argv}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
+        self.printed = done.stdout + done.stderr
+        assert done.returncode == status, f"{argv}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}"
         return done.stdout
 
     @contextmanager
@@ -135,7 +140,7 @@ class Pi(Host):
     def command(self, history):
         resume = {None: [], "resume": ["--continue"]}.get(history)
         return [
-            NODE_BIN / "pi",
+            self.program,
             *self.flags,
             *(["--fork", self.logs()[-1]] if resume is None else resume),
             "-p",
@@ -145,7 +150,7 @@ class Pi(Host):
     @contextmanager
     def rpc(self):
         """A function that sends one command to a running Pi, and returns the events up to its end."""
-        with self.converse(NODE_BIN / "pi", *self.flags, "--mode", "rpc") as exchange:
+        with self.converse(self.program, *self.flags, "--mode", "rpc") as exchange:
 
             def send(kind, **fields):
                 last = "agent_settled" if fields.get("message") == "go" else "response"
@@ -204,12 +209,13 @@ class Codex(Host):
 
     def command(self, history):
         earlier = [history, self.logs()[-1].stem[-36:]] if history else []
-        return [NODE_BIN / "codex", "exec", *self.flags, "-s", self.sandbox, *earlier, "go"]
+        sandbox = ["-s", self.sandbox] if self.sandbox else []
+        return [self.program, "exec", *self.flags, *sandbox, *earlier, "go"]
 
     def trust_hooks(self):
         """Does what a user does in /hooks."""
         requests = [("initialize", {"clientInfo": {"name": "test", "version": "1"}}), ("hooks/list", {})]
-        with self.converse(NODE_BIN / "codex", "app-server") as exchange:
+        with self.converse(self.program, "app-server") as exchange:
             for method, params in requests:
                 replies = exchange({"id": method, "method": method, "params": params})
                 result = next(reply["result"] for reply in replies if "id" in reply)
@@ -237,6 +243,7 @@ class Codex(Host):
 
 class Claude(Host):
     name = "claude"
+    flags = ()
     allowed = "Bash,Read,Write,Edit,Grep,Glob,Agent"
 
     def configure(self):
@@ -249,10 +256,11 @@ class Claude(Host):
     def command(self, history, prompt="go"):
         earlier = {None: [], "resume": ["--continue"], "fork": ["--continue", "--fork-session"]}[history]
         return [
-            NODE_BIN / "claude",
+            self.program,
             "-p",
             prompt,
             *earlier,
+            *self.flags,
             "--permission-mode",
             "default",
             "--allowedTools",
@@ -285,7 +293,8 @@ class OpenHands(Host):
         self.env |= {
             "TMUX_TMPDIR": self.env["TMPDIR"],
             "LITELLM_LOCAL_MODEL_COST_MAP": "True",
-            "PYTHONPATH": f"{self.home}/.openhands:{self.repo}/.openhands",
+            "PATH": f"{Path(sys.executable).parent}:{self.env['PATH']}",
+            "PYTHONPATH": f"{self.home}/.openhands:{self.repo}/.openhands:{self.packages}/python",
         }
 
     def command(self, history):

@@ -46,3 +46,17 @@ install_hosts() {
         @anthropic-ai/claude-code@2.1.358
     once python with_python openhands-sdk==1.58.2 openhands-tools==1.58.2 pytest==8.4.2 pytest-xdist==3.8.0
 }
+
+# Over the packages of the pinned Python, by way of PYTHONPATH.
+with_overlay() {
+    local python=$WHITHER_HOSTS/python/bin/python
+    "$python" -m uv pip install --quiet --native-tls --compile-bytecode --python "$python" --no-deps --target "$@"
+}
+
+# The oldest that whither supports, and some from before that, as a teammate may have.
+install_old_hosts() {
+    once oldest/node with_npm @earendil-works/pi-coding-agent@0.99.1 @openai/codex@0.145.0 @anthropic-ai/claude-code@2.1.110
+    once oldest/python with_overlay openhands-sdk==1.51.0 openhands-tools==1.51.0
+    once too-old/node with_npm @earendil-works/pi-coding-agent@0.87.1 @openai/codex@0.120.0 @anthropic-ai/claude-code@2.0.0
+    once too-old/python with_overlay openhands-sdk==1.50.0 openhands-tools==1.50.0
+}

@@ -234,3 +234,18 @@ def test_openhands_without_project_skills_gets_the_root_file_too(start):
     openhands.install()
     sent = openhands.run(openhands.shell("ls packages/web"), openhands.read("packages/web/src/index.ts"))
     assert counts(sent, "ROOT-RULE") == counts(sent, "WEB-RULE") == [0, 1, 1]
+
+
+def test_claude_is_followed_into_a_worktree_and_through_a_compaction(start):
+    claude = start("claude")
+    claude.allowed += ",EnterWorktree"
+    claude.install()
+    tree = claude.repo / ".claude/worktrees/fix"
+    enter = Call("EnterWorktree", {"name": "fix"})
+    sent = claude.run(
+        enter, claude.shell("ls"), Turn([claude.shell("true")], tokens=999_000), claude.shell("ls")
+    )
+    assert f"already run in {claude.repo}." in sent[2]
+    assert f"already run in {tree}." in sent[-1]
+    assert f"already run in {claude.repo}." not in sent[-1]
+    assert f"in {tree})" in claude.whither("loaded")

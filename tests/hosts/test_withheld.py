@@ -119,7 +119,8 @@ def test_pis_option_in_a_program_that_embeds_it(start, is_off, allowed):
     package = NODE_BIN.parent / "@earendil-works/pi-coding-agent/dist/index.js"
     script = f"""
         import {{ createAgentSession, DefaultResourceLoader, getAgentDir }} from "{package}";
-        const options = {{ cwd: process.cwd(), agentDir: getAgentDir(), noContextFiles: {json.dumps(is_off)} }};
+        const noContextFiles = {json.dumps(is_off)};
+        const options = {{ cwd: process.cwd(), agentDir: getAgentDir(), noContextFiles }};
         const resourceLoader = new DefaultResourceLoader(options);
         await resourceLoader.reload();
         const {{ session }} = await createAgentSession({{ resourceLoader }});

@@ -133,11 +133,13 @@ def test_pis_option_in_a_program_that_embeds_it(start, is_off, allowed):
 
 def test_a_mistake_in_the_configuration_goes_to_the_person_alone(host):
     host.put("whither.toml", "future-key = 1")
-    shows_hooks = {"claude": ["--output-format", "stream-json", "--verbose"], "codex": ["--json"]}
+    shows_hooks = {"claude": ["--output-format", "stream-json", "--verbose"]}
     host.flags = [*host.flags, *shows_hooks.get(host.name, [])]
     host.install()
     sent = host.run(host.shell("ls packages/web"), host.shell("ls"))
     assert counts(sent, "WEB-RULE") == [0, 1, 1]
     assert counts(sent, NOCD) == [1, 1, 1]
     assert "future-key" not in sent[-1]
-    assert "future-key" in host.printed
+    # `codex exec` does not print what a hook says to the person.
+    if host.name != "codex":
+        assert "future-key" in host.printed

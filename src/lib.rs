@@ -50,7 +50,7 @@ mod syntax;
 pub use analyzer::analyze;
 pub use api::{
     Answer, ContextFile, Diagnostic, Edit, End, Error, Fix, Load, Probe, Reason, Request, Rule, Segment,
-    Severity, Shell, ShellModel, Touch, Via,
+    Severity, Shell, ShellModel, ShellState, Touch, Via,
 };
 pub use base::{Environment, Span};
 pub use config::{Config, Mode};

@@ -310,3 +310,25 @@ fn text_from_a_log_cannot_reach_the_terminal_as_an_escape() {
     }
     assert_eq!(world.audit(&[&log])["findings"][0]["examples"][0]["cwd"], format!("/p{nasty}"));
 }
+
+#[test]
+fn a_wrong_directory_is_known_by_the_logs_own_errors() {
+    let world = World::new();
+    let web = format!("{}/packages/web", world.project);
+    let count = |cwd: &str, command: &str, output: &str| {
+        let mut result = claude_result("2", cwd, true);
+        result["message"]["content"][0]["content"] = output.into();
+        let first = [claude_call("1", &world.project, "cd packages/web"), claude_result("1", cwd, false)];
+        let report = world.audit_records(&[&first[..], &[claude_call("2", cwd, command), result]].concat());
+        findings(&report).into_iter().find(|(rule, _)| *rule == "wrong-dir").map_or(0, |(_, count)| count)
+    };
+    let no_match = "fatal: pathspec 'packages/web/a.ts' did not match any files";
+    assert_eq!(count(&web, "git add packages/web/a.ts", no_match), 1);
+    assert_eq!(count(&web, "cat web/a.ts", "cat: web/a.ts: No such file or directory"), 1);
+    assert_eq!(count(&web, "npm run verify", "npm error Missing script: \"verify\""), 1);
+
+    assert_eq!(count(&web, "git add packages/web/a.ts", ""), 0);
+    assert_eq!(count(&web, "cat typo.ts", "cat: typo.ts: No such file or directory"), 0);
+    assert_eq!(count(&web, "cat web/a.ts || true", "cat: web/a.ts: No such file or directory"), 0);
+    assert_eq!(count(&world.project, "npm run verify", "npm error Missing script: \"verify\""), 0);
+}

@@ -73,6 +73,31 @@ fn changed(mut event: Event, change: impl FnOnce(&mut Event)) -> Event {
 }
 
 #[test]
+fn a_kept_shell_is_remembered_until_a_new_one_starts() {
+    on_each_store(|mut agent| {
+        agent.session.profile.keeps_shell = true;
+        agent.send(&agent.command("W=$PWD/web A=$PWD/api"));
+        assert_eq!(agent.rules(&agent.command("ls $W")), [WEB]);
+        assert_eq!(agent.rules(&changed(agent.command("ls $A"), |event| event.new_shell = true)), NOTHING);
+    });
+}
+
+#[test]
+fn a_shells_state_passes_from_an_answer_to_the_next_request() {
+    let agent = Agent::new(|_| Store::in_memory());
+    let mut state = Some(whither::ShellState::new());
+    let mut run = |command: &str| {
+        let mut request = Request::new(command, agent.dir(""));
+        request.shell_state = state.take();
+        let answer = whither::analyze(&request).unwrap();
+        state = answer.shell_state;
+        answer.end.dir
+    };
+    run("W=$PWD/web");
+    assert_eq!(run("cd $W"), Some(agent.dir("web")));
+}
+
+#[test]
 fn a_file_comes_once_and_again_when_it_changes() {
     on_each_store(|agent| {
         let reply = agent.send(&agent.command("cd web && npm test"));

@@ -63,7 +63,7 @@ fn reads_are_told_from_writes() {
             ("tar -czf docs/all.tgz -C apps shop", "flag:apps write:docs read:apps/shop"),
             ("./tools/release.sh --notes=docs/index.md nothing/here", "read:tools path:docs"),
             ("python3 -m pytest ml/test_fit.py::Fit::test_one", "read:ml"),
-            ("python3 - <<'P'\nopen('ml/test_fit.py', 'w').write('docs/none.md')\nP", "path:ml"),
+            ("python3 - <<'P'\nopen('ml/test_fit.py', 'w').write('docs/none.md')\nP", "write:ml"),
             ("go vet ./engine/...", "read:engine"),
             (
                 "apply_patch <<'P'\n*** Begin Patch\n*** Add File: ml/a/b.py\n+docs/x\n*** End Patch\nP",

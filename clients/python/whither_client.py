@@ -40,6 +40,7 @@ class Event(TypedDict, total=False):
     shell_model: Literal["fresh", "persistent"]
     prefix: str
     elsewhere: bool
+    new_shell: bool
     no_instructions: bool
     loaded: list[str]
     history: list[str]

@@ -30,6 +30,8 @@ export interface Circumstances {
   prefix?: string;
   /** The shell may start somewhere other than `cwd`. */
   elsewhere?: boolean;
+  /** The shell that `--keeps-shell` remembers has just been started. */
+  new_shell?: boolean;
   /** The user has turned instruction files off. */
   no_instructions?: boolean;
   /** Instruction files that the model has had from its host. */

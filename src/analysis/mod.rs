@@ -18,4 +18,4 @@ mod tracker;
 
 pub(crate) use interpreter::{follow, program_of};
 pub(crate) use machine::Machine;
-pub(crate) use trace::{Access, Attempt, Cd, Failure, Flavor, Opening, Outcome, Trace};
+pub(crate) use trace::{Access, Attempt, Cd, Failure, Flavor, Miss, Opening, Outcome, Sought, Trace};

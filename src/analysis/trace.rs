@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::api::Via;
+use crate::api::{ShellState, Via};
 use crate::base::{ShellPath, Span, limits};
+use crate::programs::Runner;
 
 type Text = Rc<str>;
 
@@ -35,6 +36,16 @@ pub(crate) struct Trace {
     pub has_read_file: bool,
     /// A limit was reached, so none of the evidence is complete.
     pub exhausted: bool,
+    /// The outermost pipeline in which that happened.
+    pub(super) costly: Option<Span>,
+    /// A pipeline that was too costly, and that was taken for unknown code so that the rest could be followed.
+    pub(super) skipped: Option<Span>,
+    /// Something ran that could not be followed, so the touches after it are yet to be found.
+    pub(super) has_gap: bool,
+    /// What the command leaves in the shell, where that is asked for.
+    pub shell_state: Option<ShellState>,
+    /// Relative paths and tasks, by their word. `None` for one that is found on some way through the command.
+    pub misses: BTreeMap<(Span, Text), Option<Miss>>,
     /// The work that it took.
     pub steps: usize,
     pub cds: Vec<Cd>,
@@ -44,8 +55,8 @@ pub(crate) struct Trace {
     pub hazards: BTreeMap<Span, Hazard>,
     /// Each path that is written, or checkout that is changed, and the command that does it.
     pub changes: BTreeSet<(Span, ShellPath)>,
-    cd_ids: BTreeMap<Span, CdId>,
-    touch_ids: BTreeMap<ShellPath, Vec<usize>>,
+    pub(super) cd_ids: BTreeMap<Span, CdId>,
+    pub(super) touch_ids: BTreeMap<ShellPath, Vec<usize>>,
 }
 
 /// One path that a command or a tool reaches. An answer gives it as a [`Touch`](crate::Touch).
@@ -77,6 +88,36 @@ pub(crate) struct Run {
     pub elsewhere: bool,
     /// On some path its name means a function, or may mean anything.
     pub redefined: bool,
+    /// It is a program that may make anything.
+    pub may_create: bool,
+}
+
+/// A relative path or a task that may not be where its program runs.
+#[derive(Debug)]
+pub(crate) struct Miss {
+    pub command: Span,
+    /// Where the program runs.
+    pub base: ShellPath,
+    /// That is the shell's own directory, and not one that a flag names.
+    pub is_shells_dir: bool,
+    pub sought: Sought,
+    /// No earlier program may have made it.
+    pub is_firm: bool,
+    /// A test or an `||` expects the command to fail.
+    pub guarded: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sought {
+    /// A path that must be there.
+    Path,
+    /// A word that may be something else, or a path to remove, which may well be gone.
+    Perhaps,
+    /// A file to make, whose directory is missing.
+    NewFile,
+    /// A directory to make, with those on the way.
+    NewDir,
+    Task(Runner),
 }
 
 /// A word of the command's own text that leads into another shell or directory.
@@ -112,6 +153,10 @@ pub(crate) struct Cd {
     pub pushes: bool,
     /// A test or an `||` expects it to fail.
     pub guarded: bool,
+    /// It runs only if a test passes whose result is not known, and which may rule out its failure.
+    pub hedged: bool,
+    /// For each way it is reached, the words that a test has just found to be directories.
+    pub tested_dirs: BTreeSet<Vec<Span>>,
     /// It does more than move: it prints, assigns, writes a file or runs a program.
     pub has_side_effects: bool,
     /// The OLDPWD, `$?` or `$_` that it set may be read.
@@ -146,6 +191,8 @@ pub(crate) enum Failure {
     NotADirectory,
     Forbidden,
     TooManyArguments,
+    /// zsh takes the directory's name for a pattern, which matches nothing.
+    TakenForPattern,
 }
 
 /// Every run of one flag such as `git -C DIR`.
@@ -170,6 +217,22 @@ impl Trace {
         trace.enter(cwd, Via::Cwd);
         trace.doubt(span, why);
         trace
+    }
+
+    /// Whether the command at `span` was not followed, for want of work.
+    pub fn has_skipped(&self, span: Span) -> bool {
+        self.exhausted || self.skipped.is_some_and(|skipped| skipped.contains(span))
+    }
+
+    /// Takes in what another pass touched. What that one took to be printed need not be.
+    pub(super) fn add_touches_of(&mut self, other: Self) {
+        self.steps += other.steps;
+        other.touches.into_iter().for_each(|touch| self.touch(Access { printed: false, ..touch }));
+    }
+
+    /// The trace of a tool that only writes these paths.
+    pub fn of_writes(paths: impl Iterator<Item = ShellPath>) -> Self {
+        Self { changes: paths.map(|path| (Span::default(), path)).collect(), ..Self::default() }
     }
 
     /// The runs of the command at `span`: one for each program that it can be.

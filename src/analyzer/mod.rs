@@ -80,10 +80,12 @@ impl<'r> Inquiry<'r> {
             shell_model: request.shell_model,
             variables: &request.env,
             dir_flags: &config.dir_flags,
+            moving_commands: &config.moving_commands,
+            shell_state: request.shell_state.as_ref(),
         };
         let cwd =
             self.dialect.absolute(&request.cwd).ok_or_else(|| Error::RelativeDir(request.cwd.clone()))?;
-        Analyzer { machine, levels: &config.rules, root }.study(&request.command, cwd)
+        Analyzer { machine, levels: &config.rules, root, worktree: None }.study(&request.command, cwd)
     }
 
     /// The whole answer. With a ledger, `context` has only the files that it lacks, which it then holds.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::summary;
 use crate::analysis::{self, Machine, Trace};
-use crate::api::{Answer, Diagnostic, Error, Level, Rule};
-use crate::base::{FileKind, ShellPath, Span, limits};
+use crate::api::{Answer, Diagnostic, Error, Level, Rule, Shell, ShellState};
+use crate::base::{FileKind, ShellPath, limits};
 use crate::rules::{self, Evidence, Moment};
 use crate::syntax::{self, Script};
 
@@ -19,6 +19,8 @@ pub(crate) struct Analyzer<'a> {
     /// The rules that are not at their default level.
     pub levels: &'a BTreeMap<Rule, Level>,
     pub root: Option<ShellPath>,
+    /// The linked worktree that the conversation last worked in, which the shell may have left.
+    pub worktree: Option<ShellPath>,
 }
 
 pub(crate) struct Study<'a> {
@@ -37,15 +39,26 @@ impl<'a> Analyzer<'a> {
         }
         let machine = self.machine;
         let is_possible = cwd.as_str().len() <= limits::PATH_BYTES && !cwd.as_str().contains('\0');
-        if !is_possible || !matches!(machine.find(&cwd).kind, FileKind::Dir | FileKind::Unknown) {
+        let is_there = || matches!(machine.find(&cwd).kind, FileKind::Dir | FileKind::Unknown);
+        if !is_possible || !(machine.shell_state.is_some_and(|state| state.is_dir_removed) || is_there()) {
             return Err(Error::MissingDir(machine.dialect.export(&cwd).into()));
         }
         let script = syntax::parse(command, machine.shell, None);
         let trace = match &script {
-            Ok(script) => analysis::follow(script, Span(0, command.len()), &cwd, machine),
-            Err(doubt) => Trace::unfollowed(&cwd, doubt.span, doubt.why),
+            Ok(script) => analysis::follow(script, command, &cwd, machine),
+            Err(doubt) => {
+                let mut trace = Trace::unfollowed(&cwd, doubt.span, doubt.why);
+                trace.shell_state = machine.shell_state.map(ShellState::after_unknown_code);
+                trace
+            }
         };
         Ok(Study { analyzer: self, command, cwd, script: script.ok(), trace })
+    }
+
+    /// A file tool's call, as a command that has no text and writes `paths`.
+    pub fn study_writes(self, paths: impl Iterator<Item = ShellPath>, cwd: ShellPath) -> Study<'a> {
+        let script = syntax::parse("", Shell::Bash, None).ok();
+        Study { analyzer: self, command: "", cwd, script, trace: Trace::of_writes(paths) }
     }
 }
 
@@ -66,22 +79,24 @@ impl Study<'_> {
     }
 
     pub fn findings_worded_for(&self, moment: Moment) -> Vec<Diagnostic> {
-        let Analyzer { machine, levels, root } = &self.analyzer;
-        match &self.script {
-            Some(script) if !self.trace.exhausted => {
-                let evidence = Evidence::new(
-                    self.command,
-                    script,
-                    &self.trace,
-                    *machine,
-                    &self.cwd,
-                    root.as_ref(),
-                    moment,
-                );
-                rules::lint(&evidence, levels)
-            }
-            _ => Vec::new(),
+        let Analyzer { machine, levels, root, worktree } = &self.analyzer;
+        let Some(script) = &self.script else { return self.unquoted_cd(moment).into_iter().collect() };
+        if self.trace.exhausted {
+            return Vec::new();
         }
+        let mut evidence =
+            Evidence::new(self.command, script, &self.trace, *machine, &self.cwd, root.as_ref(), moment);
+        evidence.worktree = worktree.as_ref();
+        rules::lint(&evidence, levels)
+    }
+
+    /// For a command that cannot be parsed: the finding, if quotes around a cd's target are all that it lacks.
+    fn unquoted_cd(&self, moment: Moment) -> Option<Diagnostic> {
+        self.analyzer.machine.disk?;
+        let edit = rules::unquoted::quoting(self.command)?;
+        let mended = rules::apply(self.command, [&edit]);
+        let study = self.analyzer.clone().study(&mended, self.cwd.clone()).ok()?;
+        rules::unquoted::finding(self.command, edit, &study.trace, self.analyzer.levels, moment)
     }
 
     /// The command with the safe fixes of its `findings`, and with those that they make safe in turn.

@@ -39,6 +39,7 @@ pub(super) fn outline(study: &Study) -> Answer {
         fixed: None,
         probe: (!reasons.is_empty()).then_some(Probe { reasons }),
         touches: trace.touches.iter().map(|access| touch(access, dialect)).collect(),
+        shell_state: trace.shell_state.clone(),
     }
 }
 
@@ -77,7 +78,7 @@ fn segments(script: &Script, trace: &Trace, dialect: &Dialect) -> Vec<Segment> {
     let followed = segments.len();
     walk(&script.body, &mut |place| {
         let (Kind::Simple(simple), span) = (&place.command.kind, place.command.span) else { return };
-        let is_open = trace.exhausted || (place.in_function && trace.functions_escape);
+        let is_open = trace.has_skipped(span) || (place.in_function && trace.functions_escape);
         let first = segments[..followed].partition_point(|segment| segment.span < span);
         let count = segments[first..followed].iter().take_while(|segment| segment.span == span).count();
         if count == 0 {

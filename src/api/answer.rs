@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Rule;
+use super::{Rule, ShellState};
 use crate::base::Span;
 
 /// Where a command will run.
@@ -31,6 +31,9 @@ pub struct Answer {
     /// The single paths behind `load`, in order.
     #[serde(default)]
     pub touches: Vec<Touch>,
+    /// What the command leaves in the shell, if the request had a `shell_state`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shell_state: Option<ShellState>,
 }
 
 /// Where the shell ends.

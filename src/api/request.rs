@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::ShellState;
+
 /// A command to analyze, and what is known of the shell that will run it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -22,6 +24,9 @@ pub struct Request {
     pub shell: Shell,
     /// Whether the host keeps its shell between commands, where that is known.
     pub shell_model: Option<ShellModel>,
+    /// What earlier commands have left in the shell, for a host that keeps all of it. The answer then has the next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shell_state: Option<ShellState>,
     /// Never read the disk: the command is from another machine.
     #[serde(default)]
     pub no_fs: bool,

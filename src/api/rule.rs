@@ -22,9 +22,16 @@ pub enum Rule {
     LeavesWorktree,
     /// A cd has no effect, because the shell ends with it.
     LostCd,
+    /// A relative path or a script is not where its program runs, but is in a directory above.
+    WrongDir,
 }
 
 impl Rule {
+    /// Whether the command is doomed. Such a rule is an error by default.
+    pub(crate) fn is_failure(self) -> bool {
+        matches!(self, Self::RepeatedCd | Self::MissingDir | Self::WrongDir)
+    }
+
     /// Whether the command works all the same, rather than being doomed or dangerous.
     pub(crate) fn is_style(self) -> bool {
         matches!(self, Self::RedundantCd | Self::RedundantDirFlag)

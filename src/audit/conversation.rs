@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::evidence::failed_cd;
 use super::instructions::Instructions;
+use super::misplaced;
 use super::report::{Example, Report, keep};
 use crate::analysis::Machine;
 use crate::analyzer::Analyzer;
@@ -101,8 +102,10 @@ impl<'e> Conversation<'e> {
             shell_model: Some(call.model),
             variables: &self.variables,
             dir_flags: &self.config().dir_flags,
+            moving_commands: &self.config().moving_commands,
+            shell_state: None,
         };
-        let analyzer = Analyzer { machine, levels: &self.config().rules, root: None };
+        let analyzer = Analyzer { machine, levels: &self.config().rules, root: None, worktree: None };
         let study = analyzer.study(call.command.as_deref()?, call.cwd.clone()?).ok()?;
         Some(Answer { diagnostics: study.findings(), ..study.outline() })
     }
@@ -139,6 +142,12 @@ impl<'e> Conversation<'e> {
             }
             count_dir(&answer.cwd, report);
             return self.touches_spelled_out(command, &answer);
+        }
+        let start = self.start.as_ref().map_or(answer.cwd.as_str(), HostPath::as_str);
+        if self.config().rules.get(&Rule::WrongDir) != Some(&Level::Off)
+            && let Some((span, message)) = misplaced::find(command, &answer, start, output)
+        {
+            found(Rule::WrongDir, span, &message);
         }
         self.worked_in(&answer, report);
         let Some(end) = end.map(|end| self.dialect.export(&end)) else { return };

@@ -9,6 +9,7 @@ pub(crate) mod human;
 mod instructions;
 mod lines;
 pub(crate) mod logs;
+mod misplaced;
 mod predictions;
 mod report;
 mod tally;

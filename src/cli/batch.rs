@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::json_lines::Lines;
 use super::options::{Levels, Setting, absolute};
-use crate::api::{Request, Shell, ShellModel};
+use crate::api::{Request, Shell, ShellModel, ShellState};
 use crate::base::{Environment, limits};
 use crate::config::Config;
 
@@ -25,6 +25,7 @@ struct Line {
     env: Option<BTreeMap<String, String>>,
     shell: Option<Shell>,
     shell_model: Option<ShellModel>,
+    shell_state: Option<ShellState>,
     conversation: Option<String>,
 }
 
@@ -53,6 +54,7 @@ fn request(text: &str, setting: &Setting) -> Result<(Request, Option<String>)> {
         env: setting.env.iter().cloned().chain(line.env.into_iter().flatten()).collect(),
         shell: line.shell.unwrap_or(setting.shell),
         shell_model: line.shell_model.or(setting.shell_model),
+        shell_state: line.shell_state,
         no_fs: setting.no_fs,
     };
     Ok((request, line.conversation.filter(|id| !id.is_empty())))

@@ -118,6 +118,7 @@ impl Setting {
             env: Environment::current().cd_variables().into_iter().chain(self.env.iter().cloned()).collect(),
             shell: self.shell,
             shell_model: self.shell_model,
+            shell_state: None,
             no_fs: self.no_fs,
         })
     }

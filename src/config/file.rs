@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::values::{absolute_dir, directory_name, flag, inner_path, pattern, prose_path};
+use super::values::{absolute_dir, command_name, directory_name, flag, inner_path, pattern, prose_path};
 use super::{Config, DirFlags, Instructions, MAX_BUDGET, Mode};
 use crate::api::{Level, Rule};
 
@@ -39,6 +39,7 @@ struct File {
     rules: BTreeMap<Rule, Choice<Level>>,
     dir_flags: BTreeMap<String, Vec<Spanned<String>>>,
     hooks: HooksTable,
+    shell: ShellTable,
 }
 
 type List = Option<Spanned<Vec<Spanned<String>>>>;
@@ -61,6 +62,13 @@ struct InstructionsTable {
 struct HooksTable {
     mode: Option<Choice<Mode>>,
     before_write: Option<bool>,
+    block_errors: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
+struct ShellTable {
+    moves: List,
 }
 
 /// One of a few words. Any other value, such as `false`, is answered with the list of them.
@@ -147,6 +155,10 @@ impl File {
         }
         config.hooks.mode = config.hooks.mode.max(self.hooks.mode.map_or(Mode::Warn, |mode| mode.0));
         config.hooks.before_write |= self.hooks.before_write == Some(true);
+        config.hooks.block_errors |= self.hooks.block_errors == Some(true);
+        if let Some(names) = users_own("moves", self.shell.moves, owner)? {
+            config.moving_commands = each(names, command_name)?;
+        }
         self.instructions.apply(owner, &mut config.instructions)
     }
 }
@@ -154,26 +166,26 @@ impl File {
 /// How far a project may turn a rule down. With its rules off, the user's `block` would refuse nothing.
 fn lowest_level(user: &Config, rule: Rule) -> Level {
     let is_needed = user.hooks.mode == Mode::Block && !rule.is_style();
-    user.rules.get(&rule).copied().unwrap_or(if is_needed { Level::Warn } else { Level::Off })
+    let unset = if user.hooks.block_errors && rule.is_failure() {
+        Level::Error
+    } else if is_needed {
+        Level::Warn
+    } else {
+        Level::Off
+    };
+    user.rules.get(&rule).copied().unwrap_or(unset)
 }
 
 impl InstructionsTable {
     fn apply(self, owner: Owner, config: &mut Instructions) -> Result<(), Mistake> {
-        let users_own = |key: &str, list: List| match list {
-            Some(list) if owner.over().is_some() => Err(at(
-                &list,
-                format!("a project cannot set `{key}`; move it to your own ~/.config/whither/whither.toml"),
-            )),
-            list => Ok(list.map(Spanned::into_inner)),
-        };
-        if let Some(markers) = users_own("root-markers", self.root_markers)? {
+        if let Some(markers) = users_own("root-markers", self.root_markers, owner)? {
             config.root_markers = each(markers, inner_path)?;
         }
-        if let Some(dirs) = users_own("allow-dirs", self.allow_dirs)? {
+        if let Some(dirs) = users_own("allow-dirs", self.allow_dirs, owner)? {
             let home = if let Owner::User { home } = owner { home } else { None };
             config.allow_dirs = each(dirs, |dir| absolute_dir(dir, home))?;
         }
-        if let Some(names) = users_own("allow-dependencies", self.allow_dependencies)? {
+        if let Some(names) = users_own("allow-dependencies", self.allow_dependencies, owner)? {
             config.allow_dependencies = each(names, directory_name)?;
         }
         if let Some(names) = self.names {
@@ -210,6 +222,16 @@ impl InstructionsTable {
             }
         }
         Ok(())
+    }
+}
+
+fn users_own(key: &str, list: List, owner: Owner) -> Result<Option<Vec<Spanned<String>>>, Mistake> {
+    match list {
+        Some(list) if owner.over().is_some() => Err(at(
+            &list,
+            format!("a project cannot set `{key}`; move it to your own ~/.config/whither/whither.toml"),
+        )),
+        list => Ok(list.map(Spanned::into_inner)),
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Config {
     pub(crate) rules: BTreeMap<Rule, Level>,
     /// Directory flags beyond those of the tables, by program.
     pub(crate) dir_flags: BTreeMap<String, DirFlags>,
+    /// Functions and aliases of the user's shell that may move it.
+    pub(crate) moving_commands: Vec<String>,
     pub(crate) hooks: Hooks,
     pub(crate) instructions: Instructions,
     /// What was wrong in the files, each with its place. The rest of them applies.
@@ -51,6 +53,8 @@ pub(crate) struct Hooks {
     pub mode: Mode,
     /// Refuse, once, the first write under instructions that the model has not seen.
     pub before_write: bool,
+    /// Refuse a call with a finding at the level `error`, whatever the mode.
+    pub block_errors: bool,
 }
 
 /// What is done about a finding, from the mildest to the strictest.

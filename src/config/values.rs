@@ -53,3 +53,8 @@ pub(super) fn absolute_dir(text: &str, home: Option<&Path>) -> Result<HostPath, 
         Err("must be an absolute path, or start with `~/`")
     }
 }
+
+pub(super) fn command_name(text: &str) -> Result<String, &'static str> {
+    let is_name = !text.is_empty() && !text.contains([' ', '/']);
+    is_name.then(|| text.into()).ok_or("must be the name of a function or an alias, such as \"cd\"")
+}

@@ -51,12 +51,14 @@ impl Recorder<'_> {
         let (mut draft, mut in_function) = (Draft::new(source), false);
         walk(&script.body, &mut |place| {
             let span = place.command.span;
-            if !(trace.exhausted || unknown.contains(&span) || (place.in_function && trace.functions_escape))
+            if !(trace.has_skipped(span)
+                || unknown.contains(&span)
+                || (place.in_function && trace.functions_escape))
             {
                 return;
             }
 
-            let label = if trace.exhausted || trace.runs_at(span).any(|run| run.elsewhere) {
+            let label = if trace.has_skipped(span) || trace.runs_at(span).any(|run| run.elsewhere) {
                 "-".to_owned()
             } else {
                 span.0.to_string()

@@ -9,7 +9,11 @@ pub(super) fn read(walk: &mut Walk, entry: &Program) {
     let mut starts = Vec::new();
     let mut in_expression = false;
     let mut role = Role::Read;
+    let (mut previous, mut selects_files, mut has_alternatives) = (None, false, false);
     while let Some(word) = walk.arguments.take() {
+        selects_files |= previous.zip(word.text).is_some_and(|(test, value)| is_for_files(test, value));
+        has_alternatives |= matches!(word.text, None | Some("-o" | "-or" | "!" | "-not" | ","));
+        previous = word.text.filter(|_| role == Role::Read);
         match word.text {
             Some("-H" | "-L" | "-P" | "-E" | "-O1" | "-O2" | "-O3" | "--") if starts.is_empty() => {}
             Some("-delete") => (role, in_expression) = (Role::Remove, true),
@@ -26,6 +30,8 @@ pub(super) fn read(walk: &mut Walk, entry: &Program) {
                 if let Some(Meaning::Value(role)) = entry.flag(text)
                     && let Some(value) = walk.arguments.take()
                 {
+                    selects_files |=
+                        previous.zip(value.text).is_some_and(|(test, value)| is_for_files(test, value));
                     walk.operand(role, value);
                 }
             }
@@ -43,6 +49,20 @@ pub(super) fn read(walk: &mut Walk, entry: &Program) {
         starts.push(Word { text: Some("."), arg: 0 });
     }
     starts.into_iter().for_each(|start| walk.operand(role, start));
+    walk.usage.paths.iter_mut().for_each(|path| path.spares_dirs = selects_files && !has_alternatives);
+}
+
+/// Whether a test passes only files. Few directories have an extension, and those are known.
+fn is_for_files(test: &str, value: &str) -> bool {
+    const OF_DIRECTORIES: [&str; 8] =
+        ["egg-info", "dist-info", "d", "git", "app", "dSYM", "xcodeproj", "bak"];
+    let is_of_files =
+        |extension: &str| !extension.contains(['*', '?', '[']) && !OF_DIRECTORIES.contains(&extension);
+    match test {
+        "-type" => value == "f",
+        "-name" | "-iname" => value.strip_prefix("*.").is_some_and(is_of_files),
+        _ => false,
+    }
 }
 
 /// Skips the command of an `-exec`, and says what it does to the paths that are found.

@@ -6,8 +6,10 @@ mod members;
 mod operand;
 mod patch;
 mod scripts;
+pub(crate) mod setup;
 mod table;
 mod tar;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
@@ -21,6 +23,7 @@ pub(crate) use flags::{Flag, Grammar, Order, Parsed};
 use members::Member;
 #[cfg(feature = "cli")]
 pub(crate) use patch::patched_files;
+pub(crate) use tasks::{Runner, Task};
 pub(crate) use walk::describe;
 
 /// One run of a program, after expansion and after wrappers such as `env`, `timeout` and `xargs`.
@@ -40,6 +43,9 @@ pub(crate) struct Usage<'a> {
     pub moves: Vec<Move<'a>>,
     pub paths: Vec<PathUse<'a>>,
     pub members: Vec<Member<'a>>,
+    pub tasks: Vec<Task<'a>>,
+    /// The index in `argv` from which on the arguments may be a command that it runs.
+    pub inner: Option<usize>,
     pub effect: Effect,
     /// It discards files or work in the directory it runs in, whatever its operands:
     /// `git clean -f`, `git reset --hard`.
@@ -87,13 +93,28 @@ pub(crate) struct PathUse<'a> {
     pub is_dir: bool,
     /// What is there, or below it, may be removed or moved away: `rm`, `find -delete`, `git rm`, `mv`.
     pub removes: bool,
+    /// It removes no directory, as `find -type f -delete` does not.
+    pub spares_dirs: bool,
+    pub expects: Expects,
     /// Its whole content goes to standard output.
     pub prints_whole: bool,
 }
 
+/// What must be there already for a program to use a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Expects {
+    Itself,
+    /// It makes the file, in a directory that must be there.
+    ItsDirectory,
+    /// It makes the directories on the way too.
+    Nothing,
+}
+
 impl<'a> PathUse<'a> {
     pub fn new(path: Option<&'a str>, arg: Option<usize>, via: Via, base: Base) -> Self {
-        Self { path, arg, via, base, if_exists: false, is_dir: false, removes: false, prints_whole: false }
+        let (if_exists, is_dir, removes, spares_dirs, prints_whole) = Default::default();
+        let expects = if via == Via::Write { Expects::ItsDirectory } else { Expects::Itself };
+        Self { path, arg, via, base, if_exists, is_dir, removes, spares_dirs, expects, prints_whole }
     }
 
     /// Whether it counts where the disk cannot say what exists: it is certain, or spelled like a path.

@@ -5,7 +5,7 @@ use super::members::{Manager, Member};
 use super::table::Program;
 use super::vocabulary::{Role, Traits};
 use super::walk::Walk;
-use super::{Base, PathUse, scripts};
+use super::{Base, Expects, PathUse, Task, scripts};
 use crate::api::Via;
 use crate::base::path_text::file_name;
 
@@ -18,6 +18,13 @@ impl<'a> Walk<'a, '_> {
         let traits = self.run.traits;
         if operands.is_empty() && entry.traits.has(Traits::HERE) {
             self.operand(adjusted(entry.operands[1], traits), Word { text: Some("."), arg: 0 });
+        }
+        // A formatter that is given no file takes all that are here.
+        if operands.is_empty()
+            && traits.has(Traits::IN_PLACE)
+            && !traits.has(Traits::KEEPS | Traits::CODE | Traits::LISTED)
+        {
+            self.run.traits |= Traits::MUTATES;
         }
         let has_script =
             traits.has(Traits::NO_FIRST) || operands.first().is_some_and(|it| it.text != Some("-"));
@@ -76,6 +83,7 @@ impl<'a> Walk<'a, '_> {
                 Via::Read
             }
             Role::Inline if traits.has(Traits::CODE) => return self.code(word.text, Some(word.arg)),
+            Role::Script => return self.name_task(word.text),
             Role::Member(manager) => {
                 if manager == Manager::Node {
                     self.run.traits |= Traits::UNKNOWN_DIR;
@@ -96,6 +104,11 @@ impl<'a> Walk<'a, '_> {
         let mut path = PathUse::new(word.text, Some(word.arg), via, self.base());
         path.is_dir = matches!(role, Role::WriteDir | Role::Target | Role::Checkout);
         path.removes = role == Role::Remove;
+        match role {
+            Role::WriteDir => path.expects = Expects::Nothing,
+            Role::Target | Role::Remove | Role::Discard => path.expects = Expects::Itself,
+            _ => {}
+        }
         let named = match word.text {
             Some(text) => narrow(&mut path, text, role, traits).is_some(),
             None => !matches!(role, Role::Path | Role::Source | Role::Revision),
@@ -113,8 +126,19 @@ impl<'a> Walk<'a, '_> {
 
     /// Records the files that a program's text seems to open.
     fn code(&mut self, text: Option<&'a str>, arg: Option<usize>) {
-        for file in scripts::quoted_files(text.unwrap_or_default()) {
-            self.record(PathUse { if_exists: true, ..PathUse::new(Some(file), arg, Via::Path, self.base()) });
+        for (file, via) in scripts::opened_files(text.unwrap_or_default()) {
+            let path = PathUse::new(Some(file), arg, via, self.base());
+            self.record(PathUse { if_exists: via == Via::Path, ..path });
+        }
+    }
+
+    /// Records a script, a target or a recipe that is to be run.
+    pub fn name_task(&mut self, name: Option<&'a str>) {
+        self.run.has_task = true;
+        // As in `make -j 4 V=1`.
+        let name = name.filter(|name| !name.contains('=') && name.parse::<u32>().is_err());
+        if let Some((runner, name)) = self.run.runner.zip(name) {
+            self.usage.tasks.push(Task { runner, name: Some(name) });
         }
     }
 

@@ -1,18 +1,54 @@
 //! What can be told from program text that is given inline.
 
 use super::operand::looks_like_path;
+use crate::api::Via;
 use crate::base::path_text::file_name;
 
-/// The quoted names of files in subdirectories, if `code` opens any file at all.
-pub(super) fn quoted_files(code: &str) -> impl Iterator<Item = &str> {
-    const MOST: usize = 16;
-    let opens = "open( Path( File( FileSync( File. file( require(".split(' ').any(|call| code.contains(call));
-    let is_file = |text: &&str| {
-        text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) || !byte.is_ascii())
-            && file_name(text).contains('.')
-            && looks_like_path(text)
+const MOST_FILES: usize = 16;
+/// What stands before, and what after, the quoted name of a file that is written.
+const WRITERS: [&str; 6] =
+    ["writeFileSync(", "writeFile(", "appendFileSync(", "appendFile(", "File.write(", "Bun.write("];
+const WRITE_METHODS: [&str; 2] = [").write_text(", ").write_bytes("];
+
+/// The files that `code` names in quotes, if it opens any: as written, or else as of unknown use.
+pub(super) fn opened_files(code: &str) -> Vec<(&str, Via)> {
+    let opens =
+        "open( Path( File( FileSync( File. file( require( Bun.".split(' ').any(|call| code.contains(call));
+    let pieces: Vec<_> = if opens { code } else { "" }.split(['"', '\'']).collect();
+    let piece = |index: usize| pieces.get(index).map_or("", |piece| piece.trim());
+    let is_mode = |index| {
+        let ends_call = piece(index - 1).ends_with(',') || piece(index - 1).ends_with("mode=");
+        ends_call && ["w", "a", "x", "wb", "ab", "w+", "r+"].contains(&piece(index))
     };
-    if opens { code } else { "" }.split(['"', '\'']).filter(is_file).take(MOST)
+    let mut files = Vec::new();
+    for index in (1..pieces.len()).filter(|&index| is_file_name(pieces[index])).take(4 * MOST_FILES) {
+        let is_written = WRITERS.iter().any(|writer| piece(index - 1).ends_with(writer))
+            || WRITE_METHODS.iter().any(|method| piece(index + 1).starts_with(method))
+            || (piece(index - 1).ends_with("open(")
+                && piece(index + 1).len() <= ", mode=".len()
+                && is_mode(index + 2));
+        if is_written || looks_like_path(pieces[index]) {
+            files.push((pieces[index], if is_written { Via::Write } else { Via::Path }));
+        }
+    }
+    // A lone name is mostly put in a variable, read, and written back.
+    let writes = || {
+        WRITERS.iter().any(|writer| code.contains(writer))
+            || WRITE_METHODS.iter().any(|method| code.contains(&method[1..]))
+            || (1..pieces.len()).any(|index| is_mode(index) && piece(index - 1).contains("open("))
+    };
+    if let [(_, via @ Via::Path)] = &mut files[..]
+        && writes()
+    {
+        *via = Via::Write;
+    }
+    files.truncate(MOST_FILES);
+    files
+}
+
+fn is_file_name(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) || !byte.is_ascii())
+        && file_name(text).contains('.')
 }
 
 /// Whether it holds no `w`, `W` or `e`, as a command or as a flag of `s`. In doubt, it may.

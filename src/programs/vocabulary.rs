@@ -49,6 +49,8 @@ pub(super) enum Role {
     Command,
     /// A script of `package.json`, a package's binary or a file, with the remaining arguments.
     Task,
+    /// A script of `package.json`, a target of make or a recipe of just.
+    Script,
 }
 
 impl Role {
@@ -79,6 +81,7 @@ impl Role {
             "subcommand" => Self::Subcommand,
             "command" => Self::Command,
             "task" => Self::Task,
+            "script" => Self::Script,
             _ => return None,
         })
     }
@@ -159,6 +162,12 @@ traits! {
     DESTROYS "destroys",
     /// It takes away whatever git does not track.
     UNTRACKED "untracked",
+    /// It runs the script `test`.
+    TESTS "tests",
+    /// It is content with a script that is missing.
+    LENIENT "lenient",
+    /// It only waits, and meanwhile others may make what is missing.
+    WAITS "waits",
     /// Its inline text is a sed script.
     SED "sed",
     /// Its inline text is an awk program.

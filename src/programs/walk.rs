@@ -6,8 +6,9 @@ use std::slice;
 use super::flags::{self, Arguments, Style, Word};
 use super::table::Program;
 use super::vocabulary::{Meaning, Role, Traits};
-use super::{Base, Call, Effect, Flag, Move, Usage, find, patch, tar};
+use super::{Base, Call, Effect, Flag, Move, Runner, Task, Usage, find, patch, tar};
 use crate::api::Via;
+use crate::base::path_text::file_name;
 use crate::config::DirFlags;
 
 const SYSTEM_DIRS: &str = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin";
@@ -22,6 +23,9 @@ pub(crate) fn describe<'a>(call: &Call<'a>) -> Usage<'a> {
     };
     let mut next = walk.arguments.take();
     while let Some(name) = next {
+        // Of a program that the tables lack, any argument may start a command.
+        let is_unknown = name.text.is_none_or(|text| known(file_name(text)).is_none());
+        walk.usage.inner = if name.arg > 0 { Some(name.arg) } else { is_unknown.then_some(1) };
         next = walk.program(name);
     }
     walk.usage.paths.sort_by_key(|path| path.arg);
@@ -43,6 +47,9 @@ pub(super) struct Run<'a> {
     pub in_unknown_dir: bool,
     /// The argument that names the checkout it works on.
     pub checkout: Option<usize>,
+    pub runner: Option<Runner>,
+    /// It is given a script or a target, which need not be known.
+    pub has_task: bool,
     own_dir_flags: Option<&'a DirFlags>,
     /// It is named directly, and is the program that the tables describe.
     is_direct: bool,
@@ -87,7 +94,7 @@ impl<'a> Walk<'a, '_> {
         if inner.is_none()
             && self.run.is_direct
             && self.run.traits.has(Traits::LISTED)
-            && !self.run.traits.has(Traits::UNLISTED)
+            && !self.run.traits.has(Traits::UNLISTED | Traits::WAITS)
         {
             self.usage.effect = Effect::Listed;
         }
@@ -110,6 +117,7 @@ impl<'a> Walk<'a, '_> {
             self.operand(Role::Read, name);
         }
         let file = file.strip_suffix(".exe").unwrap_or(file);
+        self.run.runner = Runner::named(file).filter(|_| local.is_none());
         let configured = self.call.dir_flags.get(file);
         self.run.own_dir_flags = configured.filter(|flags| !flags.is_from_project || known(file).is_none());
         self.run.is_direct = name.arg == 0 && local.is_none();
@@ -126,7 +134,25 @@ impl<'a> Walk<'a, '_> {
             .unwrap_or_else(Program::unknown)
     }
 
+    /// Keeps the tasks that will be looked for in the usual way, from the program's own directory.
+    fn settle_tasks(&mut self) {
+        let Run { traits, runner, has_task, in_unknown_dir, first_path, .. } = self.run;
+        let Some(runner) = runner else { return };
+        if traits.has(Traits::TESTS) {
+            self.name_task(Some("test"));
+        } else if runner == Runner::Make && !has_task {
+            self.usage.tasks.push(Task { runner, name: None });
+        }
+        let names_its_file =
+            matches!(runner, Runner::Make | Runner::Just) && self.usage.paths.len() > first_path;
+        if in_unknown_dir || names_its_file || traits.has(Traits::UNKNOWN_DIR | Traits::LENIENT | Traits::DRY)
+        {
+            self.usage.tasks.clear();
+        }
+    }
+
     fn finish(&mut self) {
+        self.settle_tasks();
         let Run { traits, in_unknown_dir, checkout, own_dir_flags, first_move, first_path, .. } = self.run;
         let (base, usage) = (self.base(), &mut self.usage);
         // All but tar move before they open anything, wherever the flag stands.
@@ -210,6 +236,7 @@ impl<'a> Walk<'a, '_> {
             self.operand(Role::Source, word);
             return Next::Script(Program::unknown());
         }
+        self.name_task(word.text);
         Next::Script(Program::of("(script)").unwrap_or_else(Program::unknown))
     }
 

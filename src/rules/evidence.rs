@@ -8,7 +8,7 @@ use crate::analysis::{Cd, Machine, Trace};
 use crate::api::Edit;
 use crate::base::escape::is_unprintable;
 use crate::base::{ShellPath, Span};
-use crate::syntax::{Place, Script, walk};
+use crate::syntax::{Kind, Place, Script, Word, walk};
 
 /// A longer command is described rather than repeated.
 const MOST_QUOTED_BYTES: usize = 200;
@@ -37,6 +37,8 @@ pub(crate) struct Evidence<'a> {
     /// The project's root, where it is known.
     pub root: Option<&'a ShellPath>,
     pub moment: Moment,
+    /// The linked worktree that the conversation last worked in.
+    pub worktree: Option<&'a ShellPath>,
     script: &'a Script,
     places: OnceCell<BTreeMap<Span, Place<'a>>>,
 }
@@ -51,7 +53,7 @@ impl<'a> Evidence<'a> {
         root: Option<&'a ShellPath>,
         moment: Moment,
     ) -> Self {
-        Self { source, trace, machine, cwd, root, moment, script, places: OnceCell::new() }
+        Self { source, trace, machine, cwd, root, moment, worktree: None, script, places: OnceCell::new() }
     }
 
     /// Where the command with this span stands.
@@ -75,7 +77,28 @@ impl<'a> Evidence<'a> {
 
     /// Whether the command goes on in some way of its own if the cd fails, rather than just giving up.
     pub(super) fn has_fallback(&self, cd: &Cd) -> bool {
-        cd.guarded && !self.place(cd.span).is_some_and(gives_up)
+        cd.guarded && !self.gives_up(cd.span)
+    }
+
+    /// Whether all that a command's failure leads to is an `exit` or a `return`.
+    pub(super) fn gives_up(&self, command: Span) -> bool {
+        self.place(command).is_some_and(gives_up)
+    }
+
+    /// Whether a program before `command` that may make anything was given this name, as a scaffolder is.
+    pub(super) fn may_have_made(&self, name: &str, command: Span) -> bool {
+        let is_it = |word: String| {
+            let value =
+                word.rsplit('=').next().unwrap_or_default().trim_start_matches("./").trim_end_matches('/');
+            let is_remote =
+                value.contains(':') && value.trim_end_matches(".git").ends_with(&format!("/{name}"));
+            value == name || is_remote
+        };
+        let makers = self.trace.runs.iter().filter(|((span, _), run)| run.may_create && span.0 < command.0);
+        makers.filter_map(|((span, _), _)| self.place(*span)).any(|place| match &place.command.kind {
+            Kind::Simple(simple) => simple.words.iter().skip(1).filter_map(Word::literal).any(is_it),
+            _ => false,
+        })
     }
 
     /// A directory for a message: from the project's root if it is below that, else in full.
@@ -111,8 +134,12 @@ impl<'a> Evidence<'a> {
 
     /// The last sentence of a message: the mended command if it is short, else `otherwise`.
     pub(super) fn advice(&self, edit: Option<&Edit>, otherwise: &str) -> String {
+        self.advice_with(edit.map(std::slice::from_ref), otherwise)
+    }
+
+    pub(super) fn advice_with(&self, edits: Option<&[Edit]>, otherwise: &str) -> String {
         let mended = if self.source.len() <= MOST_QUOTED_BYTES {
-            edit.map(|edit| apply(self.source, [edit]))
+            edits.map(|edits| apply(self.source, edits))
         } else {
             None
         };

@@ -13,8 +13,9 @@ pub(super) static RULE: Definition = Definition {
     check,
     page: "\
 A cd is certain to fail: its target is missing, is a file or may not be entered, or it has several.
-The rule is silent where a test or an `||` expects the failure, and where an earlier program could
-have made the directory.
+It also fails for want of quotes around a name such as `app/(shop)`, or in zsh `app/[id]`. The rule is
+silent where a test or an `||` expects the failure, where the cd runs only after a test whose result is
+not known, and where an earlier program, or anything during a `sleep`, could have made the directory.
 
     cd packages/wbe && npm test     # a slip for packages/web
     cd packages/api && npm test     # in packages/web, where the way is ../api
@@ -28,8 +29,12 @@ const MOST_SUGGESTIONS: usize = 8;
 
 fn check(evidence: &Evidence) -> Vec<Finding> {
     let fails = |cd: &&Cd| cd.attempts.iter().all(|attempt| matches!(attempt.outcome, Outcome::Fails(_)));
-    let doomed =
-        evidence.trace.cds.iter().filter(fails).filter(|cd| !cd.guarded && !is_repeated(evidence, cd));
+    let doomed = evidence
+        .trace
+        .cds
+        .iter()
+        .filter(fails)
+        .filter(|cd| !cd.guarded && !cd.hedged && !is_repeated(evidence, cd));
     doomed.enumerate().filter_map(|(index, cd)| finding(evidence, cd, index)).collect()
 }
 
@@ -60,6 +65,7 @@ fn finding(evidence: &Evidence, cd: &Cd, index: usize) -> Option<Finding> {
             (format!("{shown} is not a directory"), "Name the directory that holds it.")
         }
         Failure::Forbidden => (format!("{shown} may not be entered"), "Check its permissions."),
+        Failure::TakenForPattern => (format!("zsh takes {shown} for a pattern"), "Put it in quotes."),
         Failure::TooManyArguments => {
             ("cd is given several arguments".to_owned(), "Give it one path, in quotes if that has spaces.")
         }
@@ -75,7 +81,7 @@ fn finding(evidence: &Evidence, cd: &Cd, index: usize) -> Option<Finding> {
         (Some(from), Failure::NotADirectory) => {
             Some(dirname(target).to_owned()).filter(|dir| dir != "." && is_dir(evidence, from, dir))
         }
-        (Some(from), Failure::TooManyArguments) => {
+        (Some(from), Failure::TooManyArguments | Failure::TakenForPattern) => {
             Some(target.to_owned()).filter(|dir| is_dir(evidence, from, dir))
         }
         _ => None,

@@ -9,6 +9,8 @@ mod redundant_cd;
 mod redundant_dir_flag;
 mod repeated_cd;
 mod unchecked_cd;
+pub(crate) mod unquoted;
+mod wrong_dir;
 
 use std::collections::BTreeMap;
 
@@ -29,7 +31,7 @@ impl Rule {
 }
 
 /// In the order of [`Rule`].
-pub(crate) static RULES: [&Definition; 7] = [
+pub(crate) static RULES: [&Definition; 8] = [
     &redundant_cd::RULE,
     &redundant_dir_flag::RULE,
     &repeated_cd::RULE,
@@ -37,6 +39,7 @@ pub(crate) static RULES: [&Definition; 7] = [
     &unchecked_cd::RULE,
     &leaves_worktree::RULE,
     &lost_cd::RULE,
+    &wrong_dir::RULE,
 ];
 
 pub(crate) struct Definition {
@@ -57,12 +60,8 @@ struct Finding {
 /// What the rules that are not off find, in source order.
 pub(crate) fn lint(evidence: &Evidence, levels: &BTreeMap<Rule, Level>) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
-    for &Definition { rule, level, check, .. } in RULES {
-        let severity = match levels.get(&rule).unwrap_or(&level) {
-            Level::Off => continue,
-            Level::Warn => Severity::Warning,
-            Level::Error => Severity::Error,
-        };
+    for &Definition { rule, check, .. } in RULES {
+        let Some(severity) = severity(rule, levels) else { continue };
         let found = check(evidence).into_iter();
         diagnostics.extend(found.map(|Finding { span, message, fix }| Diagnostic {
             rule,
@@ -74,4 +73,13 @@ pub(crate) fn lint(evidence: &Evidence, levels: &BTreeMap<Rule, Level>) -> Vec<D
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics
+}
+
+/// `None` for a rule that is off.
+fn severity(rule: Rule, levels: &BTreeMap<Rule, Level>) -> Option<Severity> {
+    match levels.get(&rule).unwrap_or(&rule.definition().level) {
+        Level::Off => None,
+        Level::Warn => Some(Severity::Warning),
+        Level::Error => Some(Severity::Error),
+    }
 }

@@ -11,8 +11,8 @@ pub(super) static RULE: Definition = Definition {
     page: "\
 A cd's relative target is missing, and the shell is already in a directory of that name. The cd was
 right once, and now fails on every retry. The rule fires even after programs that could have made the
-directory, and takes the place of `missing-dir`. It is silent where a test or an `||` goes on after
-the failure, as in `cd web || true`.
+directory, unless one was given its name, as in `cargo new web`. It takes the place of `missing-dir`.
+It is silent where a test or an `||` goes on after the failure, as in `cd web || true`.
 
     cd web && npm test          # in /repo/packages/web
 
@@ -43,7 +43,10 @@ pub(super) fn is_repeated(evidence: &Evidence, cd: &Cd) -> bool {
         dialect.ends_in(from, target)
     };
     let is_missing = |attempt: &Attempt| {
-        matches!(attempt.outcome, Outcome::Fails(Failure::Missing) | Outcome::MissingSoFar)
+        let name =
+            attempt.target.as_deref().unwrap_or_default().trim_start_matches("./").trim_end_matches('/');
+        attempt.outcome == Outcome::Fails(Failure::Missing)
+            || (attempt.outcome == Outcome::MissingSoFar && !evidence.may_have_made(name, cd.span))
     };
-    cd.attempts.iter().all(|attempt| is_missing(attempt) && repeats(attempt)) && !evidence.has_fallback(cd)
+    cd.attempts.iter().all(|attempt| repeats(attempt) && is_missing(attempt)) && !evidence.has_fallback(cd)
 }

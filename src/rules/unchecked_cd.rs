@@ -14,7 +14,8 @@ pub(super) static RULE: Definition = Definition {
     page: "\
 A cd can fail, and a destructive command after it would run all the same, in the wrong directory.
 Destructive commands are those that remove or move relative paths, or that discard work, as
-`git clean` and `git reset --hard` do. A cd to a directory that is there cannot fail.
+`git clean` and `git reset --hard` do. A cd to a directory that is there cannot fail, and nor can one
+that runs only if `[ -d ]` has found its target.
 
     cd \"$BUILD_DIR\"; rm -rf dist
 
@@ -24,7 +25,6 @@ the cd.
 };
 
 const MOST_QUOTED_BYTES: usize = 60;
-const MOST_BYTES_TO_TEST: usize = 1024;
 
 fn check(evidence: &Evidence) -> Vec<Finding> {
     let mut findings = BTreeMap::new();
@@ -71,11 +71,13 @@ fn check(evidence: &Evidence) -> Vec<Finding> {
     findings.into_values().collect()
 }
 
-/// Whether the command has looked for the very directory, as in `[ -d "$out" ] && { cd "$out"; ...`.
+/// Whether, on every way to the cd, a test has found its very target, as in `[ -d "$out" ] && { cd "$out"; ...`.
 fn is_tested(evidence: &Evidence, cd: &Cd) -> bool {
-    let source = evidence.source;
-    let nearby = source.get(cd.span.0.saturating_sub(MOST_BYTES_TO_TEST)..cd.span.0).unwrap_or_default();
-    cd.operand.is_some_and(|operand| nearby.contains(&format!("-d {} ]", &source[operand.range()])))
+    let word = |span: &Span| evidence.source[span.range()].replace(['"', '{', '}'], "");
+    let is_among = |tested: &Vec<Span>| {
+        cd.operand.is_some_and(|target| tested.iter().any(|it| word(it) == word(&target)))
+    };
+    cd.tested_dirs.iter().all(is_among)
 }
 
 /// An edit that keeps the command at `hazard` from running after the cd at `place` fails.

@@ -1,6 +1,9 @@
 //! What is decided before a tool runs.
 
+use std::ops::ControlFlow;
+
 use super::conversation::{Conversation, Start};
+use super::findings::{Applied, Notes};
 use super::store::Retention;
 use super::{Action, FileUse, Reply, notes};
 use crate::analysis::Access;
@@ -11,19 +14,31 @@ use crate::config::Mode;
 use crate::context::Omission;
 use crate::rules::Moment;
 
-impl Conversation<'_> {
+impl<'a> Conversation<'a> {
     pub(super) fn before(&mut self, call: &str, action: &Action, reply: &mut Reply) -> Result<(), Error> {
         match action {
-            Action::Files(files) => {
-                let touches: Vec<_> = files.iter().map(|file| self.access(file)).collect();
-                self.guard_writes(&touches, None, Notes::default(), reply);
-                if reply.refusal.is_none() {
-                    self.admit(touches, None, reply);
-                }
-                Ok(())
-            }
-            Action::Command(_) if matches!(self.event.shell, Shell::Powershell | Shell::Cmd) => Ok(()),
-            Action::Command(command) => self.before_command(call, command, reply),
+            Action::Files(files) => self.before_files(files, reply),
+            Action::Command(_) if matches!(self.event.shell, Shell::Powershell | Shell::Cmd) => {}
+            Action::Command(command) => self.before_command(call, command, reply)?,
+        }
+        Ok(())
+    }
+
+    fn before_files(&mut self, files: &[FileUse], reply: &mut Reply) {
+        let touches: Vec<_> = files.iter().map(|file| self.access(file)).collect();
+        let writes = touches.iter().filter(|touch| touch.via == Via::Write);
+        let mut paths = writes.map(|touch| touch.path.clone()).peekable();
+        if paths.peek().is_none() {
+            return self.admit(touches, None, reply);
+        }
+        let study = self.analyzer(Shell::Bash).study_writes(paths, self.place.cwd.clone());
+        reply.findings = study.findings();
+        let worded_for = |_: &Self, moment| study.findings_worded_for(moment);
+        let ControlFlow::Continue(notes) = self.judge(worded_for, Applied::Nothing, reply) else { return };
+        self.guard_writes(&touches, None, notes, reply);
+        if reply.refusal.is_none() {
+            self.admit(touches, None, reply);
+            self.remember_worktree(&study);
         }
     }
 
@@ -35,47 +50,63 @@ impl Conversation<'_> {
 
     fn before_command(&mut self, call: &str, command: &str, reply: &mut Reply) -> Result<(), Error> {
         let start = self.start_from(&self.place.cwd);
-        let study = match self.study(command, start.dir.clone()) {
+        let mut study = match self.study(command, start.dir.clone()) {
             Ok(study) => study,
             // The host itself will tell the model of these.
             Err(Error::MissingDir(_) | Error::Nul(_)) => return Ok(()),
             Err(error) => return Err(error),
         };
-        let mode = self.session.mode.unwrap_or(self.config().hooks.mode);
-        let findings = self.findings(&study, &start, Moment::BeforeRun);
-        let fixed =
-            if mode == Mode::Fix && self.may_rewrite(command) { study.fixed(&findings) } else { None };
-        let due = self.due(&findings, mode);
-        if mode == Mode::Block && !findings.is_empty() {
-            reply.context = report(&findings, &due, Applied::Nothing) + notes::BLOCKED;
-            reply.findings = findings;
-            reply.refuse();
+        reply.findings = self.findings(&study, &start, Moment::BeforeRun);
+        // The user's set-up takes time to read, and can only withdraw a finding.
+        if !reply.findings.is_empty()
+            && let Some(again) = self.under_users_setup(&study)
+        {
+            study = again;
+            reply.findings = self.findings(&study, &start, Moment::BeforeRun);
+        }
+        let may_fix = self.mode() == Mode::Fix && self.may_rewrite(command);
+        let fixed = if may_fix { study.fixed(&reply.findings) } else { None };
+        let applied = if fixed.is_some() { Applied::SafeFixes } else { Applied::Nothing };
+        let worded_for = |this: &Self, moment| this.findings(&study, &start, moment);
+        let ControlFlow::Continue(notes) = self.judge(worded_for, applied, reply) else { return Ok(()) };
+        self.guard_writes(&study.trace.touches, Some(command), notes, reply);
+        if reply.refusal.is_some() {
             return Ok(());
         }
         let outline = study.outline();
-        let applied = if fixed.is_some() { Applied::SafeFixes } else { Applied::Nothing };
-        let afterwards =
-            if due.is_empty() { Vec::new() } else { self.findings(&study, &start, Moment::AfterRun) };
-        let notes = Notes {
-            if_refused: report(&findings, &due, Applied::Nothing),
-            if_run: report(&afterwards, &due, applied),
-        };
-        self.guard_writes(&study.trace.touches, Some(command), notes, reply);
-        if reply.refusal.is_none() {
-            self.ask_for_pwd(&outline, reply);
-            self.admit(study.trace.touches.clone(), Some(command), reply);
-        }
-        reply.findings = findings;
+        self.ask_for_pwd(&outline, reply);
+        self.admit(study.trace.touches.clone(), Some(command), reply);
+        self.remember_worktree(&study);
+        reply.follow_up = self.has_stale_whereabouts();
         match fixed {
-            _ if reply.refusal.is_some() => {}
             Some(fixed) => {
                 reply.command = Some(fixed.clone());
-                let study = self.study(&fixed, start.dir)?;
+                let study = study.analyzer.study(&fixed, start.dir)?;
+                self.remember_shell(&study);
                 self.plan_follow_up(call, &study, &study.outline(), reply);
             }
-            None => self.plan_follow_up(call, &study, &outline, reply),
+            None => {
+                self.remember_shell(&study);
+                self.plan_follow_up(call, &study, &outline, reply);
+            }
         }
         Ok(())
+    }
+
+    /// The command studied again, if the host loads something of the user's that bears on a cd.
+    fn under_users_setup<'c>(&self, study: &Study<'c>) -> Option<Study<'c>>
+    where
+        'a: 'c,
+    {
+        let place = self.place;
+        let setup = place.users_setup.get_or_init(|| {
+            let mut setup = self.host.users_setup(self.event.shell, &place.disk)?;
+            setup.is_dir_removed = place.is_cwd_removed;
+            Some(setup)
+        });
+        let mut analyzer = study.analyzer.clone();
+        analyzer.machine.shell_state = Some(setup.as_ref()?);
+        analyzer.study(study.command, study.cwd.clone()).ok()
     }
 
     /// U+FFFD may stand for something that could not reach us as text, and that a rewrite would lose.
@@ -91,18 +122,6 @@ impl Conversation<'_> {
             findings.retain(|finding| finding.rule == Rule::LostCd);
         }
         findings
-    }
-
-    /// The positions of the findings to note: a matter of style once, anything else every time.
-    fn due(&mut self, findings: &[Diagnostic], mode: Mode) -> Vec<usize> {
-        let mut positions: Vec<_> = (0..findings.len()).collect();
-        positions.sort_by_key(|&position| findings[position].rule.is_style());
-        let due = positions.into_iter().filter(|&position| {
-            let rule = findings[position].rule;
-            // A refusal always needs its reason.
-            !rule.is_style() || self.is_first_time(rule.name()) || mode == Mode::Block
-        });
-        due.take(notes::MAX_FINDINGS).collect()
     }
 
     /// Starts the reply with the notes. Under `before-write` it delivers the instructions for the call's writes,
@@ -149,29 +168,4 @@ impl Conversation<'_> {
         printed().any(|touch| is_prose(touch.path.as_str()))
             && printed().map(size).fold(0, u64::saturating_add) > self.session.profile.output_bytes
     }
-}
-
-/// The findings in words. A refusal is read in place of the command's result, and anything else with it.
-#[derive(Default)]
-struct Notes {
-    if_refused: String,
-    if_run: String,
-}
-
-/// What is done to the command before it runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Applied {
-    Nothing,
-    SafeFixes,
-}
-
-fn report(findings: &[Diagnostic], due: &[usize], applied: Applied) -> String {
-    let mut text = String::new();
-    for finding in due.iter().filter_map(|&position| findings.get(position)) {
-        text += &notes::finding(finding);
-        if applied == Applied::SafeFixes && finding.fix.as_ref().is_some_and(|fix| fix.safe) {
-            text += notes::CORRECTED;
-        }
-    }
-    text
 }

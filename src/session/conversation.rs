@@ -32,7 +32,11 @@ impl<'a> Conversation<'a> {
         self.catch_up();
         let mut reply = Reply::default();
         match &self.event.kind {
-            EventKind::Start | EventKind::Lost | EventKind::Restored => self.introduce(&mut reply),
+            EventKind::Start | EventKind::Lost => self.introduce(&mut reply),
+            EventKind::Restored => {
+                self.introduce(&mut reply);
+                self.tell_after_resume(&mut reply);
+            }
             EventKind::Prompt => reply.instruction = self.introduction(),
             EventKind::Loaded => {}
             EventKind::Before { call, action } => self.before(call, action, &mut reply)?,
@@ -76,7 +80,7 @@ impl<'a> Conversation<'a> {
         self.analyzer(shell).study(command, cwd)
     }
 
-    fn analyzer(&self, shell: Shell) -> Analyzer<'a> {
+    pub fn analyzer(&self, shell: Shell) -> Analyzer<'a> {
         let (config, place) = (self.config(), self.place);
         let machine = Machine {
             dialect: place.dialect(),
@@ -85,9 +89,12 @@ impl<'a> Conversation<'a> {
             shell_model: self.event.shell_model,
             variables: &place.variables,
             dir_flags: &config.dir_flags,
+            moving_commands: &config.moving_commands,
+            shell_state: place.shell_state.as_ref(),
         };
         let root = place.project.as_ref().map(|project| project.root.spelled.clone());
-        Analyzer { machine, levels: &config.rules, root }
+        let worktree = self.state.worktree.as_ref().and_then(|dir| place.dialect().absolute(dir.as_str()));
+        Analyzer { machine, levels: &config.rules, root, worktree }
     }
 
     fn analyze(&self, command: &str) -> Result<Answer, Error> {
@@ -132,6 +139,9 @@ impl<'a> Conversation<'a> {
         if room.measure(&text) <= room.size() && self.state.introduction.as_ref() != Some(&text) {
             reply.context.clone_from(&text);
             self.state.introduction = Some(text);
+            if self.event.kind == EventKind::Lost {
+                self.settle_whereabouts();
+            }
         }
     }
 

@@ -39,6 +39,9 @@ pub struct Event {
     /// The shell may start somewhere other than `cwd`, so findings that rest on that are withheld.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub elsewhere: bool,
+    /// The shell that the host keeps has just been started, so it has nothing of earlier commands.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub new_shell: bool,
     /// The user has turned instruction files off, so none is sent or named for this event.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub no_instructions: bool,
@@ -146,6 +149,7 @@ impl Event {
             shell_model: None,
             prefix: None,
             elsewhere: false,
+            new_shell: false,
             no_instructions: false,
             loaded: Vec::new(),
             history: None,

@@ -61,7 +61,9 @@ impl Conversation<'_> {
             return;
         }
         let missing = self.dirs_to_be_made(study, answer);
-        if missing.is_empty() && answer.probe.is_none() {
+        let ends = self.ends_of_move(answer);
+        let has_unknowns = !missing.is_empty() || answer.probe.is_some();
+        if !has_unknowns && ends.is_none() {
             return;
         }
         let last_cd = answer.segments.iter().rposition(moves);
@@ -91,9 +93,10 @@ impl Conversation<'_> {
             call: call.into(),
             why: study.command.chars().take(MAX_REASON_CHARS).collect(),
             start: HostPath::new(&answer.cwd),
+            ends,
             missing,
             unplaced: unplaced.take(MAX_REVISITS).collect(),
-            last_cd: last_cd.and_then(|index| placed(&answer.segments[index])),
+            last_cd: last_cd.filter(|_| has_unknowns).and_then(|index| placed(&answer.segments[index])),
             prints_dir: prints_dir(answer),
             probe: if is_probed { self.probe(study, reply) } else { None },
         };
@@ -139,6 +142,7 @@ impl Conversation<'_> {
         let index = self.state.pending.iter().position(|pending| pending.call == call);
         let pending = index.map(|index| self.state.pending.remove(index)).unwrap_or_default();
         let dialect = self.place.dialect();
+        self.tell_after_call(&pending, output, reply);
 
         let mut sightings = self.probed_dirs(&pending);
         if sightings.is_empty() {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, History};
 use crate::analysis::Access;
+use crate::api::{Shell, ShellState};
 use crate::base::{Checkout, Disk, HostPath, ShellPath};
 use crate::context::{ProjectView, Withholding};
 
@@ -31,6 +32,11 @@ pub(crate) trait HostFacts: Withholding {
     /// Whether a command may start in a directory that its event does not give.
     fn hides_cwd(&self) -> bool {
         false
+    }
+
+    /// What the host loads into each shell from the user's own files, if any of it bears on a cd.
+    fn users_setup(&self, _shell: Shell, _disk: &Disk) -> Option<ShellState> {
+        None
     }
 
     fn startup(&self, _view: ProjectView) -> Startup {

@@ -20,8 +20,10 @@
 //! ```
 
 mod before;
+mod carry;
 mod conversation;
 mod event;
+mod findings;
 mod follow_up;
 mod history;
 mod host_facts;
@@ -33,8 +35,9 @@ mod recall;
 mod reply;
 mod state;
 mod store;
+mod whereabouts;
 
-use crate::api::Error;
+use crate::api::{Error, ShellState};
 use crate::base::{Checkout, Dialect, Disk, Environment, HostPath};
 use crate::config::{Config, Mode};
 use crate::context::Ledger;
@@ -134,6 +137,8 @@ impl Session {
             state = State {
                 dir: Some(self.start_dir(host, event, &state)?),
                 told: state.told,
+                shell: state.shell,
+                worktree: state.worktree,
                 ..State::default()
             };
             ledger.reset();
@@ -144,8 +149,11 @@ impl Session {
         if has_nothing_to_do(event, &state, ledger) {
             return Ok(Reply::default());
         }
-        let place = Place::open(self, host, self.start_dir(host, event, &state)?, event)?;
         let stored = state.clone();
+        if event.new_shell && self.profile.keeps_shell {
+            state.shell = Some(ShellState::new());
+        }
+        let place = Place::open(self, host, self.start_dir(host, event, &state)?, event, &state)?;
         let reply =
             Conversation { session: self, host, event, place: &place, state: &mut state, ledger, retention }
                 .reply()?;
@@ -183,8 +191,9 @@ impl Session {
 fn has_nothing_to_do(event: &Event, state: &State, ledger: &Ledger) -> bool {
     let EventKind::After { .. } = &event.kind else { return false };
     let is_away = event.cwd.is_some() && event.cwd.as_deref() != state.dir.as_ref().map(HostPath::as_str);
-    let has_news = event.history.is_some() || !event.loaded.is_empty();
-    !is_away && !has_news && !ends_pending_call(event, state) && ledger.unfinished().is_empty()
+    let has_news = event.history.is_some() || !event.loaded.is_empty() || event.new_shell;
+    let was_away = state.whereabouts.is_some();
+    !is_away && !was_away && !has_news && !ends_pending_call(event, state) && ledger.unfinished().is_empty()
 }
 
 fn ends_pending_call(event: &Event, state: &State) -> bool {

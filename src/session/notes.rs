@@ -8,6 +8,8 @@ use crate::config::Config;
 /// What opens the name of a note.
 pub(super) const OPENING: &str = "whither[";
 pub(super) const UNKNOWN_DIR: &str = "unknown-dir";
+/// What opens each line on where the shell is. A `;` ends the directory.
+pub(super) const WHEREABOUTS: &str = "whither: The shell is now in ";
 pub(super) const MAX_FINDINGS: usize = 4;
 const MAX_MESSAGE_CHARS: usize = 500;
 
@@ -31,6 +33,20 @@ pub(super) fn no_cd(dir: &HostPath, model: Option<ShellModel>) -> String {
              The shell keeps its directory between commands, so once you have moved away, a cd back is fine."
         ),
     }
+}
+
+pub(super) fn whereabouts(dir: &str) -> String {
+    format!("{WHEREABOUTS}{dir}; relative paths start there.\n")
+}
+
+pub(super) fn move_taken_back(dir: &str) -> String {
+    format!("{WHEREABOUTS}{dir}; the cd in that command did not last.\n")
+}
+
+pub(super) fn removed_dir(gone: &str, left: &str) -> String {
+    format!(
+        "whither: The shell's directory, {gone}, no longer exists; cd by a full path to one that does, such as {left}.\n"
+    )
 }
 
 pub(super) fn finding(finding: &Diagnostic) -> String {

@@ -1,10 +1,11 @@
 //! Where an event happens: the conversation's project, and the shell's directory.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::{Event, HostFacts, Session};
-use crate::api::Error;
-use crate::base::{Dialect, Disk, HostPath, ShellPath};
+use super::{Event, EventKind, HostFacts, Session, State};
+use crate::api::{Error, ShellState};
+use crate::base::{Checkout, Dialect, Disk, FileKind, HostPath, ShellPath};
 use crate::context::{Project, ProjectView, Withholding};
 
 pub(super) struct Place<'a> {
@@ -12,11 +13,16 @@ pub(super) struct Place<'a> {
     pub dir: HostPath,
     /// Where the shell is.
     pub cwd: ShellPath,
+    pub is_cwd_removed: bool,
     pub disk: Disk,
-    /// `None` where `dir` is on another machine.
+    /// `None` where `dir` is on another machine, or is gone with its whole checkout.
     pub project: Option<Project>,
     /// The shell's variables whose values are known.
     pub variables: BTreeMap<String, String>,
+    /// What earlier commands have left in the shell.
+    pub shell_state: Option<ShellState>,
+    /// What the host loads into the shell from the user's files. It is read only for a command with findings.
+    pub users_setup: OnceCell<Option<ShellState>>,
     withholding: &'a dyn Withholding,
 }
 
@@ -34,23 +40,46 @@ impl<'a> Place<'a> {
         host: &'a dyn HostFacts,
         dir: HostPath,
         event: &Event,
+        state: &State,
     ) -> Result<Self, Error> {
         let disk = Disk::new(Dialect::of(dir.as_str()));
-        let cwd = event.cwd.as_deref().unwrap_or(dir.as_str());
+        let given = event.cwd.as_deref().unwrap_or(dir.as_str());
+        let cwd = disk.dialect.absolute(given).ok_or_else(|| Error::RelativeDir(given.into()));
         let mut config = session.config.clone();
         config.hooks.mode = session.mode.unwrap_or(config.hooks.mode);
-        let project = match Project::open_on(&disk, &config, &session.environment, dir.as_str(), None) {
-            Ok(project) => Some(project),
-            // The directory has been removed, as a worktree may be. The conversation goes on where the shell is.
-            Err(Error::MissingDir(_)) if cwd != dir.as_str() => {
-                return Self::open(session, host, HostPath::new(cwd), event);
+        let open =
+            |dir: &HostPath| Project::open_on(&disk, &config, &session.environment, dir.as_str(), None);
+        let is_call = matches!(event.kind, EventKind::Before { .. } | EventKind::After { .. });
+        let (dir, project) = match open(&dir) {
+            Ok(project) => (dir, Some(project)),
+            Err(missing @ Error::MissingDir(_)) => {
+                let is_under_way = is_call && state.dir.is_some();
+                match cwd.as_ref().ok().and_then(|cwd| successor(&disk, cwd, is_under_way)) {
+                    Some(dir) => (dir.clone(), Some(open(&dir)?)),
+                    None if disk.dialect.is_windows() || is_under_way => (dir, None),
+                    None => return Err(missing),
+                }
             }
-            Err(Error::MissingDir(_)) if disk.dialect.is_windows() => None,
             Err(error) => return Err(error),
         };
-        let cwd = disk.dialect.absolute(cwd).ok_or_else(|| Error::RelativeDir(cwd.into()))?;
-        let withholding: &dyn Withholding = if event.no_instructions { &Everything } else { host };
-        Ok(Self { dir, cwd, disk, project, variables: session.environment.cd_variables(), withholding })
+        let cwd = cwd?;
+        let is_on_this_machine = project.is_some() || !disk.dialect.is_windows();
+        let is_cwd_removed = is_call && is_on_this_machine && disk.kind(&cwd) == FileKind::Missing;
+        let mut shell_state = session.profile.keeps_shell.then(|| state.shell.clone().unwrap_or_default());
+        if is_cwd_removed {
+            shell_state.get_or_insert_default().is_dir_removed = true;
+        }
+        Ok(Self {
+            dir,
+            cwd,
+            is_cwd_removed,
+            disk,
+            project,
+            variables: session.environment.cd_variables(),
+            shell_state,
+            users_setup: OnceCell::new(),
+            withholding: if event.no_instructions { &Everything } else { host },
+        })
     }
 
     pub fn view(&self) -> Option<ProjectView<'_>> {
@@ -60,4 +89,12 @@ impl<'a> Place<'a> {
     pub fn dialect(&self) -> &Dialect {
         &self.disk.dialect
     }
+}
+
+/// Where a conversation goes on whose directory has been removed, as a worktree may be: where the shell is,
+/// or else in what is left of the checkout around that.
+fn successor(disk: &Disk, cwd: &ShellPath, is_under_way: bool) -> Option<HostPath> {
+    let left = cwd.ancestors().find(|dir| disk.is_dir(dir))?;
+    let is_fit = left == *cwd || (is_under_way && Checkout::of(disk, &left).is_some());
+    is_fit.then(|| disk.dialect.export(&left))
 }

@@ -13,11 +13,19 @@ pub struct Profile {
     /// The bytes of a tool's output that are sure to reach the model uncut. An instruction file that a
     /// call prints among more than this is sent all the same. The default is 10,000.
     pub output_bytes: u64,
+    /// One shell runs all the commands of a conversation, and keeps its variables, functions and options. They
+    /// are then remembered from each command that is not refused.
+    pub keeps_shell: bool,
 }
 
 impl Default for Profile {
     fn default() -> Self {
-        Self { unknown_dir: UnknownDir::default(), room: Room::default(), output_bytes: 10_000 }
+        Self {
+            unknown_dir: UnknownDir::default(),
+            room: Room::default(),
+            output_bytes: 10_000,
+            keeps_shell: false,
+        }
     }
 }
 

@@ -44,6 +44,7 @@ impl Conversation<'_> {
         if !history.is_partial {
             self.state.introduction = None;
             self.state.said.clear();
+            self.recall_whereabouts(history);
         }
         if let Some(text) = self.introduction().filter(|text| history.holds(text)) {
             self.state.introduction = Some(text);

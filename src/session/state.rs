@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Fallback;
+use crate::api::ShellState;
 use crate::base::HostPath;
 use crate::context::Ledger;
 
@@ -25,6 +26,15 @@ pub(crate) struct State {
     /// The conversation was restored before its host had written the log.
     pub(super) awaits_history: bool,
     pub(super) fallback: Fallback,
+    /// Where the model last read that its shell is, as it was spelled there. `None` for the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) whereabouts: Option<String>,
+    /// What commands have left in a shell that lives on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) shell: Option<ShellState>,
+    /// The linked worktree that the conversation last worked in, until it is told that it has left that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) worktree: Option<HostPath>,
     /// The calls that have not ended, oldest first.
     pub(super) pending: Vec<PendingCall>,
 }
@@ -37,6 +47,9 @@ pub(super) struct PendingCall {
     /// The start of its command, as the reason for what it brings.
     pub why: String,
     pub start: HostPath,
+    /// Where it may leave a shell that keeps its directory. `None` if that stays, and empty if unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ends: Option<Vec<HostPath>>,
     /// Directories that it reaches, and that were not there before it.
     pub missing: Vec<HostPath>,
     /// Its commands that run in an unknown directory.
@@ -70,10 +83,11 @@ impl State {
             dir: take("dir").map(HostPath::new),
             introduction: take("introduced"),
             said: take("said").unwrap_or_default().split_whitespace().map(String::from).collect(),
-            told: None,
+
             awaits_history: take("unread-transcript").is_some(),
             fallback: if take("host-reads-agents").is_some() { Fallback::On } else { Fallback::Off },
             pending: take("pending").and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
+            ..Self::default()
         }
     }
 }

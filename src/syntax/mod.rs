@@ -14,7 +14,7 @@ use crate::api::Shell;
 use crate::base::{Span, limits};
 pub(crate) use scan::is_name;
 pub(crate) use tree::*;
-pub(crate) use walk::{Place, walk};
+pub(crate) use walk::{Place, walk, walk_command};
 
 /// Why the text could not be vouched for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -35,6 +35,12 @@ pub(crate) fn walk<'a>(block: &'a [Statement], visit: &mut dyn FnMut(Place<'a>))
     Walker { visit, in_function: false }.block(block);
 }
 
+/// Calls `visit` on a command, and then on each that is nested in it.
+pub(crate) fn walk_command<'a>(command: &'a Command, visit: &mut dyn FnMut(&'a Command)) {
+    visit(command);
+    Walker { visit: &mut |place| visit(place.command), in_function: false }.inside(command);
+}
+
 struct Walker<'a, 'v> {
     visit: &'v mut dyn FnMut(Place<'a>),
     in_function: bool,

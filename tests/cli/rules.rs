@@ -112,6 +112,7 @@ fn missing_dir() {
         "cd nowhere; ls",
         "cd '~/x'",
         "cd /packages/api",
+        r#"[ -n "$X" ]; cd nowhere"#,
     ];
     let quiet = [
         "if cd nowhere; then ls; fi",
@@ -119,8 +120,62 @@ fn missing_dir() {
         "make && cd nowhere",
         "cd nowhere; [ $? = 0 ] || ls",
         "[ -d nowhere ] && cd nowhere",
+        "sleep 5; cd nowhere",
+        "ls nowhere && cd nowhere",
+        "command -v tool && cd nowhere",
+        "z other && cd nowhere",
     ];
     check("missing-dir", &monorepo(), "packages/web", &[], &firing, &quiet);
+}
+
+#[test]
+fn wrong_dir() {
+    let scratch = Scratch::new(&["cli/src/a.ts", "cli/cmd/x/main.go", "docs/guide.md", "scripts/run.sh"]);
+    scratch.write("package.json", r#"{"scripts": {"verify": "x"}}"#);
+    scratch.write("cli/package.json", r#"{"scripts": {"build": "x"}}"#);
+    scratch.write("Makefile", "release:\n\ttrue\n");
+    scratch.write("justfile", "lint:\n    true\n");
+    scratch.write("cli/justfile", "test:\n    true\n");
+    let firing = [
+        "git add cli/package.json cli/src/a.ts && git commit -m x",
+        "git diff -- cli/src",
+        "cat docs/guide.md",
+        "wc -l < docs/guide.md",
+        "echo x > cli/src/new.ts",
+        "mkdir -p cli/src/new",
+        "./scripts/run.sh",
+        "cd cmd/x && go test ./cmd/x",
+        "npm run verify",
+        "pnpm verify",
+        "yarn verify",
+        "bun run verify",
+        "make release",
+        "just lint",
+    ];
+    let quiet = [
+        "git add src/a.ts && npm run build && just test",
+        "cat nowhere/guide.md; npm run nothing",
+        "[ -f docs/guide.md ] && cat docs/guide.md",
+        "cat docs/guide.md 2>/dev/null || true",
+        "mkdir docs && touch docs/guide.md && cat docs/guide.md",
+        "generate && cat docs/guide.md",
+        "echo docs/guide.md; git checkout cli",
+        "git show HEAD:cli/src/a.ts; git diff -- :/cli/src/a.ts; git -C .. diff cli/src/a.ts",
+        "cd .. && git add cli/package.json && npm run verify",
+        "npm run verify --if-present; pnpm -w run verify; make -C .. release",
+        "cd ../docs && npm run verify && just lint",
+    ];
+    check("wrong-dir", &scratch, "cli", &[], &firing, &quiet);
+}
+
+#[test]
+fn a_cd_that_lacks_quotes_gets_them_suggested() {
+    let scratch = Scratch::new(&["app/[id]/p.ts", "app/(shop)/p.ts", "My Docs/a"]);
+    for (shell, target) in [("bash", "app/(shop)"), ("zsh", "app/[id]"), ("zsh", "My Docs")] {
+        let found = answer(&scratch, ".", &["--shell", shell, &format!("cd {target} && ls")]);
+        let message = found["diagnostics"][0]["message"].as_str().unwrap();
+        assert!(message.ends_with(&format!("Run: cd '{target}' && ls")), "{message}");
+    }
 }
 
 #[test]
@@ -132,6 +187,7 @@ fn unchecked_cd() {
         "cd nowhere; rm -r dist",
         "make; cd out\ngit clean -fd\nls",
         "cd $OUT || echo oops; git reset --hard",
+        r#"[ -d "$OUT" ] || echo missing; cd "$OUT"; rm -rf dist"#,
     ];
     let quiet = [
         "cd $OUT || exit; rm -rf dist",
@@ -143,6 +199,7 @@ fn unchecked_cd() {
         "(cd $OUT; make); rm -rf dist",
         "cd $OUT; ls",
         "if [ -d $OUT ]; then cd $OUT; rm -rf dist; fi",
+        r#"test -d "$OUT" || exit; cd "$OUT"; rm -rf dist"#,
     ];
     check("unchecked-cd", &monorepo(), ".", &[], &firing, &quiet);
 }
@@ -151,6 +208,8 @@ fn unchecked_cd() {
 fn leaves_worktree() {
     let scratch = Scratch::new(&["src/app.ts"]);
     scratch.commit();
+    scratch.write("lib/.git", "gitdir: ../.git/modules/lib");
+    scratch.write(".git/modules/lib/HEAD", "");
     scratch.git("worktree add -q .trees/fix");
     scratch.git("worktree add -q ../other");
     let firing = [
@@ -158,12 +217,19 @@ fn leaves_worktree() {
         "git -C ../.. merge fix",
         "sed -i s/a/b/ /repo/src/app.ts",
         "echo x > ../../src/new.ts",
+        "touch ../../../other/x",
+        "cd /repo && cargo fmt",
+        "prettier --write /repo/src",
+        "python3 -c \"open('/repo/src/app.ts', 'w').write('')\"",
+        "touch /repo/lib/x",
     ];
     let quiet = [
         "cd /repo && git status && npm test",
         "cat /repo/src/app.ts > copy.ts",
         "git commit -am wip",
-        "touch ../../../other/x",
+        "cd ../../../other && git log",
+        "cd /repo && cargo fmt --check",
+        "prettier --write src",
     ];
     check("leaves-worktree", &scratch, ".trees/fix", &[], &firing, &quiet);
 

@@ -99,6 +99,17 @@ pub(in crate::analysis) fn cd(tracker: &mut Tracker, call: Invocation, mut state
     go(tracker, target, links, Some(id), state, out);
 }
 
+/// Notes a cd that zsh never runs, because it takes a name such as `app/[id]` for a pattern.
+pub(in crate::analysis) fn refused_cd(tracker: &mut Tracker, call: Invocation, state: &State) {
+    let [operand] = call.args() else { return };
+    if operand.known().is_some_and(|path| tracker.find(state, path).is_dir() == Some(true)) {
+        let id = note_cd(tracker, call, call.args(), state);
+        let outcome = Outcome::Fails(Failure::TakenForPattern);
+        let attempt = Attempt { from: state.dir().cloned(), target: Some((&*operand.text).into()), outcome };
+        tracker.trace.cd(id).attempts.push(attempt);
+    }
+}
+
 /// The target that the operands of `cd` or `pushd` name.
 pub(super) fn target(tracker: &mut Tracker, operands: &[Arg], state: &State) -> Target {
     let mut from_variable = |name, why| match tracker.get(state, name) {
@@ -117,7 +128,7 @@ pub(super) fn target(tracker: &mut Tracker, operands: &[Arg], state: &State) -> 
         Some([text]) => Target::Searched((*text).into()),
         Some([old, new]) if tracker.is_zsh() => match state.dir_text() {
             Some(dir) if dir.contains(old) => Target::Searched(dir.replacen(old, new, 1).into()),
-            Some(_) => Target::Refused,
+            Some(_) => Target::Several(format!("{old} {new}").into()),
             None => Target::Unknown("the directory before this is not known"),
         },
         Some(texts) if tracker.scope.shell != Flavor::Sh => Target::Several(texts.join(" ").into()),
@@ -144,6 +155,10 @@ pub(super) fn note_cd(tracker: &mut Tracker, call: Invocation, operands: &[Arg],
     cd.operand = written.map(|(first, last)| Span(first.span.0, last.span.1));
     cd.pinned |= call.pinned;
     cd.guarded |= tracker.scope.guarded;
+    cd.hedged |= tracker.scope.hedged;
+    if cd.tested_dirs.len() < limits::STATES {
+        cd.tested_dirs.insert(state.tested_dirs.clone());
+    }
     cd.under_errexit |= state.options.errexit;
     cd.has_side_effects |= has_side_effects;
     id
@@ -161,7 +176,14 @@ pub(super) fn go(
     let (text, search) = match target {
         Target::Direct(text) => (Some(Rc::clone(&text)), search(tracker, &text, Value::Unset, links, &state)),
         Target::Searched(text) => {
-            (Some(Rc::clone(&text)), search(tracker, &text, state.variables.value("CDPATH"), links, &state))
+            let mut cdpath = state.variables.value("CDPATH");
+            if cdpath != Value::Unset && cdpath.text().is_none() {
+                tracker.trace.has_gap = true;
+                if tracker.pass.presumes {
+                    cdpath = Value::Unset;
+                }
+            }
+            (Some(Rc::clone(&text)), search(tracker, &text, cdpath, links, &state))
         }
         Target::Unknown(why) => (None, lost_search(tracker, why)),
         Target::Several(text) => {
@@ -193,6 +215,7 @@ pub(super) fn go(
             Value::of(arrival.dir.as_ref().map(|dir| dir.logical.as_str())),
         );
         moved.cwd = arrival.dir;
+        moved.tested_dirs.clear();
         (moved.last_cd, moved.idle_cd) = (id, if outcome == Outcome::Stays { id } else { None });
         moved.failed_cd.take_if(|failed| is_absolute || tracker.trace.cd(*failed).guarded);
         out.push(moved);

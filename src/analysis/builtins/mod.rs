@@ -9,9 +9,9 @@ mod test;
 mod text;
 
 pub(super) use assign::{declare, let_builtin, read, unset};
-pub(super) use cd::cd;
+pub(super) use cd::{cd, refused_cd};
 pub(super) use control::{exec, exit, kill, leave_loop, trap, wait};
 pub(super) use options::{set_builtin, shift, shopt};
 pub(super) use stack::{dirs, popd, pushd};
-pub(super) use test::{condition, decide, test};
+pub(super) use test::{condition, decide, note_tested_dir, test, tested_dir};
 pub(super) use text::{echo, printf, pwd};

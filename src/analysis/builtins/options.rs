@@ -5,10 +5,30 @@ use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Options, State, States};
 use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::{NOT_MODELLED, Odds, Tracker};
+use crate::api::ShellState;
 
 const UNKNOWN_OPTION: &str = "this shell option is not modelled";
 
 impl Options {
+    /// Each option that is followed, by a name.
+    pub(in crate::analysis) fn by_name(&mut self) -> [(&'static str, &mut bool); 13] {
+        [
+            ("errexit", &mut self.errexit),
+            ("inherit_errexit", &mut self.inherit_errexit),
+            ("pipefail", &mut self.pipefail),
+            ("lastpipe", &mut self.lastpipe),
+            ("nounset", &mut self.nounset),
+            ("physical", &mut self.physical),
+            ("allexport", &mut self.allexport),
+            ("noclobber", &mut self.noclobber),
+            ("noglob", &mut self.noglob),
+            ("nullglob", &mut self.nullglob),
+            ("dotglob", &mut self.dotglob),
+            ("globstar", &mut self.globstar),
+            (ShellState::TRACES, &mut self.traces),
+        ]
+    }
+
     /// Sets the option that `letter` stands for, or with `o`, that `name` does. False if it is not modelled.
     pub(in crate::analysis) fn set(
         &mut self,

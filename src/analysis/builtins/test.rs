@@ -5,8 +5,10 @@ use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{LastLink, State, States, Status, Value};
 use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::{Odds, Tracker};
-use crate::base::FileKind;
+use crate::base::{FileKind, Span};
 use crate::syntax::{Condition, is_name};
+
+const MOST_TESTED_DIRS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::analysis) enum Truth {
@@ -59,7 +61,30 @@ pub(in crate::analysis) fn decide(tracker: &mut Tracker, truth: Truth, state: St
         Truth::Likely(value) => {
             out.extend([state.clone().with(Status::of(value)), state.unexpected().with(Status::of(!value))])
         }
-        _ => tracker.conclude(Odds::Unsure, state, out),
+        _ => {
+            tracker.note_open_test();
+            tracker.conclude(Odds::Unsure, state, out)
+        }
+    }
+}
+
+/// Notes that `word` is a directory, in those of a test's `ends` that have `status`.
+pub(in crate::analysis) fn note_tested_dir(ends: &mut [State], word: Span, status: Status) {
+    for end in ends.iter_mut().filter(|end| end.status.is_success() == status.is_success()) {
+        end.tested_dirs.truncate(MOST_TESTED_DIRS - 1);
+        end.tested_dirs.push(word);
+    }
+}
+
+/// The word of `[[ -d WORD ]]` or of its negation, and the status which says that it is a directory.
+pub(in crate::analysis) fn tested_dir(test: &Condition) -> Option<(Span, Status)> {
+    match test {
+        Condition::Unary(operator, word) if operator == "-d" => Some((word.span, Status::SUCCESS)),
+        Condition::Not(term) => {
+            tested_dir(term).map(|(word, status)| (word, Status::of(!status.is_success())))
+        }
+        Condition::All(terms) => terms.iter().filter_map(tested_dir).find(|(_, status)| status.is_success()),
+        _ => None,
     }
 }
 
@@ -77,7 +102,17 @@ pub(in crate::analysis) fn test(
     let args =
         args.as_deref().and_then(|args| if name == "[" { args.strip_suffix(&["]"]) } else { Some(args) });
     let truth = args.map_or(Truth::Unknown, |args| test_args(tracker, args, &state));
+    let first = out.len();
     decide(tracker, truth, state, out);
+    let operands = &call.args()[..call.args().len().saturating_sub(usize::from(name == "["))];
+    match operands {
+        _ if call.pinned => {}
+        [flag, word] if flag.text == "-d" => note_tested_dir(&mut out[first..], word.span, Status::SUCCESS),
+        [not, flag, word] if not.text == "!" && flag.text == "-d" => {
+            note_tested_dir(&mut out[first..], word.span, Status::Failure)
+        }
+        _ => {}
+    }
 }
 
 /// Notes that a test looks at the status of the cd that has just failed.

@@ -2,6 +2,7 @@
 
 mod files;
 mod git;
+mod misses;
 mod other;
 mod pure;
 mod touches;

@@ -3,7 +3,7 @@
 use super::is_file_operation;
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::Invocation;
-use crate::analysis::shell::{Change, Doubts, LastLink, Loss, State, States, Status};
+use crate::analysis::shell::{Change, Doubts, Found, LastLink, Loss, State, States, Status};
 use crate::analysis::tracker::{Odds, Tracker};
 use crate::api::Via;
 use crate::base::path_text::dirname;
@@ -23,7 +23,7 @@ pub(in crate::analysis) fn other_program(
     out: &mut States,
 ) {
     tracker.print(&mut state, None);
-    let mut reads_missing = false;
+    let mut missing = Vec::new();
     for path in &usage.paths {
         let base =
             if let Base::Moved(moves) = path.base { dirs.get(moves).and_then(Option::as_ref) } else { None };
@@ -32,17 +32,19 @@ pub(in crate::analysis) fn other_program(
         } else if path.via == Via::Write && usage.effect == Effect::Listed {
             may_write(tracker, (path, base), &mut state);
         } else if matches!(name, "ls" | "cat" | "stat") && path.via == Via::Read {
-            reads_missing |= path.path.is_some_and(|path| tracker.find(&state, path).is_missing());
+            missing.extend(path.path.map(|path| tracker.find(&state, path)).filter(Found::is_missing));
         }
     }
     if usage.effect == Effect::Unknown || is_file_operation(name) {
         state.disk.unsettle();
     }
-    if reads_missing {
-        out.extend([state.clone().with(Status::Failure), state.unexpected().with(Status::SUCCESS)]);
-    } else {
-        tracker.conclude(Odds::CanFail, state, out);
+    if missing.is_empty() {
+        return tracker.conclude(Odds::CanFail, state, out);
     }
+    out.push(state.clone().with(Status::Failure));
+    // If it succeeds after all, what it looked for is there.
+    missing.iter().for_each(|found| tracker.change(&mut state, &found.path, Change::Unknown, Doubts::Kept));
+    out.push(state.unexpected().with(Status::SUCCESS));
 }
 
 fn may_remove(
@@ -67,7 +69,7 @@ fn may_remove(
         !arg.is_single() && arg.text.starts_with(HOLE)
             || (arg.text.starts_with('-') && arg.text.contains(['r', 'R', 'd', HOLE]))
     };
-    let takes_dirs = name != "rm" || call.args().iter().any(is_recursive);
+    let takes_dirs = !usage.spares_dirs && (name != "rm" || call.args().iter().any(is_recursive));
     let loss = if takes_dirs { Loss::FilesAndDirs } else { Loss::Files };
     tracker.spend(state.disk.size() / 4);
     let Some(path) = path else { return state.disk.doubt_everywhere(loss) };

@@ -1,6 +1,7 @@
 //! The paths that a program reads and writes, each resolved in the directory that it runs in.
 
 use super::git::checkout_of;
+use super::misses;
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Sink, State};
@@ -33,6 +34,10 @@ pub(in crate::analysis) fn touch_all(
         if let Some(dir) = &to {
             tracker.trace.enter(dir, Via::Flag);
         }
+        if let Some((text, word)) = step.dir.zip(call.argv.get(step.args.end - 1)) {
+            let usage = PathUse::new(step.dir, None, Via::Flag, Base::Moved(0));
+            misses::note_path(tracker, state, from.as_ref(), &usage, text, word);
+        }
         note_flag(tracker, call, step, from, to.as_ref());
         dirs.push(to);
     }
@@ -48,6 +53,7 @@ pub(in crate::analysis) fn touch_all(
         };
         touch(tracker, state, base.as_ref(), path, path.arg.and_then(|index| call.argv.get(index)));
     }
+    usage.tasks.iter().for_each(|task| misses::note_task(tracker, state, last.as_ref(), task));
     if let (Some(dir), Some(disk)) = (&last, tracker.machine.disk) {
         for member in &usage.members {
             if tracker.spend(limits::STEPS / 64) {
@@ -75,15 +81,25 @@ fn touch(
         return;
     };
     // Of a pattern, or a path that is known in part, the directory that leads it still counts.
-    let vague = text.find(|letter| {
-        letter == HOLE || (word.is_some_and(|word| word.is_pattern) && "*?[".contains(letter))
+    let vague = text.char_indices().find(|&(at, letter)| match letter {
+        HOLE => true,
+        _ if !word.is_some_and(|word| word.is_pattern) => false,
+        // A route such as `app/[id]` matches nothing, and is then taken as it stands.
+        '[' => {
+            !is_there(tracker, state, base, &text[..text[at..].find('/').map_or(text.len(), |end| at + end)])
+        }
+        _ => "*?".contains(letter),
     });
+    let vague = vague.map(|(at, _)| at);
     let text = match vague {
         Some(vague) => &text[..text[..vague].rfind('/').map_or(0, |slash| slash + 1)],
         None => text,
     };
     if text.is_empty() || text.starts_with("/dev/") || text.contains('\n') {
         return;
+    }
+    if let Some(word) = word {
+        misses::note_path(tracker, state, base, usage, text, word);
     }
     let Some(path) = tracker.place(state, base, text) else { return };
     if !tracker.spend(TOUCH_STEPS) {
@@ -115,6 +131,10 @@ fn touch(
         from_glob: word.is_some_and(|word| word.from_glob),
         printed,
     });
+}
+
+fn is_there(tracker: &mut Tracker, state: &State, base: Option<&ShellPath>, path: &str) -> bool {
+    tracker.place(state, base, path).is_some_and(|path| tracker.find(state, path.as_str()).exists())
 }
 
 fn note_flag(

@@ -26,6 +26,8 @@ pub(in crate::analysis) struct Arg<'w> {
     pub parameter: Option<&'w str>,
     /// Its word took in the working directory, as `$PWD` does.
     pub follows_cwd: bool,
+    /// Its only holes are where `xargs` or `find` puts what it reads.
+    pub holds_input: bool,
     /// The value, where this is `name=(...)` for a builtin such as `declare`.
     pub array: Option<Value>,
 }
@@ -81,7 +83,12 @@ impl<'w> Arg<'w> {
             return self.clone();
         }
         let certainty = if self.is_single() { Certainty::Single } else { Certainty::Several };
-        Self { text: self.text.replace(placeholder, "\0").into(), certainty, ..self.clone() }
+        Self {
+            text: self.text.replace(placeholder, "\0").into(),
+            certainty,
+            holds_input: self.known().is_some(),
+            ..self.clone()
+        }
     }
 
     /// The positional parameters, as `"$@"` gives them.

@@ -123,7 +123,10 @@ impl Expander<'_, '_> {
     fn checked(&mut self, value: Value, state: &mut State) -> Option<Text> {
         match value {
             Value::Unset if state.options.nounset => leave(self.tracker, state, Flow::Exit),
-            Value::Unknown if state.options.nounset => may_leave(self.tracker, state, Flow::Exit, Risk::Real),
+            // A script in strict mode is taken to have been given the variables that it uses.
+            Value::Unknown if state.options.nounset && !state.options.errexit => {
+                may_leave(self.tracker, state, Flow::Exit, Risk::Real)
+            }
             Value::Unset => return Some("".into()),
             Value::Text(text) => return Some(text),
             _ => {}

@@ -47,7 +47,11 @@ impl Interpreter<'_, '_> {
             Kind::Case { subject, arms } => self.case(subject, arms, state, out),
             Kind::Test(condition) => {
                 let truth = builtins::condition(&mut self.expander(), condition, &mut state);
+                let first = out.len();
                 builtins::decide(self.tracker, truth, state, out);
+                if let Some((word, status)) = builtins::tested_dir(condition) {
+                    builtins::note_tested_dir(&mut out[first..], word, status);
+                }
             }
             Kind::Arithmetic(expression) => {
                 let value = self.expander().arithmetic_command(expression, &mut state);
@@ -82,10 +86,12 @@ impl Interpreter<'_, '_> {
     }
 
     fn branch(&mut self, branches: &[(Block, Block)], otherwise: &Block, state: State, out: &mut States) {
-        let mut undecided = vec![state];
+        let (mut undecided, before) = (vec![state], self.tracker.activity());
         for (condition, body) in branches {
             for state in std::mem::take(&mut undecided) {
-                for state in self.tested(condition, state) {
+                let tested = self.tested(condition, state);
+                self.tracker.scope.hedged |= self.tracker.activity().open_tests != before.open_tests;
+                for state in tested {
                     match (state.is_running(), state.status.is_success()) {
                         (false, _) => out.push(state),
                         (true, true) => out.extend(self.block(body, state)),
@@ -112,6 +118,7 @@ impl Interpreter<'_, '_> {
                     out.push(state);
                     continue;
                 }
+                self.tracker.scope.hedged |= matches.is_none();
                 if matches != Some(false) {
                     entering.push(state.clone());
                 }

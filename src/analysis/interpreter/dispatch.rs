@@ -17,6 +17,15 @@ enum Class {
     Unmodelled,
 }
 
+/// Whether a name is that of a builtin which can change what is followed of the shell.
+pub(super) fn changes_shell(name: &str) -> bool {
+    let inert = [
+        "pwd", "echo", "printf", ":", "true", "false", "test", "[", "local", "shift", "return", "break",
+        "continue",
+    ];
+    !matches!(class(name, Flavor::Zsh), None | Some(Class::Harmless)) && !inert.contains(&name)
+}
+
 fn class(name: &str, shell: Flavor) -> Option<Class> {
     Some(match name {
         "cd" | "pushd" | "popd" | "dirs" | "pwd" | "echo" | "printf" | ":" | "true" | "false" | "test"
@@ -65,6 +74,9 @@ impl Interpreter<'_, '_> {
             self.tracker.scope.displaced && state.cwd.is_none();
         refuse_unmatched(self.tracker, call.argv, &mut state);
         if !state.is_running() {
+            if name == "cd" {
+                builtins::refused_cd(self.tracker, call, &state);
+            }
             return out.push(state);
         }
         if !matches!(name, "exit" | "return" | "eval" | "source" | ".") {
@@ -78,6 +90,10 @@ impl Interpreter<'_, '_> {
         }
         match class {
             Class::Modelled => self.builtin(name, call, state, out),
+            Class::Harmless if name == "type" => {
+                self.tracker.note_open_test();
+                self.tracker.harmless(state, out)
+            }
             Class::Harmless => self.tracker.harmless(state, out),
             Class::Unmodelled => self.tracker.unmodelled(state, NOT_MODELLED, out),
         }
@@ -122,6 +138,7 @@ impl Interpreter<'_, '_> {
             "command"
                 if call.args().first().is_some_and(|flag| matches!(flag.known(), Some("-v" | "-V"))) =>
             {
+                self.tracker.note_open_test();
                 self.tracker.harmless(state, out)
             }
             "alias" if self.tracker.scope.shell == Flavor::Bash && !self.tracker.is_persistent() => {
@@ -131,7 +148,10 @@ impl Interpreter<'_, '_> {
                 self.tracker.harmless(state, out)
             }
             "alias" | "hash" | "jobs" if is_query(&["-l", "-p", "-r"]) => self.tracker.harmless(state, out),
-            _ => self.tracker.unmodelled(state, NOT_MODELLED, out),
+            _ => {
+                self.tracker.may_have_defined |= name == "alias";
+                self.tracker.unmodelled(state, NOT_MODELLED, out)
+            }
         }
     }
 

@@ -66,8 +66,10 @@ impl Interpreter<'_, '_> {
         mut states: States,
     ) -> States {
         let last_or = pipelines.iter().rposition(|pipeline| pipeline.next.kind == Operator::Or);
+        let before = self.tracker.activity();
         for index in range {
             let (pipeline, alone) = (&pipelines[index], states.len() == 1);
+            let hedged = self.tracker.activity().open_tests != before.open_tests;
             let mut next = States::with_capacity(states.len() + 1);
             for mut state in states {
                 if !is_reached(pipelines, index, &state) {
@@ -87,11 +89,15 @@ impl Interpreter<'_, '_> {
                         scope.errexit_ignored |= errexit_ignored;
                         scope.guarded |= pipeline.negated || last_or.is_some_and(|or| index <= or);
                         scope.inevitable &= alone;
+                        scope.hedged |= hedged;
                     },
                     |this| this.pipeline(pipeline, state, &mut next),
                 );
             }
             self.tracker.settle(&mut next);
+            if self.tracker.trace.exhausted && self.tracker.is_outermost() {
+                self.tracker.trace.costly.get_or_insert(pipeline.span);
+            }
             states = next;
         }
         states
@@ -123,6 +129,10 @@ impl Interpreter<'_, '_> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, state: State, out: &mut States) {
+        if self.tracker.pass.skips == Some(pipeline.span) {
+            self.tracker.scope.span = pipeline.span;
+            return self.tracker.unmodelled(state, "the command is too complex to follow", out);
+        }
         let first = out.len();
         let is_checked = match &pipeline.stages[..] {
             [command] => {

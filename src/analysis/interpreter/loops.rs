@@ -7,6 +7,8 @@ use crate::analysis::tracker::Likeness;
 use crate::base::limits;
 use crate::syntax::{Block, ForHead, Word};
 
+const MOST_EXITS_TOLD_APART: usize = 16;
+
 impl Interpreter<'_, '_> {
     pub(super) fn while_loop(
         &mut self,
@@ -79,6 +81,10 @@ impl Interpreter<'_, '_> {
                 self.tracker.set(state, name, Value::of(*value));
             }
             states = self.turn(body, states, &mut left);
+            // A loop that retries can be left at every turn. Which one that was seldom matters.
+            if values.len() > MOST_EXITS_TOLD_APART {
+                left.iter_mut().for_each(|state| self.tracker.set(state, name, Value::SomeText));
+            }
             self.tracker.settle(&mut left);
         }
         out.extend(left.into_iter().chain(states));

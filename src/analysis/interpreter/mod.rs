@@ -1,5 +1,6 @@
 //! Control flow: which commands run, in which process, and from which states.
 
+mod carried;
 mod compound;
 mod dispatch;
 mod lists;
@@ -12,13 +13,15 @@ mod simple;
 mod substitutions;
 mod wrappers;
 
+use std::rc::Rc;
+
 use super::expand::Expander;
 use super::machine::Machine;
 use super::shell::{Dir, Found, Scope, Sink, Stack, State, Value};
 use super::trace::{Flavor, Trace};
-use super::tracker::Tracker;
+use super::tracker::{Pass, Tracker};
 use crate::api::{Shell, Via};
-use crate::base::{RealPath, ShellPath, Span};
+use crate::base::{RealPath, ShellPath, Span, limits};
 use crate::syntax::Script;
 pub(crate) use wrappers::program_of;
 
@@ -26,17 +29,41 @@ struct Interpreter<'t, 'm> {
     tracker: &'t mut Tracker<'m>,
 }
 
-/// Follows `script`, which is the whole of a command at `span`, from `cwd`.
-pub(crate) fn follow(script: &Script, span: Span, cwd: &ShellPath, machine: Machine) -> Trace {
+/// Follows `script`, which is the whole of the command `source`, from `cwd`.
+pub(crate) fn follow(script: &Script, source: &str, cwd: &ShellPath, machine: Machine) -> Trace {
+    let walk = |pass| walk(script, source, cwd, machine, pass);
+    let mut trace = walk(Pass { steps: limits::STEPS, presumes: false, skips: None });
+    let again = Pass { steps: limits::STEPS / 4, presumes: false, skips: trace.costly };
+    if trace.costly.is_some() {
+        let without = walk(again);
+        if !without.exhausted {
+            let exhausted = std::mem::replace(&mut trace, without);
+            trace.add_touches_of(exhausted);
+        }
+    }
+    if trace.has_gap && !trace.exhausted {
+        trace.add_touches_of(walk(Pass { presumes: true, ..again }));
+    }
+    trace
+}
+
+fn walk(script: &Script, source: &str, cwd: &ShellPath, machine: Machine, pass: Pass) -> Trace {
     let shell = if machine.shell == Shell::Zsh { Flavor::Zsh } else { Flavor::Bash };
-    let scope = Scope { inevitable: true, ..Scope::new(shell, span, Sink::Host) };
-    let mut tracker = Tracker::new(machine, scope, script.reads);
+    let scope = Scope { inevitable: true, ..Scope::new(shell, Span(0, source.len()), Sink::Host) };
+    let mut tracker = Tracker::new(machine, scope, script.reads, pass);
     tracker.trace.enter(cwd, Via::Cwd);
     let mut interpreter = Interpreter { tracker: &mut tracker };
-    let start = interpreter.start(cwd);
-    for end in interpreter.script(&script.body, start) {
-        interpreter.end(end);
+    let mut start = interpreter.start(cwd);
+    if let Some(earlier) = machine.shell_state {
+        interpreter.take_up(earlier, &mut start);
     }
+    let definitions = Rc::clone(&start.definitions);
+    let ends = interpreter.script(&script.body, start);
+    if let Some(earlier) = machine.shell_state {
+        interpreter.tracker.trace.shell_state =
+            Some(interpreter.left_behind(&ends, earlier, &definitions, source));
+    }
+    ends.into_iter().for_each(|end| interpreter.end(end));
     tracker.trace.discount_ambiguous();
     tracker.trace
 }

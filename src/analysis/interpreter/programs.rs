@@ -1,14 +1,14 @@
 //! Programs. None can move the shell; what matters is where they run, and what they do to the disk.
 
 use super::Interpreter;
+use super::shells::flavor_of;
 use crate::analysis::effects;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::{Invocation, Stdin};
-use crate::analysis::shell::{Loss, State, States, Status};
-use crate::analysis::trace::Flavor;
+use crate::analysis::shell::{Loss, Sink, State, States, Status};
 use crate::analysis::tracker::{Odds, bulk};
 use crate::base::path_text::{dirname, file_name};
-use crate::programs::{self, Call};
+use crate::programs::{self, Call, Effect, setup};
 
 impl Interpreter<'_, '_> {
     pub(super) fn external(&mut self, call: Invocation, mut state: State, out: &mut States) {
@@ -34,14 +34,21 @@ impl Interpreter<'_, '_> {
             && !state.lost
             && call.argv.iter().any(|arg| arg.is_pattern && arg.known().is_some())
         {
-            return self.tracker.conclude(Odds::Fails, state, out);
+            // What it was meant for still has its instructions loaded.
+            self.tracker.trace.has_gap = true;
+            if !self.tracker.pass.presumes {
+                return self.tracker.conclude(Odds::Fails, state, out);
+            }
         }
-        let shell = match name {
-            "bash" => Some(Flavor::Bash),
-            "zsh" => Some(Flavor::Zsh),
-            "sh" | "dash" => Some(Flavor::Sh),
-            _ => None,
-        };
+        if self.tracker.scope.stdout == Sink::Substitution
+            && setup::is_printer(&call.argv[0].text, call.args().first().and_then(Arg::known))
+        {
+            self.tracker.setup_printers.push(self.tracker.scope.span);
+        }
+        if name == "which" {
+            self.tracker.note_open_test();
+        }
+        let shell = flavor_of(name);
         if !state.lost
             && (shell.is_some_and(|shell| self.child_shell(shell, call, &state, out))
                 || (is_on_path(&state) && effects::pure(self.tracker, name, call, &mut state, out)))
@@ -59,6 +66,12 @@ impl Interpreter<'_, '_> {
         let dirs = effects::touch_all(self.tracker, call, &usage, &state);
         if state.lost {
             return out.extend([state.clone().with(Status::SUCCESS), state.with(Status::Failure)]);
+        }
+        if usage.effect == Effect::Unknown && self.tracker.machine.disk.is_some() {
+            self.tracker.trace.run(self.tracker.scope.span, call.name(), state.dir()).may_create = true;
+        }
+        if let Some(inner) = usage.inner.and_then(|start| call.from(start)) {
+            self.shell_under_runner(inner, dirs.last().and_then(Option::as_ref), &state);
         }
         if usage.removes_untracked {
             state.disk.doubt_everywhere(Loss::FilesAndDirs);

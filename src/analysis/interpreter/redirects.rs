@@ -45,10 +45,21 @@ impl Interpreter<'_, '_> {
                 _ => {}
             }
         }
+        let was_hushed = self.tracker.scope.hushed;
         self.tracker.scope.stdout = stdout;
+        self.tracker.scope.hushed |= discards_errors(redirects);
         body(self, state, stdin.as_deref().map_or(Stdin::Unknown, Stdin::Text), out);
-        self.tracker.scope.stdout = outer;
+        (self.tracker.scope.stdout, self.tracker.scope.hushed) = (outer, was_hushed);
     }
+}
+
+fn discards_errors(redirects: &[Redirect]) -> bool {
+    let goes = |fd: Descriptor, target: &str| {
+        redirects.iter().any(|it| it.fd == fd && it.target.word().and_then(Word::bare) == Some(target))
+    };
+    goes(Descriptor::Number(2), "/dev/null")
+        || goes(Descriptor::Outputs, "/dev/null")
+        || (goes(Descriptor::Number(1), "/dev/null") && goes(Descriptor::Number(2), "1"))
 }
 
 fn open(

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use crate::analysis::effects;
-use crate::analysis::expand::Arg;
+use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Flow, Scope, State, States, Status, Value};
 use crate::analysis::trace::{Flavor, Opening};
@@ -12,6 +12,7 @@ use crate::analysis::tracker::{Odds, Tracker};
 use crate::api::Via;
 use crate::base::path_text::{dirname, file_name};
 use crate::base::{FileKind, limits};
+use crate::programs::setup;
 
 impl Interpreter<'_, '_> {
     /// Follows `text` in the current shell.
@@ -28,6 +29,7 @@ impl Interpreter<'_, '_> {
                 out.extend(self.within(|_| {}, |this| this.script(&script.body, state)));
             }
             Err(why) => {
+                self.tracker.may_have_defined = true;
                 self.tracker.trace.run_unseen(self.tracker.scope.span, why);
                 self.tracker.unmodelled(state, why, out);
             }
@@ -35,6 +37,11 @@ impl Interpreter<'_, '_> {
     }
 
     pub(super) fn eval(&mut self, call: Invocation, state: State, out: &mut States) {
+        if let [script] = call.args()
+            && is_printed_setup(self.tracker, script)
+        {
+            return self.set_up(state, out);
+        }
         if let ([script], false) = (call.args(), call.pinned) {
             self.tracker.trace.openings.insert((self.tracker.scope.span, Opening::Eval(script.span)));
         }
@@ -49,38 +56,53 @@ impl Interpreter<'_, '_> {
 
     pub(super) fn source(&mut self, call: Invocation, mut state: State, out: &mut States) {
         const UNSEEN: &str = "the sourced file cannot be followed";
-        let [file] = call.args() else { return self.tracker.unmodelled(state, UNSEEN, out) };
+        let Some(file) = call.args().first() else { return self.tracker.unmodelled(state, UNSEEN, out) };
         effects::touch_word(self.tracker, &state, file, Via::Read);
         let found = file.known().map(|path| self.tracker.find(&state, path));
+        let is_missing = found.as_ref().is_some_and(|found| found.is_missing());
+        // A name with no slash is looked for on PATH too.
+        if is_missing && file.text.contains('/') && self.tracker.scope.shell != Flavor::Sh {
+            return out.push(state.with(Status::Failure));
+        }
         if is_activate(self.tracker, file, &state) {
             for name in ["PATH", "PS1", "VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "PYTHONHOME"] {
                 self.tracker.set(&mut state, name, Value::Unknown);
             }
-            return match found.is_some_and(|found| found.is_missing()) {
-                true => out.push(state.with(Status::Code(1))),
-                false => self.tracker.conclude(Odds::CanFail, state, out),
-            };
+            return self.tracker.conclude(if is_missing { Odds::Fails } else { Odds::CanFail }, state, out);
         }
-        // A name with no slash is looked for on PATH first.
-        let found = found.filter(|found| file.text.contains('/') && found.firm);
-        if found.as_ref().is_some_and(|found| found.is_missing()) && self.tracker.scope.shell != Flavor::Sh {
-            return out.push(state.with(Status::Failure));
+        if setup::is_file(&file.text) {
+            return self.set_up(state, out);
         }
         let readable = found.filter(|found| {
-            found.kind == FileKind::File && !state.disk.unsettled && state.disk.is_original(&found.path)
+            let is_as_on_disk = found.firm && !state.disk.unsettled && state.disk.is_original(&found.path);
+            found.kind == FileKind::File && is_as_on_disk && call.args().len() == 1
         });
         let text = readable
             .and_then(|found| self.tracker.machine.disk?.bytes(&found.path, limits::FILE_BYTES))
             // The shell reads the bytes as they are, so nothing here may tidy them.
             .and_then(|bytes| String::from_utf8(bytes.to_vec()).ok())
             .filter(|text| !text.contains('\0'));
-        let Some(text) = text else { return self.tracker.unmodelled(state, UNSEEN, out) };
+        let Some(text) = text else {
+            if setup::is_dotenv(&file.text) {
+                return self.set_up(state, out);
+            }
+            self.tracker.may_have_defined = true;
+            return self.tracker.unmodelled(state, UNSEEN, out);
+        };
         self.tracker.trace.has_read_file = true;
         let first = out.len();
         self.within(|scope| scope.can_return = true, |this| this.inline(Some(&text), UNSEEN, state, out));
         for state in out[first..].iter_mut().filter(|state| state.flow == Flow::Return) {
             state.flow = Flow::Onward;
         }
+    }
+
+    /// Finishes well-known set-up. It may set any ordinary variable, and may have a hook run at each cd.
+    fn set_up(&mut self, mut state: State, out: &mut States) {
+        self.tracker.spend(state.variables.size() / 4);
+        state.variables_mut().forget_ordinary();
+        (state.options.traces, state.last_cd) = (true, None);
+        self.tracker.harmless(state, out);
     }
 
     /// The states after the EXIT trap, if there is one, has run.
@@ -101,6 +123,15 @@ impl Interpreter<'_, '_> {
         );
         ends.into_iter().map(|end| if end.is_running() { end.with(status) } else { end }).collect()
     }
+}
+
+/// Whether a word is all the output of one command that prints well-known set-up.
+fn is_printed_setup(tracker: &Tracker, word: &Arg) -> bool {
+    let mut inside =
+        tracker.trace.runs.keys().map(|(span, _)| *span).filter(|span| word.span.contains(*span));
+    word.text.chars().eq([HOLE])
+        && inside.next().is_some_and(|only| tracker.setup_printers.contains(&only))
+        && inside.next().is_none()
 }
 
 /// Whether `file` is the script that activates a Python virtualenv.

@@ -1,13 +1,16 @@
 //! Child shells: `bash -c`, `sh -c`, and a shell that reads a heredoc.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::Interpreter;
+use super::programs::well_known_name;
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::{Invocation, Stdin};
-use crate::analysis::shell::{Dir, Options, Scope, State, States, Status, Text, Value};
+use crate::analysis::shell::{Dir, Found, Options, Scope, State, States, Status, Text, Value};
 use crate::analysis::trace::{Flavor, Opening};
 use crate::analysis::tracker::{Odds, Tracker};
+use crate::base::ShellPath;
 
 const UNSEEN: &str = "the script given to this shell cannot be followed";
 /// Variables that make a shell run something, or set options, before its script.
@@ -21,7 +24,7 @@ const BASH_SIGNS: &str = "[[ [^ =( &> <<< $' |& += ..}";
 struct Launch<'c> {
     options: Options,
     /// The script, if it is known and every flag is modelled.
-    script: Option<&'c str>,
+    script: Option<Cow<'c, str>>,
     /// The positional parameters, if their number is known.
     arguments: Option<&'c [Arg<'c>]>,
     opening: Option<Opening>,
@@ -54,7 +57,8 @@ fn launch(shell: Flavor, call: Invocation) -> Option<Launch> {
     match (args, call.stdin) {
         _ if !is_modelled => {}
         ([script, rest @ ..], _) if is_inline => {
-            launch.script = script.known();
+            launch.script =
+                script.known().map(Cow::from).or_else(|| with_input_as_variable(script).map(Cow::from));
             // The first of the rest is `$0`.
             launch.arguments = rest.iter().all(Arg::is_single).then(|| rest.get(1..).unwrap_or_default());
             launch.opening = if script.is_single() { opening(Some(script.span)) } else { None };
@@ -62,8 +66,9 @@ fn launch(shell: Flavor, call: Invocation) -> Option<Launch> {
         ([file, ..], _) if !reads_stdin => return file.text.starts_with("/dev/").then_some(launch),
         (rest, Stdin::Text(text)) => {
             // These would read the script's own next lines.
-            launch.script =
-                Some(text).filter(|text| !text.contains(HOLE) && !has_word(text, "read mapfile readarray"));
+            launch.script = Some(text)
+                .filter(|text| !text.contains(HOLE) && !has_word(text, "read mapfile readarray"))
+                .map(Cow::from);
             launch.arguments = Some(rest);
             launch.opening = opening(None);
         }
@@ -72,7 +77,48 @@ fn launch(shell: Flavor, call: Invocation) -> Option<Launch> {
     Some(launch)
 }
 
+/// A script into which `xargs` or `find` puts what it reads, which is taken to be a plain name.
+fn with_input_as_variable(script: &Arg) -> Option<String> {
+    // In single quotes, after a backslash or in a heredoc, a variable may stay as it is.
+    let is_plain = script.holds_input && !script.text.contains(['\'', '\\']) && !script.text.contains("<<");
+    is_plain.then(|| script.text.replace(HOLE, "${whither_input}"))
+}
+
+pub(super) fn flavor_of(program: &str) -> Option<Flavor> {
+    match program {
+        "bash" => Some(Flavor::Bash),
+        "zsh" => Some(Flavor::Zsh),
+        "sh" | "dash" => Some(Flavor::Sh),
+        _ => None,
+    }
+}
+
 impl Interpreter<'_, '_> {
+    /// Follows an `sh -c` among a runner's arguments. The runner may start it anywhere, so its directories
+    /// are left to the probe, and its touches are presumed from `dir`.
+    pub(super) fn shell_under_runner(&mut self, words: Invocation, dir: Option<&ShellPath>, state: &State) {
+        let takes_script = |flags: &Arg| {
+            flags.text.starts_with('-') && !flags.text.starts_with("--") && flags.text.contains('c')
+        };
+        let found = words.argv.windows(3).enumerate().find_map(|(index, call)| {
+            let shell = flavor_of(well_known_name(call[0].known()?)).filter(|_| takes_script(&call[1]))?;
+            Some((shell, words.from(index)?))
+        });
+        let Some((shell, call)) = found else { return };
+        let span = self.tracker.scope.span;
+        if !self.tracker.pass.presumes {
+            let opening = launch(shell, call).and_then(|launch| launch.opening).filter(|_| !call.pinned);
+            self.tracker.trace.openings.extend(opening.map(|opening| (span, opening)));
+            self.tracker.trace.has_gap = true;
+            return self.tracker.trace.run_unseen(span, "this program may start its shell in any directory");
+        }
+        let Some(dir) = dir else { return };
+        let found = Some(self.tracker.find(state, dir.as_str())).filter(Found::exists);
+        let cwd = Some(Dir { logical: dir.clone(), physical: found.map(|found| found.path) });
+        let child = State { cwd, pwd: Value::of(Some(dir.as_str())), ..state.clone() };
+        self.child_shell(shell, call, &child, &mut States::new());
+    }
+
     /// Follows the script of a child shell. False if the call has none of its own.
     pub(super) fn child_shell(
         &mut self,
@@ -95,7 +141,7 @@ impl Interpreter<'_, '_> {
         let is_plain = |script: &&str| {
             !has_startup && !inherits_functions && (shell != Flavor::Sh || is_portable(script))
         };
-        let Some(script) = launch.script.filter(is_plain) else {
+        let Some(script) = launch.script.as_deref().filter(is_plain) else {
             let mut state = state.clone();
             self.tracker.trace.run_unseen(span, UNSEEN);
             self.tracker.trace.observe(state.idle_cd);
@@ -105,8 +151,9 @@ impl Interpreter<'_, '_> {
             return true;
         };
         self.apart(state.clone(), out, |this, parent| {
-            let Scope { guarded, displaced, stdout, .. } = this.tracker.scope;
-            this.tracker.scope = Scope { guarded, displaced, ..Scope::new(shell, span, stdout) };
+            let Scope { guarded, hedged, hushed, displaced, stdout, .. } = this.tracker.scope;
+            this.tracker.scope =
+                Scope { guarded, hedged, hushed, displaced, ..Scope::new(shell, span, stdout) };
             let child = State {
                 options: launch.options,
                 arguments: launch.arguments.and_then(Arg::values),

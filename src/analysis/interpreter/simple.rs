@@ -8,6 +8,7 @@ use crate::analysis::expand::{Arg, refuse_unmatched};
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Flow, State, States, Status, Text, Value, Variable};
 use crate::analysis::trace::Flavor;
+use crate::programs::setup;
 use crate::syntax::{Assignment, Command, Redirect, Simple};
 
 /// How a command's name is looked up.
@@ -142,7 +143,7 @@ impl Interpreter<'_, '_> {
             return self.external(call, state, out);
         }
         let Some(name) = call.name() else {
-            if call.argv[0].is_surely_a_path() {
+            if call.argv[0].is_surely_a_path() || self.tracker.pass.presumes {
                 return self.external(call, state, out);
             }
             self.tracker.trace.run(span, None, state.dir());
@@ -158,6 +159,19 @@ impl Interpreter<'_, '_> {
             self.tracker.trace.run(span, Some(name), state.dir()).redefined = true;
             refuse_unmatched(self.tracker, call.argv, &mut state);
             return self.call(&function.0, call.args(), state, out);
+        }
+        let is_opaque = self.tracker.machine.is_opaque(name);
+        // A pass that presumes takes the user's own `cd` for the usual one.
+        if lookup == Lookup::FunctionsFirst
+            && (is_opaque || setup::is_jumper(name))
+            && !self.tracker.pass.presumes
+        {
+            self.tracker.trace.run(span, Some(name), state.dir()).redefined = true;
+            return self.tracker.unmodelled(
+                state,
+                "this is a function or an alias that can move the shell",
+                out,
+            );
         }
         self.builtin_or_external(name, call, state, out);
     }

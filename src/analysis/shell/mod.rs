@@ -9,5 +9,5 @@ mod variables;
 pub(super) use found::{Found, LastLink};
 pub(super) use overlay::{Change, Doubts, Loss, Overlay};
 pub(super) use scope::{Scope, Sink};
-pub(super) use state::{Dir, Flow, Function, Options, Stack, State, States, Status};
-pub(super) use variables::{Text, Value, Variable, is_volatile};
+pub(super) use state::{Definitions, Dir, Flow, Function, Options, Stack, State, States, Status};
+pub(super) use variables::{STEERING, Text, Value, Variable, is_volatile};

@@ -13,6 +13,10 @@ pub(in crate::analysis) struct Scope {
     pub errexit_ignored: bool,
     /// A test or an `||` is waiting for a failure.
     pub guarded: bool,
+    /// It runs only after a test whose result is not known.
+    pub hedged: bool,
+    /// Its errors are thrown away, so it may be only looking.
+    pub hushed: bool,
     /// The command runs, in one way, on every path.
     pub inevitable: bool,
     /// A wrapper has moved the program away from the shell's directory.
@@ -35,12 +39,15 @@ pub(in crate::analysis) enum Sink {
 impl Scope {
     /// The scope at the top of a new shell.
     pub fn new(shell: Flavor, span: Span, stdout: Sink) -> Self {
-        let (errexit_ignored, guarded, inevitable, displaced, can_return) = Default::default();
+        let (errexit_ignored, guarded, hedged, hushed, inevitable, displaced, can_return) =
+            Default::default();
         Self {
             shell,
             span,
             errexit_ignored,
             guarded,
+            hedged,
+            hushed,
             inevitable,
             displaced,
             stdout,

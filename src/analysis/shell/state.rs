@@ -18,6 +18,8 @@ pub(in crate::analysis) struct State {
     pub expected: bool,
     /// The last cd to fail, while the shell is where that failure left it.
     pub failed_cd: Option<CdId>,
+    /// The words that a test has found to be directories, since the last assignment or move.
+    pub tested_dirs: Vec<Span>,
     pub status: Status,
     pub flow: Flow,
     /// Code that is not modelled has run in this shell. Any name may now mean anything.
@@ -238,6 +240,7 @@ impl State {
     pub fn absorb(&mut self, other: &Self) {
         self.expected |= other.expected;
         self.failed_cd = self.failed_cd.or(other.failed_cd);
+        self.tested_dirs.retain(|word| other.tested_dirs.contains(word));
     }
 
     /// Keeps only what also holds in a near state.

@@ -5,6 +5,9 @@ use std::rc::Rc;
 
 pub(in crate::analysis) type Text = Rc<str>;
 
+/// The variables that change what a cd or a word means, and of which the analysis assumes something.
+pub(in crate::analysis) const STEERING: [&str; 4] = ["HOME", "CDPATH", "IFS", "GLOBIGNORE"];
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(in crate::analysis) enum Value {
     /// Nothing is known, not even whether it is set.
@@ -76,6 +79,19 @@ impl Variables {
 
     pub fn get(&self, name: &str) -> Option<&Variable> {
         self.named.get(name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Text, &Variable)> {
+        self.named.iter()
+    }
+
+    /// Forgets the values that set-up may replace: all but those that steer the shell.
+    pub fn forget_ordinary(&mut self) {
+        for (_, variable) in
+            self.named.iter_mut().filter(|(name, it)| !it.readonly && !STEERING.contains(&&***name))
+        {
+            variable.value.join(&Value::Unknown);
+        }
     }
 
     pub fn value(&self, name: &str) -> Value {
@@ -165,5 +181,9 @@ pub(in crate::analysis) fn is_volatile(name: &str) -> bool {
         "HISTCMD",
         "GROUPS",
     ];
-    names.contains(&name) || name.starts_with("EPOCH") || (name.starts_with("BASH") && name != "BASH_ENV")
+    let of_bash = "ALIASES ARGC ARGV ARGV0 CMDS COMMAND COMPAT EXECUTION_STRING LINENO LOADABLES_PATH MONOSECONDS \
+        REMATCH SOURCE SUBSHELL TRAPSIG VERSINFO VERSION XTRACEFD";
+    names.contains(&name)
+        || ["EPOCHSECONDS", "EPOCHREALTIME", "BASH", "BASHPID", "BASHOPTS"].contains(&name)
+        || name.strip_prefix("BASH_").is_some_and(|rest| of_bash.split(' ').any(|own| own == rest))
 }

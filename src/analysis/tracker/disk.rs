@@ -77,6 +77,7 @@ impl Tracker<'_> {
             dir.physical.is_some_and(|physical| found.kind != FileKind::Dir || found.path != physical);
         if was_replaced {
             self.trace.doubt(self.scope.span, "this moves or removes the directory that the shell is in");
+            self.removes_own_dir = true;
             state.cwd = None;
         }
     }

@@ -37,10 +37,27 @@ pub(super) struct Tracker<'m> {
     pub abandoned: States,
     /// How the last substitution can end, and whether it is expected to.
     pub substitution_ends: Vec<(Status, bool)>,
+    /// The commands that print well-known set-up.
+    pub setup_printers: Vec<Span>,
+    /// Code that could not be seen may have defined functions or aliases.
+    pub may_have_defined: bool,
+    /// The shell's own directory is removed or moved on some way through the command.
+    pub removes_own_dir: bool,
+    pub pass: Pass,
     activity: Activity,
     depth: usize,
     /// Each string is parsed once, so that the functions in it are the same in every state.
     scripts: BTreeMap<(Span, Text), Result<Rc<Script>, Doubt>>,
+}
+
+/// One walk through the command.
+#[derive(Clone, Copy)]
+pub(super) struct Pass {
+    pub steps: usize,
+    /// Code that cannot be followed is taken to change nothing. Only the touches of such a pass count.
+    pub presumes: bool,
+    /// A pipeline that is not to be followed.
+    pub skips: Option<Span>,
 }
 
 /// Running counts. Comparing two tells what was done between them.
@@ -50,6 +67,8 @@ pub(super) struct Activity {
     pub side_effects: usize,
     /// The times that a word took in the working directory.
     pub cwd_reads: usize,
+    /// The tests whose result is not known.
+    pub open_tests: usize,
 }
 
 /// How an operation on the disk can go, from best to worst.
@@ -64,10 +83,10 @@ pub(super) enum Odds {
 }
 
 impl<'m> Tracker<'m> {
-    pub fn new(machine: Machine<'m>, scope: Scope, reads: Reads) -> Self {
+    pub fn new(machine: Machine<'m>, scope: Scope, reads: Reads, pass: Pass) -> Self {
         Self {
             machine,
-            trace: Trace::default(),
+            trace: Trace { skipped: pass.skips, ..Trace::default() },
             scope,
             reads,
             knows_own_pid: false,
@@ -76,6 +95,10 @@ impl<'m> Tracker<'m> {
             glob_entries: 0,
             abandoned: States::new(),
             substitution_ends: Vec::new(),
+            setup_printers: Vec::new(),
+            may_have_defined: false,
+            removes_own_dir: false,
+            pass,
             activity: Activity::default(),
             depth: 0,
             scripts: BTreeMap::new(),
@@ -95,10 +118,19 @@ impl<'m> Tracker<'m> {
         self.activity.cwd_reads += 1;
     }
 
+    pub fn note_open_test(&mut self) {
+        self.activity.open_tests += 1;
+    }
+
+    /// Whether this is the command's own top level.
+    pub fn is_outermost(&self) -> bool {
+        self.depth == 0
+    }
+
     /// Spends `steps` of the budget. False once it is used up, when the caller should give up.
     pub fn spend(&mut self, steps: usize) -> bool {
         self.trace.steps = self.trace.steps.saturating_add(steps);
-        self.trace.exhausted |= self.trace.steps > limits::STEPS;
+        self.trace.exhausted |= self.trace.steps > self.pass.steps;
         !self.trace.exhausted
     }
 
@@ -122,6 +154,10 @@ impl<'m> Tracker<'m> {
 
     /// Gives up on a shell that has run something that is not modelled.
     pub fn lose(&mut self, state: &mut State, why: &'static str) {
+        self.trace.has_gap = true;
+        if self.pass.presumes {
+            return;
+        }
         if !state.lost {
             self.trace.doubt(self.scope.span, why);
         }

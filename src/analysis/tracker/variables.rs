@@ -59,6 +59,7 @@ impl Tracker<'_> {
 
     pub fn set(&mut self, state: &mut State, name: &str, value: Value) {
         self.note_side_effect();
+        state.tested_dirs.clear();
         let is_special = SPECIAL.contains(&name)
             || (name.starts_with("BASH") && is_volatile(name))
             || (self.is_zsh() && (SPECIAL_IN_ZSH.contains(&name) || name.ends_with("_functions")));
@@ -139,8 +140,11 @@ impl Tracker<'_> {
     }
 
     pub fn forget_all(&mut self, state: &mut State) {
-        self.spend(state.variables.size() / 4);
-        state.forget_variables();
+        self.trace.has_gap = true;
+        if !self.pass.presumes {
+            self.spend(state.variables.size() / 4);
+            state.forget_variables();
+        }
     }
 }
 

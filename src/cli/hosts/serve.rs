@@ -22,6 +22,9 @@ pub(in crate::cli) struct Args {
     /// How to learn a directory that cannot be predicted
     #[arg(long, value_enum, default_value_t)]
     unknown_dir: UnknownDir,
+    /// One shell runs all of a conversation's commands, so remember its variables, functions and options
+    #[arg(long)]
+    keeps_shell: bool,
     /// The most text that one reply may add. A file that does not fit is named [default: no limit]
     #[arg(long, value_name = "BYTES")]
     max_context: Option<usize>,
@@ -32,7 +35,7 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     memory: bool,
     /// Read the payloads of whither's own adapter for this host, and take its limits
-    #[arg(long, value_parser = super::host_parser(), conflicts_with_all = ["unknown_dir", "max_context", "max_output"])]
+    #[arg(long, value_parser = super::host_parser(), conflicts_with_all = ["unknown_dir", "keeps_shell", "max_context", "max_output"])]
     host: Option<&'static dyn Host>,
 }
 
@@ -42,7 +45,12 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     let on_disk = if args.memory { None } else { Store::of_user(&environment) };
     let store = on_disk.unwrap_or_else(Store::in_memory);
     let room = args.max_context.map_or(Room::Unlimited, Room::Bytes);
-    let profile = Profile { unknown_dir: args.unknown_dir, room, output_bytes: args.max_output };
+    let profile = Profile {
+        unknown_dir: args.unknown_dir,
+        room,
+        output_bytes: args.max_output,
+        keeps_shell: args.keeps_shell,
+    };
     LINES.answer_each(|line, responder| {
         if super::is_disabled(&environment) {
             return responder.send(Reply::default());

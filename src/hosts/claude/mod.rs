@@ -7,6 +7,7 @@ mod protocol;
 mod reads;
 mod refusals;
 mod settings;
+mod shell_setup;
 
 use std::path::{Path, PathBuf};
 

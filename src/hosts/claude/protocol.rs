@@ -8,9 +8,9 @@ use super::own_files::{self, Catalog};
 use super::reads::Reads;
 use super::refusals::Refusals;
 use super::settings::{Settings, is_on};
-use super::{Claude, TOOLS, moves};
+use super::{Claude, TOOLS, moves, shell_setup};
 use crate::analysis::Access;
-use crate::api::{Shell, ShellModel};
+use crate::api::{Shell, ShellModel, ShellState};
 use crate::base::path_text::file_name;
 use crate::base::{Checkout, Dialect, Disk, Environment, HostPath, ShellPath};
 use crate::context::{Project, ProjectView, Withholding};
@@ -23,8 +23,12 @@ use crate::session::{
 };
 
 /// A hook's text is replaced by a preview at 10,000 characters.
-const PROFILE: Profile =
-    Profile { unknown_dir: UnknownDir::Reported, room: Room::Parts(9_900), output_bytes: 25_000 };
+const PROFILE: Profile = Profile {
+    unknown_dir: UnknownDir::Reported,
+    room: Room::Parts(9_900),
+    output_bytes: 25_000,
+    keeps_shell: false,
+};
 
 struct Facts<'a> {
     environment: &'a Environment,
@@ -129,6 +133,10 @@ impl HostFacts for Facts<'_> {
             transcript::read(path, &mut history, add_to_history).ok()?;
             (!history.is_empty()).then_some(history)
         })
+    }
+
+    fn users_setup(&self, shell: Shell, disk: &Disk) -> Option<ShellState> {
+        shell_setup::read(shell, disk, self.environment)
     }
 
     fn startup(&self, view: ProjectView) -> Startup {

@@ -14,8 +14,12 @@ use crate::hosts::Message;
 use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite};
 use crate::session::{History, HostFacts, Profile, Room, Startup, UnknownDir, Wait};
 
-const PROFILE: Profile =
-    Profile { unknown_dir: UnknownDir::Asked, room: Room::Unlimited, output_bytes: 10_000 };
+const PROFILE: Profile = Profile {
+    unknown_dir: UnknownDir::Asked,
+    room: Room::Unlimited,
+    output_bytes: 10_000,
+    keeps_shell: false,
+};
 /// Codex cuts the files that it loads at the start to this many bytes in all.
 const START_BYTES: u64 = 32 << 10;
 

@@ -56,6 +56,7 @@ impl Host for OpenHands {
                 unknown_dir: UnknownDir::Reported,
                 room: Room::Bytes(26_000),
                 output_bytes: 15_000,
+                keeps_shell: true,
             },
             shell_model: ShellModel::Persistent,
             shell: if Dialect::of(&payload.dir).is_windows() { Shell::Powershell } else { Shell::Bash },

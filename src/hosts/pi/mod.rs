@@ -58,7 +58,12 @@ impl Host for Pi {
             name: self.name(),
             tools: &TOOLS,
             // No permission rule reads the command, so it can be probed.
-            profile: Profile { unknown_dir: UnknownDir::Probed, room: Room::Unlimited, output_bytes: 40_000 },
+            profile: Profile {
+                unknown_dir: UnknownDir::Probed,
+                room: Room::Unlimited,
+                output_bytes: 40_000,
+                keeps_shell: false,
+            },
             shell_model: ShellModel::Fresh,
             shell: Shell::Bash,
         };

@@ -72,6 +72,8 @@ impl HostFacts for Traits {
 impl Payload<'_> {
     pub fn into_message(self, traits: Traits, environment: &Environment) -> Message<'static> {
         let call = self.call;
+        // A terminal's description is built when the terminal is made.
+        let new_shell = matches!(self.event, Kind::Start | Kind::Prompt) || self.input.get("reset").is_set();
         let kind = match self.event {
             Kind::Start => EventKind::Start,
             Kind::Prompt => EventKind::Prompt,
@@ -91,6 +93,7 @@ impl Payload<'_> {
             shell_model: Some(traits.shell_model),
             prefix: self.prefix,
             elsewhere: self.elsewhere,
+            new_shell,
             no_instructions: self.no_instructions,
             loaded: self.loaded.strings().take(MAX_FILES).collect(),
             history: self.history.is_present().then(|| self.history.strings().collect()),

@@ -142,10 +142,14 @@ impl Scanner<'_> {
                     with: self.operand_until(b'}', Quotes::Outside)?,
                 }
             }
-            _ if self.zsh => return Ok(None),
+            // zsh takes a letter after the colon for a modifier.
+            _ if self.zsh && !matches!(self.rest().as_bytes(), [b':', b'0'..=b'9', ..]) => return Ok(None),
             [b':', next, ..] if next != b'}' => {
                 self.at += 1;
                 let offset = self.operand_until(b':', Quotes::Inside)?;
+                if self.zsh && matches!(self.rest().as_bytes(), [b':', next, ..] if !next.is_ascii_digit()) {
+                    return Ok(None);
+                }
                 let length =
                     if self.eat(":") { Some(self.operand_until(b'}', Quotes::Inside)?) } else { None };
                 Operation::Slice { offset, length }

@@ -1,0 +1,86 @@
+//! Relative paths and tasks that are not where their program runs. Where they are instead is for a rule to find.
+
+use crate::analysis::expand::Arg;
+use crate::analysis::shell::State;
+use crate::analysis::trace::{Miss, Sought};
+use crate::analysis::tracker::Tracker;
+use crate::api::Via;
+use crate::base::path_text::dirname;
+use crate::base::{FileKind, ShellPath, Span};
+use crate::programs::{Base, Expects, PathUse, Task};
+
+const MOST_WORDS: usize = 256;
+
+/// Notes `text`, which is the path in `word`, as found or as missing from `base`.
+pub(super) fn note_path(
+    tracker: &mut Tracker,
+    state: &State,
+    base: Option<&ShellPath>,
+    usage: &PathUse,
+    text: &str,
+    word: &Arg,
+) {
+    let is_relative =
+        !tracker.machine.dialect.shell_spelling(text).starts_with('/') && usage.base != Base::Checkout;
+    if tracker.machine.disk.is_none() || !is_relative || word.from_glob {
+        return;
+    }
+    let (needed, sought) = match usage.expects {
+        // A branch or a package has no extension.
+        Expects::Itself if usage.if_exists && (usage.via == Via::Path || !text.contains(['/', '.'])) => {
+            (text, Sought::Perhaps)
+        }
+        Expects::Itself if usage.removes => (text, Sought::Perhaps),
+        Expects::Itself => (text, Sought::Path),
+        Expects::ItsDirectory => (dirname(text), Sought::NewFile),
+        Expects::Nothing => (text.trim_start_matches("./").split('/').next().unwrap_or(text), Sought::NewDir),
+    };
+    let found = tracker.place(state, base, needed).map(|path| tracker.find(state, path.as_str()));
+    let missing =
+        found.filter(|found| found.kind == FileKind::Missing && state.disk.is_original(&found.path));
+    let miss = base.zip(missing).and_then(|(base, found)| miss(tracker, state, base, sought, found.firm));
+    record(tracker, word.span, text, miss);
+}
+
+pub(super) fn note_task(tracker: &mut Tracker, state: &State, base: Option<&ShellPath>, task: &Task) {
+    if tracker.machine.disk.is_none() {
+        return;
+    }
+    // The command itself may have written a manifest.
+    let base = base.filter(|_| {
+        state.disk.size() == 0 || !tracker.trace.changes.iter().any(|(_, path)| is_manifest(path))
+    });
+    let miss =
+        base.and_then(|base| miss(tracker, state, base, Sought::Task(task.runner), !state.disk.unsettled));
+    record(tracker, tracker.scope.span, task.name.unwrap_or_default(), miss);
+}
+
+fn is_manifest(path: &ShellPath) -> bool {
+    let name = path.file_name().to_lowercase();
+    name == "package.json" || name.ends_with("makefile") || name.ends_with("justfile")
+}
+
+/// `None` where the command is only looking, or runs only if a test allows.
+fn miss(tracker: &Tracker, state: &State, base: &ShellPath, sought: Sought, is_firm: bool) -> Option<Miss> {
+    let scope = tracker.scope;
+    (!scope.hushed && !scope.hedged && !state.lost).then(|| Miss {
+        command: scope.span,
+        base: base.clone(),
+        is_shells_dir: state.dir() == Some(base) && !scope.displaced,
+        sought,
+        is_firm,
+        guarded: scope.guarded,
+    })
+}
+
+fn record(tracker: &mut Tracker, word: Span, text: &str, miss: Option<Miss>) {
+    let misses = &mut tracker.trace.misses;
+    let key = (word, text.into());
+    let has_room = misses.len() < MOST_WORDS;
+    match (misses.get_mut(&key), miss) {
+        (Some(Some(earlier)), Some(miss)) if earlier.base == miss.base => earlier.is_firm &= miss.is_firm,
+        (Some(earlier), _) => *earlier = None,
+        (None, miss) if has_room => _ = misses.insert(key, miss),
+        (None, _) => {}
+    }
+}

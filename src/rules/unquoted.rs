@@ -1,0 +1,47 @@
+//! The part of `missing-dir` for a command that cannot be parsed, as `cd app/(shop)` cannot.
+
+use std::collections::BTreeMap;
+
+use super::{Moment, apply, severity};
+use crate::analysis::{Outcome, Trace};
+use crate::api::{Diagnostic, Edit, Fix, Level, Rule};
+use crate::base::Span;
+
+const MOST_QUOTED_BYTES: usize = 200;
+
+/// The edit that puts quotes around the first target of a cd that has a name in parentheses.
+pub(crate) fn quoting(source: &str) -> Option<Edit> {
+    source.match_indices("cd ").find_map(|(at, cd)| {
+        let start = at + cd.len();
+        let target = source[start..].split([' ', '\n', ';', '&', '|']).next()?;
+        let is_plain = target.chars().all(|letter| letter.is_alphanumeric() || "/._-@+()[]".contains(letter));
+        let has_group = target.split('/').any(|name| name.starts_with('(') && name.contains(')'));
+        (is_plain && has_group)
+            .then(|| Edit { span: Span(start, start + target.len()), text: format!("'{target}'") })
+    })
+}
+
+/// `mended` is the trace of the command with that edit, which must show that the cd then works.
+pub(crate) fn finding(
+    source: &str,
+    edit: Edit,
+    mended: &Trace,
+    levels: &BTreeMap<Rule, Level>,
+    moment: Moment,
+) -> Option<Diagnostic> {
+    let cd = mended.cds.iter().find(|cd| cd.operand.is_some_and(|operand| operand.0 == edit.span.0))?;
+    cd.attempts.iter().all(|attempt| matches!(attempt.outcome, Outcome::Moves(Some(_)))).then_some(())?;
+    // The shell runs nothing of a line that it cannot parse.
+    let advice = if source.len() <= MOST_QUOTED_BYTES && !source.contains('\n') {
+        format!("Run: {}", apply(source, [&edit]))
+    } else {
+        format!("Use: cd {}", edit.text)
+    };
+    Some(Diagnostic {
+        rule: Rule::MissingDir,
+        severity: severity(Rule::MissingDir, levels)?,
+        span: Span(cd.span.0, edit.span.1),
+        message: format!("A name with parentheses needs quotes, so {}. {advice}", moment.cd_fails()),
+        fix: Some(Fix { safe: false, edits: vec![edit] }),
+    })
+}

@@ -249,3 +249,43 @@ def test_claude_is_followed_into_a_worktree_and_through_a_compaction(start):
     assert f"already run in {tree}." in sent[-1]
     assert f"already run in {claude.repo}." not in sent[-1]
     assert f"in {tree})" in claude.whither("loaded")
+
+
+@pytest.mark.parametrize(("mode", "left"), [("warn", "new\n"), ("block", "old\n")])
+def test_claudes_edit_of_the_main_checkout_is_flagged(start, mode, left):
+    claude = start("claude")
+    tree = claude.repo.parent / "tree"
+    claude.git("worktree", "add", "-q", tree)
+    claude.install("--mode", mode)
+    file = claude.repo / "packages/web/src/index.ts"
+    edit = Call("Edit", {"file_path": str(file), "old_string": "old", "new_string": "new"})
+    sent = claude.run(claude.read(str(file)), edit, cwd=tree)
+    assert counts(sent, "[leaves-worktree]") == [0, 0, 1]
+    assert file.read_text() == left
+
+
+def test_claude_is_told_of_a_move_that_it_takes_back(start):
+    claude = start("claude")
+    claude.install()
+    sent = claude.run(*map(claude.shell, ["cd packages/web && false", "cd / && ls"]))
+    # Of the second it tells the model itself.
+    assert counts(sent, "did not last") == [0, 1, 1]
+    assert counts(sent, "Shell cwd was reset") == [0, 0, 1]
+
+
+def test_claude_with_the_users_own_cd_gets_no_false_error(start):
+    claude = start("claude")
+    claude.put(claude.home / ".bashrc", f'cd() {{ builtin cd "{claude.repo}/packages/$1"; }}')
+    claude.install("--mode", "block")
+    sent = claude.run(claude.shell("cd web && ls"))
+    assert "[missing-dir]" not in sent[1]
+    assert counts(sent, "WEB-RULE") == [0, 1]
+
+
+def test_openhands_keeps_its_variables_until_a_reset(start):
+    host = start("openhands")
+    host.install("--mode", "block")
+    export = host.shell("export CDPATH=$PWD/packages")
+    sent = host.run(export, host.shell("cd web && ls"), host.shell("cd api", reset=True))
+    assert counts(sent, "WEB-RULE") == [0, 0, 1, 1]
+    assert counts(sent, "[missing-dir]") == [0, 0, 0, 1]

@@ -214,3 +214,29 @@ def test_audit_reads_the_hosts_own_log(host, installed):
     assert unseen == {f"{host.repo}/AGENTS.md": 0, f"{host.repo}/packages/web/AGENTS.md": int(not installed)}
     assert report["predictions"]["wrong"] == 0
     assert (report["predictions"]["matched"] > 0) == (host.name in ("claude", "openhands"))
+
+
+def test_a_drifted_git_add_is_explained(host):
+    host.install()
+    # Where each command gets a new shell, the drift can only be within one command.
+    keeps_directory = host.name in ("claude", "openhands")
+    add = "git add packages/web/src/index.ts"
+    commands = ["cd packages/web && ls", add if keeps_directory else f"cd packages/web && {add}"]
+    sent = host.run(*map(host.shell, commands))
+    assert counts(sent, f"The shell is now in {host.repo}/packages/web;") == [0, *[int(keeps_directory)] * 2]
+    assert counts(sent, "[wrong-dir]") == [0, 0, 1]
+    assert "git add src/index.ts" in sent[2]
+
+
+@pytest.mark.parametrize("mode", ["warn", "block"])
+def test_a_file_tool_that_leaves_the_worktree_is_flagged(host, mode):
+    tree = host.repo.parent / "tree"
+    host.git("worktree", "add", "-q", tree)
+    host.install("--mode", mode)
+    stray = host.repo / "packages/web/stray.ts"
+    main, host.repo = host.repo, tree
+    sent = host.run(host.write(str(stray), "made"), host.write("packages/web/own.ts", "made"))
+    assert counts(sent, "[leaves-worktree]") == [0, 1, 1]
+    assert f"the main checkout, {main}" in sent[1]
+    assert (tree / "packages/web/own.ts").exists()
+    assert stray.exists() == (mode == "warn")

@@ -18,7 +18,7 @@ use crate::hosts;
 /// A run that ends sooner shows no progress.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Show what past agent logs say: cd mistakes, directories worked in, and instructions never seen
+/// Show what past agent logs say: wrong cds and paths, directories worked in, and instructions never seen
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A host's log, a directory of them, or - [default: this project's]

@@ -9,7 +9,7 @@ use super::{print, report, show};
 use crate::base::Environment;
 use crate::config::Config;
 
-/// Explain a command's cd mistakes before it runs
+/// Explain a command's wrong cds and paths before it runs
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]

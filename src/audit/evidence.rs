@@ -53,7 +53,7 @@ fn missing_target(message: &str) -> Option<&str> {
     message.split_once(": No such file or directory").map(|(target, _)| target.trim_start()).or_else(zsh)
 }
 
-fn is_already_in(dir: &str, target: &str) -> bool {
+pub(super) fn is_already_in(dir: &str, target: &str) -> bool {
     let dialect = Dialect::of(dir);
     dialect.absolute(dir).is_some_and(|dir| dialect.ends_in(&dir, target))
 }

@@ -1,5 +1,6 @@
 //! Commands that their own output shows to have run in another directory than they were written for.
 
+use super::evidence::is_already_in;
 use crate::api::{Answer, Segment};
 use crate::base::Span;
 use crate::hosts::json::Json;
@@ -59,7 +60,6 @@ pub(super) fn find(command: &str, answer: &Answer, start: &str, output: Json) ->
 
 /// Whether a relative path starts with the last names of `dir`.
 fn repeats_end_of(dir: &str, path: &str) -> bool {
-    let dir = dir.replace('\\', "/");
     let mut ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
-    !path.starts_with('/') && ends.any(|end| end > 0 && dir.ends_with(&format!("/{}", &path[..end])))
+    ends.any(|end| is_already_in(dir, &path[..end]))
 }

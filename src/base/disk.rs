@@ -67,6 +67,11 @@ impl Disk {
         self.metadata(path).is_some_and(|metadata| metadata.is_dir())
     }
 
+    /// `path` if it is a directory, or else the nearest one above it.
+    pub fn nearest_dir(&self, path: &ShellPath) -> Option<ShellPath> {
+        path.ancestors().find(|dir| self.is_dir(dir))
+    }
+
     pub fn is_file(&self, path: &ShellPath) -> bool {
         self.metadata(path).is_some_and(|metadata| metadata.is_file())
     }

@@ -11,7 +11,7 @@ use crate::base::{ShellPath, Span};
 use crate::syntax::{Kind, Place, Script, Word, walk};
 
 /// A longer command is described rather than repeated.
-const MOST_QUOTED_BYTES: usize = 200;
+pub(super) const MOST_QUOTED_BYTES: usize = 200;
 
 /// When a message is read. A host passes a note on with the command's result, and a refusal in its place.
 #[derive(Clone, Copy, PartialEq, Eq)]

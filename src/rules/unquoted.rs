@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::evidence::MOST_QUOTED_BYTES;
 use super::{Moment, apply, severity};
 use crate::analysis::{Outcome, Trace};
 use crate::api::{Diagnostic, Edit, Fix, Level, Rule};
 use crate::base::Span;
-
-const MOST_QUOTED_BYTES: usize = 200;
 
 /// The edit that puts quotes around the first target of a cd that has a name in parentheses.
 pub(crate) fn quoting(source: &str) -> Option<Edit> {

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use super::evidence::MOST_QUOTED_BYTES;
 use super::{Definition, Evidence, Finding, Moment, apply};
 use crate::analysis::{Miss, Sought};
 use crate::api::{Edit, Fix, Level, Rule};
@@ -33,7 +34,6 @@ The suggested fix is the path that works from here, or for a script a cd.
 
 /// Each costs a few system calls for every directory above.
 const MOST_MISSES: usize = 32;
-const MOST_QUOTED_BYTES: usize = 200;
 
 /// A word that is right from another directory.
 struct Stray<'e> {

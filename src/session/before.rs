@@ -8,13 +8,13 @@ use super::store::Retention;
 use super::{Action, FileUse, Reply, notes};
 use crate::analysis::Access;
 use crate::analyzer::Study;
-use crate::api::{Diagnostic, Error, Rule, Shell, Via};
+use crate::api::{Diagnostic, Error, Rule, Shell, ShellState, Via};
 use crate::base::path_text::is_prose;
 use crate::config::Mode;
 use crate::context::Omission;
 use crate::rules::Moment;
 
-impl<'a> Conversation<'a> {
+impl Conversation<'_> {
     pub(super) fn before(&mut self, call: &str, action: &Action, reply: &mut Reply) -> Result<(), Error> {
         match action {
             Action::Files(files) => self.before_files(files, reply),
@@ -58,10 +58,11 @@ impl<'a> Conversation<'a> {
         };
         reply.findings = self.findings(&study, &start, Moment::BeforeRun);
         // The user's set-up takes time to read, and can only withdraw a finding.
-        if !reply.findings.is_empty()
-            && let Some(again) = self.under_users_setup(&study)
-        {
-            study = again;
+        let setup = if reply.findings.is_empty() { None } else { self.users_setup() };
+        if let Some(setup) = &setup {
+            let mut analyzer = study.analyzer;
+            analyzer.machine.shell_state = Some(setup);
+            study = analyzer.study(command, start.dir.clone())?;
             reply.findings = self.findings(&study, &start, Moment::BeforeRun);
         }
         let may_fix = self.mode() == Mode::Fix && self.may_rewrite(command);
@@ -73,40 +74,25 @@ impl<'a> Conversation<'a> {
         if reply.refusal.is_some() {
             return Ok(());
         }
-        let outline = study.outline();
+        let mut outline = study.outline();
         self.ask_for_pwd(&outline, reply);
         self.admit(study.trace.touches.clone(), Some(command), reply);
         self.remember_worktree(&study);
         reply.follow_up = self.has_stale_whereabouts();
-        match fixed {
-            Some(fixed) => {
-                reply.command = Some(fixed.clone());
-                let study = study.analyzer.study(&fixed, start.dir)?;
-                self.remember_shell(&study);
-                self.plan_follow_up(call, &study, &study.outline(), reply);
-            }
-            None => {
-                self.remember_shell(&study);
-                self.plan_follow_up(call, &study, &outline, reply);
-            }
+        if let Some(fixed) = &fixed {
+            reply.command = Some(fixed.clone());
+            study = study.analyzer.study(fixed, start.dir)?;
+            outline = study.outline();
         }
+        self.remember_shell(&study);
+        self.plan_follow_up(call, &study, &outline, reply);
         Ok(())
     }
 
-    /// The command studied again, if the host loads something of the user's that bears on a cd.
-    fn under_users_setup<'c>(&self, study: &Study<'c>) -> Option<Study<'c>>
-    where
-        'a: 'c,
-    {
-        let place = self.place;
-        let setup = place.users_setup.get_or_init(|| {
-            let mut setup = self.host.users_setup(self.event.shell, &place.disk)?;
-            setup.is_dir_removed = place.is_cwd_removed;
-            Some(setup)
-        });
-        let mut analyzer = study.analyzer.clone();
-        analyzer.machine.shell_state = Some(setup.as_ref()?);
-        analyzer.study(study.command, study.cwd.clone()).ok()
+    /// The shell as the host sets it up from the user's files, if they bear on a cd.
+    fn users_setup(&self) -> Option<ShellState> {
+        let setup = self.host.users_setup(self.event.shell, &self.place.disk)?;
+        Some(ShellState { is_dir_removed: self.place.is_cwd_removed, ..setup })
     }
 
     /// U+FFFD may stand for something that could not reach us as text, and that a rewrite would lose.

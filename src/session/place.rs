@@ -1,6 +1,5 @@
 //! Where an event happens: the conversation's project, and the shell's directory.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::{Event, EventKind, HostFacts, Session, State};
@@ -21,8 +20,6 @@ pub(super) struct Place<'a> {
     pub variables: BTreeMap<String, String>,
     /// What earlier commands have left in the shell.
     pub shell_state: Option<ShellState>,
-    /// What the host loads into the shell from the user's files. It is read only for a command with findings.
-    pub users_setup: OnceCell<Option<ShellState>>,
     withholding: &'a dyn Withholding,
 }
 
@@ -77,7 +74,6 @@ impl<'a> Place<'a> {
             project,
             variables: session.environment.cd_variables(),
             shell_state,
-            users_setup: OnceCell::new(),
             withholding: if event.no_instructions { &Everything } else { host },
         })
     }
@@ -94,7 +90,7 @@ impl<'a> Place<'a> {
 /// Where a conversation goes on whose directory has been removed, as a worktree may be: where the shell is,
 /// or else in what is left of the checkout around that.
 fn successor(disk: &Disk, cwd: &ShellPath, is_under_way: bool) -> Option<HostPath> {
-    let left = cwd.ancestors().find(|dir| disk.is_dir(dir))?;
+    let left = disk.nearest_dir(cwd)?;
     let is_fit = left == *cwd || (is_under_way && Checkout::of(disk, &left).is_some());
     is_fit.then(|| disk.dialect.export(&left))
 }

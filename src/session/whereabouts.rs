@@ -24,19 +24,21 @@ impl Conversation<'_> {
         dir.is_some_and(|dir| dir == *cwd || disk.real_so_far(&dir) == disk.real_so_far(cwd))
     }
 
+    fn is_away(&self) -> bool {
+        self.keeps_dir() && !self.is_shell_in(&self.place.dir)
+    }
+
     /// Whether the model's last news of its shell no longer holds.
     pub(super) fn has_stale_whereabouts(&self) -> bool {
-        self.keeps_dir()
-            && match &self.state.whereabouts {
-                Some(told) => *told != self.spelled(&self.place.cwd),
-                None => !self.is_shell_in(&self.place.dir),
-            }
+        match &self.state.whereabouts {
+            Some(told) => self.keeps_dir() && *told != self.spelled(&self.place.cwd),
+            None => self.is_away(),
+        }
     }
 
     /// The model knows from now on where its shell is.
     pub(super) fn settle_whereabouts(&mut self) {
-        let is_away = self.keeps_dir() && !self.is_shell_in(&self.place.dir);
-        self.state.whereabouts = is_away.then(|| self.spelled(&self.place.cwd));
+        self.state.whereabouts = self.is_away().then(|| self.spelled(&self.place.cwd));
     }
 
     pub(super) fn recall_whereabouts(&mut self, history: &History) {
@@ -55,8 +57,7 @@ impl Conversation<'_> {
     }
 
     pub(super) fn tell_after_resume(&mut self, reply: &mut Reply) {
-        let is_away = self.keeps_dir() && !self.is_shell_in(&self.place.dir);
-        if is_away || self.has_stale_whereabouts() {
+        if self.is_away() || self.has_stale_whereabouts() {
             self.tell(notes::whereabouts(&self.spelled(&self.place.cwd)), reply);
         }
     }
@@ -104,7 +105,7 @@ impl Conversation<'_> {
             return String::new();
         }
         let gone = self.spelled(&self.place.cwd);
-        match self.place.cwd.ancestors().find(|dir| self.place.disk.is_dir(dir)) {
+        match self.place.disk.nearest_dir(&self.place.cwd) {
             Some(left) if self.is_first_time(&digest(gone.as_bytes())) => {
                 notes::removed_dir(&gone, &self.spelled(&left))
             }

@@ -39,6 +39,8 @@ pub mod context;
 pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod hosts;
+#[cfg(feature = "cli")]
+mod map;
 pub mod probe;
 mod programs;
 mod rules;

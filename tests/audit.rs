@@ -332,3 +332,66 @@ fn a_wrong_directory_is_known_by_the_logs_own_errors() {
     assert_eq!(count(&web, "cat web/a.ts || true", "cat: web/a.ts: No such file or directory"), 0);
     assert_eq!(count(&world.project, "npm run verify", "npm error Missing script: \"verify\""), 0);
 }
+
+#[test]
+fn a_log_that_would_not_show_a_load_cannot_tell() {
+    let world = World::new();
+    world.write("project/packages/web/CLAUDE.md", "@AGENTS.md");
+    let verdicts = |first: Value| {
+        let mut read = claude_call("1", &world.project, "");
+        read["message"]["content"][0] = json!({"type": "tool_use", "id": "1", "name": "Read", "input": {"file_path": "packages/web/a.ts"}});
+        let report =
+            world.audit_records(&[first, read, claude_call("2", &world.project, "cat packages/db/a.ts")]);
+        let files = report["instructions"].as_array().unwrap();
+        ["", "/packages/web", "/packages/db"].map(|dir| {
+            let file = files
+                .iter()
+                .find(|file| file["path"] == format!("{}{dir}/AGENTS.md", world.project))
+                .unwrap();
+            ["unseen", "cannot_tell"].into_iter().find(|count| file[count] == 1).unwrap_or("seen")
+        })
+    };
+    let old = json!({"type": "user", "sessionId": "s", "cwd": world.project});
+    assert_eq!(verdicts(old.clone()), ["cannot_tell", "cannot_tell", "unseen"]);
+    let mut recent = old.clone();
+    recent["type"] = "attachment".into();
+    recent["attachment"] =
+        json!({"type": "instructions", "files": [{"path": format!("{}/AGENTS.md", world.project)}]});
+    assert_eq!(verdicts(recent), ["seen", "unseen", "unseen"]);
+    let mut continued = old;
+    continued["parentUuid"] = "earlier".into();
+    assert_eq!(verdicts(continued), ["cannot_tell"; 3]);
+}
+
+#[test]
+fn a_call_counts_once_across_checkpoints_and_forks() {
+    let world = World::new();
+    for fixture in ["pi.jsonl", "codex.jsonl", "claude.jsonl"] {
+        let whole = world.copy(fixture, "whole", &world.project);
+        let (text, alone) = (fs::read_to_string(&whole).unwrap(), world.audit(&[&whole]));
+        let checkpoint = world.write("checkpoint", text.lines().take(12).collect::<Vec<_>>().join("\n"));
+        let mut with_copies = world.audit(&[&checkpoint, &whole, &world.write("copy", &text)]);
+        with_copies["logs"] = 1.into();
+        assert_eq!(with_copies, alone, "{fixture}");
+    }
+    let call = |session: &str, number: u8| {
+        let mut call = claude_call(&format!("toolu_{number:024}"), "/p", "cd . && ls");
+        call["sessionId"] = session.into();
+        call
+    };
+    let report =
+        world.audit_records(&[call("parent", 1), call("parent", 2), call("fork", 1), call("fork", 3)]);
+    assert_eq!((&report["conversations"], findings(&report)), (&json!(2), vec![("redundant-cd", 3)]));
+}
+
+#[test]
+fn a_colleagues_logs_are_mapped_onto_this_checkout() {
+    let world = World::new();
+    for theirs in ["/Users/dev/work/repo", r"C:\work\repo"] {
+        let log = world.log(&pi(theirs, &[("cat packages/api/AGENTS.md; ls packages/db", "")]));
+        assert_eq!(world.audit(&[&log])["unchecked_projects"][0]["dir"], theirs);
+        let report = world.audit(&[&log, "--map".as_ref(), theirs.as_ref()]);
+        assert_eq!(world.unseen(&report), ["/packages/db"]);
+        assert_eq!(directories(&report)[0], format!("{}/packages/api", world.project));
+    }
+}

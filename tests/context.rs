@@ -76,13 +76,16 @@ fn claude_md_loads_only_if_it_says_something_new() {
 }
 
 #[test]
-fn a_real_file_is_given_once_and_equal_text_once_for_each_scope() {
+fn a_real_file_is_given_once_and_equal_text_is_pointed_to() {
     let scratch = Scratch::new(&["CLAUDE.md"]);
     scratch.link("AGENTS.md", "CLAUDE.md");
     scratch.link("a/AGENTS.md", "../CLAUDE.md");
     scratch.write("b/AGENTS.md", "Same.");
     scratch.write("c/AGENTS.md", "Same.");
-    assert_eq!(scratch.found("--print a b c"), ["AGENTS.md", "b/AGENTS.md", "c/AGENTS.md"]);
+    assert_eq!(scratch.found("a b c"), ["AGENTS.md", "b/AGENTS.md", "c/AGENTS.md"]);
+    let text = scratch.run("--print a b c").replace(scratch.path("").to_str().unwrap(), "");
+    assert_eq!(text.matches("Same.").count(), 1);
+    assert!(text.ends_with("Also follow c/AGENTS.md: it says the same as b/AGENTS.md.\n"), "{text}");
 }
 
 #[test]

@@ -24,9 +24,9 @@ fn a_file_comes_once_and_again_after_a_change_or_a_compaction() {
         assert_eq!(talk.shell("cd web && ls").rules(), ["web/AGENTS.md"]);
         assert_eq!(talk.shell("sed -i s/a/b/ web/src/a.ts").context, "");
         scratch.write("web/AGENTS.md", "Rule of today.");
-        assert_eq!(talk.shell("ls web").rules(), ["today"]);
+        assert_eq!(talk.shell("git diff web").rules(), ["today"]);
         talk.start("compact");
-        assert_eq!(talk.shell("ls web").rules(), ["today"]);
+        assert_eq!(talk.shell("git diff web").rules(), ["today"]);
     });
 }
 
@@ -34,7 +34,7 @@ fn a_file_comes_once_and_again_after_a_change_or_a_compaction() {
 fn what_a_command_prints_whole_is_not_sent_unless_the_host_cuts_it() {
     on_each_host(|scratch, talk| {
         assert_eq!(talk.shell("cat web/AGENTS.md").context, "");
-        assert_eq!(talk.shell("ls web").context, "");
+        assert_eq!(talk.shell("git diff web").context, "");
         scratch.write("api/big.txt", "line\n".repeat(20_000));
         assert_eq!(talk.shell("cat api/AGENTS.md api/big.txt").rules(), ["api/AGENTS.md"]);
     });
@@ -57,7 +57,6 @@ fn file_tools_bring_instructions() {
         ("openhands", "glob", json!({"pattern": "*.ts", "path": "web"})),
         ("claude", "Write", json!({"file_path": "web/b.ts"})),
         ("claude", "NotebookEdit", json!({"notebook_path": "web/b.ipynb"})),
-        ("claude", "Grep", json!({"pattern": "x", "path": "web"})),
     ];
     for (host, tool, input) in calls {
         let scratch = project();
@@ -73,7 +72,7 @@ fn the_root_stays_when_the_shell_leaves_it() {
         scratch.write("../other/AGENTS.md", "Rule of another project.");
         let talk = talk.with(json!({"cwd": scratch.path("../other")}));
         assert_eq!(talk.shell("ls").rules(), NOTHING);
-        assert_eq!(talk.shell("ls ../repo/web").rules(), ["web/AGENTS.md"]);
+        assert_eq!(talk.shell("git diff ../repo/web").rules(), ["web/AGENTS.md"]);
     });
 }
 
@@ -140,7 +139,7 @@ fn block_mode_always_gives_its_reason() {
             assert!(reply.refusal.is_some());
             assert_eq!(reply.notes(), ["redundant-cd"]);
         }
-        let reply = talk.shell("ls web");
+        let reply = talk.shell("git diff web");
         assert_eq!((reply.rules(), &reply.refusal), (vec!["web/AGENTS.md"], &None));
     });
 }
@@ -151,7 +150,7 @@ fn before_write_refuses_once_and_only_writes() {
         let talk = Talk { flags: "--before-write", ..talk };
         assert!(talk.shell("echo x > web/b.ts").refusal.unwrap().contains(WEB));
         assert_eq!(talk.shell("echo x > web/b.ts").json, json!({}));
-        let read = talk.shell("ls api > listing");
+        let read = talk.shell("git diff api > listing");
         assert_eq!((read.rules(), &read.refusal), (vec!["api/AGENTS.md"], &None));
         assert!(!read.context.contains("not run"));
     });
@@ -221,7 +220,7 @@ fn racing_calls_deliver_once() {
     let scratch = project();
     let talk = Talk::started(&scratch, "claude");
     let holders = std::thread::scope(|scope| {
-        let calls: Vec<_> = (0..8).map(|_| scope.spawn(|| talk.shell("ls web"))).collect();
+        let calls: Vec<_> = (0..8).map(|_| scope.spawn(|| talk.shell("git diff web"))).collect();
         calls.into_iter().filter_map(|call| call.join().unwrap().context.find(WEB)).count()
     });
     assert_eq!(holders, 1);
@@ -256,7 +255,7 @@ fn half_a_character_or_a_byte_order_mark_does_not_lose_a_call() {
     let payload = format!(
         "\u{feff}{{\"hook_event_name\": \"PreToolUse\", \"cwd\": {},\r\n\"tool_name\": \"Bash\", {}}}",
         json!(scratch.path(".")),
-        r#""tool_input": {"command": "ls api # \ud83d"}"#
+        r#""tool_input": {"command": "git diff api # \ud83d"}"#
     );
     let reply = succeeded(feed(whither(&scratch, "hook codex"), payload.as_bytes()));
     assert!(reply.contains(API) && !reply.contains(ROOT), "{reply}");
@@ -268,7 +267,7 @@ fn it_can_be_disabled() {
         let scratch = project();
         let talk = Talk { env: vec![("WHITHER_DISABLE", "1".into())], ..Talk::new(&scratch, host) };
         assert_eq!(talk.start("startup").json, json!({}));
-        assert_eq!(talk.shell("cd . && ls web").json, json!({}));
+        assert_eq!(talk.shell("cd . && git diff web").json, json!({}));
         assert!(!scratch.path("../state").exists());
     }
 }
@@ -279,16 +278,16 @@ fn loaded_lists_each_file_with_its_reason() {
     assert_eq!(whither(&scratch, "loaded").output().unwrap().status.code(), Some(2));
     let talk = Talk::started(&scratch, "codex");
     talk.shell("cd web && ls");
-    talk.with(json!({"agent_id": "helper"})).shell("ls api");
+    talk.with(json!({"agent_id": "helper"})).shell("git diff api");
     let list = |args| {
         succeeded(whither(&scratch, args).output().unwrap()).replace(scratch.top.to_str().unwrap(), "")
     };
-    let start = "/repo/AGENTS.md\n  already seen: loaded by the host at the start\n";
+    let start = "/repo/AGENTS.md\n  already seen: loaded by the host at the start (18 B)\n";
     let expected = format!(
-        "Conversation codex (codex, in /repo)\n{start}/repo/web/AGENTS.md\n  sent: cd web && ls\n\n\
-         Subagent helper (codex, in /repo)\n{start}/repo/api/AGENTS.md\n  sent: ls api\n"
+        "Conversation codex (codex, in /repo)\n{start}/repo/web/AGENTS.md\n  sent: cd web && ls (22 B)\nTotal: 40 B\n\n\
+         Subagent helper (codex, in /repo)\n{start}/repo/api/AGENTS.md\n  sent: git diff api (22 B)\nTotal: 40 B\n"
     );
     assert_eq!(list("loaded"), expected);
     let json: Value = serde_json::from_str(&list("loaded cod --format json")).unwrap();
-    assert_eq!(json["agents"][1]["files"][1]["why"], "ls api");
+    assert_eq!(json["agents"][1]["files"][1]["why"], "git diff api");
 }

@@ -30,7 +30,7 @@ fn claude_gets_what_its_read_tool_would_load() {
     scratch.write(".claude/rules/ts.md", "---\npaths: ['**/*.ts']\n---\nRule of ts.");
     scratch.write(".claude/rules/all.md", "Rule of all.");
     let talk = Talk::started(&scratch, "claude");
-    assert_eq!(talk.shell("ls web").rules(), ["web", "web/docs/a.md", files[2], files[1]]);
+    assert_eq!(talk.shell("git diff web").rules(), ["web", "web/docs/a.md", files[2], files[1]]);
     assert_eq!(talk.shell("touch web/a.ts").rules(), ["ts"]);
 }
 
@@ -40,7 +40,7 @@ fn claude_is_not_sent_what_it_loads_itself() {
         let scratch = Scratch::new(&[root, "web/AGENTS.md", "web/src/CLAUDE.md", "web/src/a.ts"]);
         let talk = Talk::started(&scratch, "claude");
         assert_eq!(talk.tool(tool, input.clone()).rules(), expected, "{root} {input}");
-        assert_eq!(talk.shell("ls web/src").context, "");
+        assert_eq!(talk.shell("git diff web/src").context, "");
     };
     let file = json!({"file_path": "web/src/a.ts"});
     check("AGENTS.md", "Read", file.clone(), &[]);
@@ -58,7 +58,7 @@ fn claude_tells_of_other_loads() {
     let talk = Talk::started(&scratch, "claude");
     let event = json!({"hook_event_name": "InstructionsLoaded", "file_path": scratch.path("web/AGENTS.md")});
     assert_eq!(talk.send(event).json, json!({}));
-    assert_eq!(talk.shell("ls web").context, "");
+    assert_eq!(talk.shell("git diff web").context, "");
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn claude_gets_a_long_file_in_parts_under_its_cap() {
     let names: Vec<_> = (0..1500).map(|number| format!("😀😀 {number}")).collect();
     scratch.write("web/AGENTS.md", names.iter().map(|name| format!("Rule of {name}.\n")).collect::<String>());
     let talk = Talk::started(&scratch, "claude");
-    let mut replies = vec![talk.shell("cd . && ls web"), talk.after("ls web", "", Value::Null)];
+    let mut replies = vec![talk.shell("cd . && git diff web"), talk.after("git diff web", "", Value::Null)];
     replies.extend((0..3).map(|_| talk.send(json!({"hook_event_name": "PostToolBatch"}))));
     assert!(replies.iter().all(|reply| reply.context.encode_utf16().count() < 10_000));
     assert_eq!(replies.iter().flat_map(|reply| reply.rules()).collect::<Vec<_>>(), names);
@@ -86,7 +86,7 @@ fn a_rewrite_keeps_the_other_arguments() {
 fn a_subagent_counts_separately_in_a_new_shell_each_time() {
     let scratch = project();
     let main = Talk::started(&scratch, "claude");
-    main.shell("ls web");
+    main.shell("git diff web");
     let sub = Talk::new(&scratch, "claude").with(json!({"agent_id": "a", "cwd": scratch.path("api")}));
     let instruction = sub.send(json!({"hook_event_name": "SubagentStart"})).context;
     assert!(instruction.contains("/repo/api &&`") && instruction.contains("new shell"), "{instruction}");
@@ -94,7 +94,7 @@ fn a_subagent_counts_separately_in_a_new_shell_each_time() {
     assert_eq!((reply.notes(), reply.rules()), (vec!["lost-cd"], vec!["api/AGENTS.md", "web/AGENTS.md"]));
     sub.send(json!({"hook_event_name": "PostCompact"}));
     assert_eq!(sub.shell("ls").rules(), ["api/AGENTS.md"]);
-    assert_eq!(main.shell("ls web").context, "");
+    assert_eq!(main.shell("git diff web").context, "");
 }
 
 #[test]
@@ -102,14 +102,14 @@ fn a_restored_claude_conversation_follows_its_transcript() {
     let scratch = project();
     let transcript = scratch.path("../log.jsonl");
     let talk = Talk::started(&scratch, "claude").with(json!({"transcript_path": transcript}));
-    let sent = ["ls web", "ls api"]
+    let sent = ["git diff web", "git diff api"]
         .map(|command| json!({"type": "attachment", "content": talk.shell(command).context}));
     talk.start("resume");
-    assert_eq!(talk.shell("ls web api").context, "", "with no transcript, the ledger stands");
+    assert_eq!(talk.shell("git diff web api").context, "", "with no transcript, the ledger stands");
     let boundary = json!({"type": "system", "subtype": "compact_boundary"});
     fs::write(&transcript, lines(&[sent[0].clone(), boundary, sent[1].clone()])).unwrap();
     talk.start("resume");
-    assert_eq!(talk.shell("ls web api").rules(), ["web/AGENTS.md"]);
+    assert_eq!(talk.shell("git diff web api").rules(), ["web/AGENTS.md"]);
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn a_codex_fork_has_what_its_parent_had_at_that_point() {
     let parent = Talk::started(&scratch, "codex");
     let item = |ordinal, command| json!({"type": "response_item", "ordinal": ordinal, "text": parent.shell(command).context});
     let header = |payload| json!({"type": "session_meta", "payload": payload});
-    let records = [header(json!({})), item(1, "cd . && ls web"), item(2, "ls api")];
+    let records = [header(json!({})), item(1, "cd . && git diff web"), item(2, "git diff api")];
     scratch.write("../sessions/2026/01/01/rollout-1-abc.jsonl", lines(&records));
     let own = "../sessions/2026/01/02/rollout-2-def.jsonl";
     scratch
@@ -126,20 +126,24 @@ fn a_codex_fork_has_what_its_parent_had_at_that_point() {
     let fork =
         Talk::new(&scratch, "codex").with(json!({"session_id": "def", "transcript_path": scratch.path(own)}));
     fork.start("fork");
-    let reply = fork.shell("cd . && ls web api");
+    let reply = fork.shell("cd . && git diff web api");
     assert_eq!((reply.notes(), reply.rules()), (vec![], vec!["api/AGENTS.md"]));
 }
 
 #[test]
-fn codex_is_sent_what_it_did_not_load_whole() {
+fn codex_is_sent_only_what_it_did_not_load() {
     let scratch = Scratch::new(&["AGENTS.md", "CLAUDE.md"]);
-    scratch.write("web/AGENTS.md", format!("{WEB}\n{}", "text\n".repeat(7000)));
+    scratch
+        .write("web/AGENTS.md", format!("{WEB}\n<!-- Note -->\n{}Rule of the end.", "text\n".repeat(6600)));
     let talk = Talk::new(&scratch, "codex").with(json!({"cwd": scratch.path("web")}));
     talk.start("startup");
     let reply = talk.shell("ls");
-    assert_eq!(reply.rules(), ["CLAUDE.md", "web/AGENTS.md"]);
+    assert_eq!(reply.rules(), ["the end", "CLAUDE.md"]);
+    let lines_in_its_limit =
+        ((32 << 10) - ROOT.len() - WEB.len() - "\n\n<!-- Note -->\n".len()) / "text\n".len();
+    assert_eq!(reply.context.lines().filter(|line| *line == "text").count(), 6600 - lines_in_its_limit);
     let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
-    assert_eq!(keys(&reply.json), ["hookSpecificOutput"]);
+    assert_eq!(keys(&reply.json), ["hookSpecificOutput", "systemMessage"]);
     assert_eq!(keys(&reply.json["hookSpecificOutput"]), ["hookEventName", "additionalContext"]);
 }
 
@@ -198,12 +202,12 @@ fn pi_probes_an_unknown_directory_and_leaves_no_file() {
 fn an_adapters_history_decides_what_is_held() {
     let scratch = project();
     let talk = Talk::started(&scratch, "pi");
-    let web = talk.shell("ls web").context;
-    talk.shell("ls api");
+    let web = talk.shell("git diff web").context;
+    talk.shell("git diff api");
     for conversation in ["pi", "fork"] {
         let talk = Talk::new(&scratch, "pi").with(json!({"conversation": conversation}));
         talk.send(json!({"event": "prompt", "history": [ROOT, {"content": web}]}));
-        assert_eq!(talk.shell("ls web api").rules(), ["api/AGENTS.md"]);
+        assert_eq!(talk.shell("git diff web api").rules(), ["api/AGENTS.md"]);
     }
 }
 
@@ -236,7 +240,7 @@ fn windows_directories_are_understood_and_powershell_is_passed_over() {
     for host in ["codex", "openhands"] {
         assert_eq!(on_windows(host).shell("cd .; ls").json, json!({}));
     }
-    let command = json!({"command": "cd .; ls web"});
+    let command = json!({"command": "cd .; git diff web"});
     assert_eq!(Talk::started(&scratch, "claude").tool("PowerShell", command).json, json!({}));
     let keys = json!({"command": "cd web", "is_input": true});
     assert_eq!(Talk::started(&scratch, "openhands").tool("terminal", keys).rules(), NOTHING);

@@ -197,7 +197,7 @@ fn the_registered_command_works_from_any_path_and_is_harmless_without_the_binary
             shell.args(["-c", command.as_str().unwrap()]).env("PATH", &dir);
             shell
         };
-        let input = json!({"command": "ls web"});
+        let input = json!({"command": "git diff web"});
         let payload = json!({"hook_event_name": "PreToolUse", "cwd": scratch.path("."), "tool_name": "Bash", "tool_input": input});
         assert!(succeeded(feed(call(), payload.to_string().as_bytes())).contains(WEB));
 

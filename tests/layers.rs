@@ -5,7 +5,7 @@ use std::fs;
 use regex::Regex;
 
 /// Each may import only those before it.
-const LAYERS: &str = "base api config syntax programs analysis rules context analyzer probe session hosts audit cli schemas fuzzing";
+const LAYERS: &str = "base api config syntax programs analysis rules context analyzer probe session hosts audit map cli schemas fuzzing";
 const PARTS_OF_ANALYSIS: &str = "trace shell machine tracker expand invocation builtins effects interpreter";
 
 struct Source {
@@ -120,6 +120,8 @@ fn a_host_is_named_only_in_its_folder_and_in_the_list() {
         // `CLAUDE.md` is a file that every host may read, and `-pi` is a flag of perl.
         let mut modules = modules_with(&format!(r"(?i)[^-a-z]{host}(?:[^.a-z]|\.[^m])"));
         modules.retain(|module| !module.starts_with(&format!("hosts::{host}")));
+        // A format of rules is named after the tool that it is from, and is read on every host.
+        modules.retain(|module| !module.starts_with("context::formats") && module != "config::rule_format");
         assert_eq!(modules, ["hosts"], "{host}");
     }
 }

@@ -58,7 +58,7 @@ fn after_a_compaction_the_shell_is_said_to_be_where_it_is() {
     let scratch = project();
     let talk = Talk::started(&scratch, "claude").with(json!({"cwd": scratch.path("web")}));
     assert!(talk.start("compact").context.contains(&format!("run in {}.", scratch.path("web").display())));
-    assert_eq!(talk.shell("ls ../api").rules(), ["web/AGENTS.md", "api/AGENTS.md"]);
+    assert_eq!(talk.shell("git diff ../api").rules(), ["web/AGENTS.md", "api/AGENTS.md"]);
 }
 
 #[test]
@@ -75,9 +75,9 @@ fn claudes_conversation_is_followed_by_its_transcript() {
     };
     at(".", ".").start("startup");
     // The shell alone has gone there, as it can to a directory that the user has added.
-    assert_eq!(at(".", "../other").shell("ls lib").rules(), [""; 0]);
+    assert_eq!(at(".", "../other").shell("git diff lib").rules(), [""; 0]);
     assert_eq!(at("../other", "../other/lib").shell("ls").rules(), ["the other project"]);
-    assert_eq!(at(".", ".").shell("ls web").rules(), ["web/AGENTS.md"]);
+    assert_eq!(at(".", ".").shell("git diff web").rules(), ["web/AGENTS.md"]);
 }
 
 #[test]

@@ -77,8 +77,11 @@ fn a_kept_shell_is_remembered_until_a_new_one_starts() {
     on_each_store(|mut agent| {
         agent.session.profile.keeps_shell = true;
         agent.send(&agent.command("W=$PWD/web A=$PWD/api"));
-        assert_eq!(agent.rules(&agent.command("ls $W")), [WEB]);
-        assert_eq!(agent.rules(&changed(agent.command("ls $A"), |event| event.new_shell = true)), NOTHING);
+        assert_eq!(agent.rules(&agent.command("git diff $W")), [WEB]);
+        assert_eq!(
+            agent.rules(&changed(agent.command("git diff $A"), |event| event.new_shell = true)),
+            NOTHING
+        );
     });
 }
 
@@ -103,9 +106,9 @@ fn a_file_comes_once_and_again_when_it_changes() {
         let reply = agent.send(&agent.command("cd web && npm test"));
         assert_eq!(rules_in(&reply.context), [ROOT, WEB]);
         assert_eq!(reply.delivered, [agent.dir(ROOT), agent.dir(WEB)]);
-        assert_eq!(agent.send(&agent.command("ls web")), Reply::default());
+        assert_eq!(agent.send(&agent.command("git diff web")), Reply::default());
         agent.scratch.write(WEB, "Rule of today.");
-        assert_eq!(agent.rules(&agent.command("ls web")), ["today"]);
+        assert_eq!(agent.rules(&agent.command("git diff web")), ["today"]);
     });
 }
 
@@ -139,8 +142,8 @@ fn files_that_the_host_loaded_or_a_tool_shows_whole_are_not_sent() {
 #[test]
 fn a_lost_history_gets_everything_again_and_a_restored_one_what_it_lacks() {
     on_each_store(|agent| {
-        let everywhere = agent.command("ls web api");
-        let web = agent.send(&agent.command("ls web")).context;
+        let everywhere = agent.command("git diff web api");
+        let web = agent.send(&agent.command("git diff web")).context;
         assert_eq!(agent.rules(&everywhere), [API]);
 
         agent.send(&changed(agent.event(EventKind::Restored), |it| it.history = Some(vec![web])));
@@ -224,7 +227,7 @@ fn an_unknown_directory_is_learnt_from_a_report_a_pwd_or_the_probe() {
 #[test]
 fn a_reply_that_could_not_be_sent_does_not_count() {
     on_each_store(|agent| {
-        let event = agent.command("cd . && ls web");
+        let event = agent.command("cd . && git diff web");
         let unsent = |_| Err::<(), Box<dyn std::error::Error>>("the pipe is closed".into());
         assert!(agent.session.handle_and_send(&event, unsent).is_err());
         let text = agent.send(&event).context;
@@ -236,7 +239,7 @@ fn a_reply_that_could_not_be_sent_does_not_count() {
 #[test]
 fn threads_that_race_are_given_a_file_once() {
     on_each_store(|agent| {
-        let event = agent.command("ls web");
+        let event = agent.command("git diff web");
         let given: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> = (0..8).map(|_| scope.spawn(|| agent.rules(&event))).collect();
             threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
@@ -248,10 +251,10 @@ fn threads_that_race_are_given_a_file_once() {
 #[test]
 fn no_lock_is_held_between_events() {
     let agent = Agent::new(|scratch| Store::on_disk(scratch.path("../state/whither")));
-    agent.send(&agent.command("ls web"));
+    agent.send(&agent.command("git diff web"));
     // A ledger that is locked would have every file given again.
     assert_eq!(agent.scratch.found("--conversation conversation web api"), [API]);
-    assert_eq!(agent.rules(&agent.command("ls api")), NOTHING);
+    assert_eq!(agent.rules(&agent.command("git diff api")), NOTHING);
 }
 
 #[test]
@@ -271,7 +274,7 @@ fn a_shell_that_is_not_known_gets_instructions_and_nothing_else() {
         agent.session.profile.unknown_dir = UnknownDir::Probed;
         let in_fish = |event| changed(event, |it| it.shell = Shell::Other);
         assert_eq!(agent.send(&in_fish(agent.event(EventKind::Start))).context, "");
-        let reply = agent.send(&in_fish(agent.command("cd . && ls web && cd $somewhere && ls")));
+        let reply = agent.send(&in_fish(agent.command("cd . && git diff web && cd $somewhere && ls")));
         assert_eq!(rules_in(&reply.context), [ROOT, WEB]);
         assert_eq!((reply.findings, reply.command), (vec![], None));
     });
@@ -285,7 +288,7 @@ fn analyzing_a_command_does_not_count_it_as_run() {
         assert_eq!(answer.end.dir, Some(agent.dir("web")));
         let written = answer.touches.iter().filter(|touch| touch.via == Via::Write);
         assert_eq!(written.map(|touch| &touch.path).collect::<Vec<_>>(), [&agent.dir("web/a.ts")]);
-        assert_eq!(agent.rules(&agent.command("ls web")), [ROOT, WEB]);
+        assert_eq!(agent.rules(&agent.command("git diff web")), [ROOT, WEB]);
     });
 }
 

@@ -98,7 +98,7 @@ fn a_removed_directory_is_explained_once_and_absolute_paths_still_load() {
             said.contains("/repo/web/gone/deep, no longer exists") && said.ends_with("such as /repo/web."),
             "{said}"
         );
-        let reply = talk.shell(&format!("ls {}", scratch.path("api").display()));
+        let reply = talk.shell(&format!("git diff {}", scratch.path("api").display()));
         assert_eq!((reply.rules(), talk.whereabouts(&reply.context).as_str()), (vec!["api/AGENTS.md"], ""));
     }
 }
@@ -109,7 +109,7 @@ fn a_conversation_outlives_the_directory_that_it_began_in() {
     let talk = Talk::new(&scratch, "pi").with(json!({"dir": scratch.path("web/src")}));
     talk.start("startup");
     fs::remove_dir_all(scratch.path("web/src")).unwrap();
-    let reply = talk.shell(&format!("ls {}", scratch.path("api").display()));
+    let reply = talk.shell(&format!("git diff {}", scratch.path("api").display()));
     assert!(
         reply.context.contains("no longer exists") && reply.rules().contains(&"api/AGENTS.md"),
         "{reply:?}"
@@ -138,7 +138,7 @@ fn loading_goes_on_after_set_up_and_after_unknown_code() {
 #[test]
 fn a_shell_that_lives_on_is_remembered_until_it_is_reset() {
     for (earlier, later) in [
-        ("W=$PWD/web", "ls $W/src"),
+        ("W=$PWD/web", "git diff $W/src"),
         ("export CDPATH=$PWD/web", "cd src && ls"),
         ("go() { cd web; }", "go && ls"),
     ] {
@@ -160,7 +160,7 @@ fn a_shell_that_lives_on_is_remembered_until_it_is_reset() {
 
 #[test]
 fn the_stack_and_the_previous_directory_are_remembered() {
-    for (away, back) in [("cd web", "cd - && ls api"), ("pushd web", "popd && ls api")] {
+    for (away, back) in [("cd web", "cd - && git diff api"), ("pushd web", "popd && git diff api")] {
         let scratch = project();
         let talk = Talk::started(&scratch, "openhands");
         talk.shell(away);

@@ -72,7 +72,7 @@ fn of_ignored_files_only_markdown_is_sent() {
         scratch.link("web/AGENTS.md", "../keys/a.txt");
         scratch.write("web/CLAUDE.md", "@../keys/TOKEN @../keys/own.md");
         scratch.write("whither.toml", "instructions.names = ['AGENTS.md', 'keys/b.txt']");
-        let sent = || Talk::started(&scratch, "claude").shell("ls web").rules().join(" ");
+        let sent = || Talk::started(&scratch, "claude").shell("git diff web").rules().join(" ");
         assert_eq!(sent(), "keys/b.txt keys/a.txt keys/TOKEN keys/own.md");
         scratch.write(list, patterns);
         if list.ends_with("mine") {
@@ -194,7 +194,7 @@ fn lists_of_patterns_that_are_too_much_to_try_withhold() {
         let scratch = Scratch::new(&["web/rules.txt"]);
         scratch.write("whither.toml", "instructions.names = ['rules.txt']");
         scratch.write(file, text);
-        let reply = Talk::started(&scratch, "claude").shell("ls web; cd nowhere");
+        let reply = Talk::started(&scratch, "claude").shell("git diff web; cd nowhere");
         assert_eq!((reply.rules(), reply.notes()), (vec![], vec!["missing-dir"]), "{file}");
     }
 }

@@ -40,9 +40,9 @@ fn a_mistake_in_the_configuration_costs_only_its_key_and_is_told_once() {
         assert_eq!(notice.matches("whither.toml: line").count(), 4, "{notice}");
         assert!(!greeting.context.contains("future"));
 
-        let reply = talk.shell("cd . && ls web api");
+        let reply = talk.shell("cd . && git diff web api");
         assert_eq!((reply.rules(), reply.notice()), (vec!["web/AGENTS.md"], None));
-        assert_eq!(reply.command.as_deref(), Some("ls web api"));
+        assert_eq!(reply.command.as_deref(), Some("git diff web api"));
         assert_eq!(talk.start("compact").notice(), None);
     }
 }
@@ -58,7 +58,7 @@ fn nothing_is_sent_while_an_exclude_cannot_be_read() {
         scratch.write("whither.toml", text);
         let talk = Talk::new(&scratch, "codex");
         assert_eq!(talk.start("startup").notice().unwrap().contains("sends no"), expected.is_empty());
-        let reply = talk.shell("ls api; cd nowhere");
+        let reply = talk.shell("git diff api; cd nowhere");
         assert_eq!((&reply.rules()[..], reply.notes()), (expected, vec!["missing-dir"]), "{text}");
     }
 }
@@ -67,13 +67,13 @@ fn nothing_is_sent_while_an_exclude_cannot_be_read() {
 fn a_lock_that_is_stuck_means_sending_again() {
     let scratch = project();
     let talk = Talk { flags: "--before-write", ..Talk::started(&scratch, "claude") };
-    talk.shell("ls api");
+    talk.shell("git diff api");
     let ledgers = fs::read_dir(scratch.path("../state/whither/conversations")).unwrap();
     let held: Vec<_> = ledgers.map(|entry| File::open(entry.unwrap().path()).unwrap()).collect();
     held.iter().for_each(|file| file.lock().unwrap());
 
-    assert_eq!(talk.shell("ls api").json, json!({}));
-    assert_eq!(talk.after("ls api", "", json!({})).json, json!({}));
+    assert_eq!(talk.shell("git diff api").json, json!({}));
+    assert_eq!(talk.after("git diff api", "", json!({})).json, json!({}));
     for _ in 0..2 {
         let reply = talk.shell("touch web/a");
         assert_eq!((reply.rules(), &reply.refusal), (vec!["web/AGENTS.md"], &None));
@@ -86,23 +86,23 @@ fn what_nobody_could_read_does_not_count_as_delivered() {
     let talk = Talk::started(&scratch, "pi");
     let event = json!({
         "event": "before", "conversation": "pi", "dir": scratch.top.join("repo"), "tool": "bash",
-        "input": {"command": "ls web"}, "command": "ls web", "cwd": scratch.top.join("repo"),
+        "input": {"command": "git diff web"}, "command": "git diff web", "cwd": scratch.top.join("repo"),
     });
     scratch.write("../event", event.to_string());
     for args in [
         "hook pi",
         "serve",
         "analyze --batch",
-        "analyze --conversation pi 'ls web'",
+        "analyze --conversation pi 'git diff web'",
         "context --conversation pi web",
     ] {
         whither_after(&scratch, "exec >&- <../event", args).output().unwrap();
     }
-    assert_eq!(talk.shell("ls web").rules(), ["web/AGENTS.md"]);
+    assert_eq!(talk.shell("git diff web").rules(), ["web/AGENTS.md"]);
 
     // Output that is thrown away on purpose is another matter.
     whither_after(&scratch, "exec >/dev/null", "context --conversation pi api").output().unwrap();
-    assert_eq!(talk.shell("ls api").rules(), NOTHING);
+    assert_eq!(talk.shell("git diff api").rules(), NOTHING);
 }
 
 #[test]

@@ -158,7 +158,7 @@ fn codexs_distrust_holds_in_a_package_and_in_a_worktree() {
     for dir in ["web", "../tree/web"] {
         let talk = Talk::new(&scratch, "codex").with(json!({"cwd": scratch.path(dir)}));
         talk.start("startup");
-        assert_eq!(talk.shell("ls ../api").context, "");
+        assert_eq!(talk.shell("git diff ../api").context, "");
     }
 }
 

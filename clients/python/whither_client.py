@@ -24,6 +24,7 @@ class FileUse(TypedDict):
     path: str
     via: Via
     whole: NotRequired[bool]
+    search: NotRequired[bool]
 
 
 class Event(TypedDict, total=False):
@@ -130,6 +131,7 @@ class Reply(TypedDict, total=False):
     refusal: str
     command: str
     notice: str
+    summary: list[str]
     follow_up: bool
     delivered: list[str]
     findings: list[Finding]

@@ -11,6 +11,8 @@ export interface FileUse {
   via: Via;
   /** The model is shown the file from its first line to its last. */
   whole?: boolean;
+  /** It is only searched or listed. */
+  search?: boolean;
 }
 
 /** What any event may say. */
@@ -83,6 +85,8 @@ export interface Reply {
   command?: string;
   /** A line for the person, and not for the model. It comes once. */
   notice?: string;
+  /** Lines for the person on what the model is told: the files and their sizes, and each error. */
+  summary?: string[];
   /** More may be learnt from this call's `after` event. */
   follow_up?: boolean;
   /** The instruction files in `context` or `refusal`. */

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::api::{ShellState, Via};
 use crate::base::{ShellPath, Span, limits};
-use crate::programs::Runner;
+use crate::programs::{Intent, PlacedTask, Runner};
 
 type Text = Rc<str>;
 
@@ -19,6 +19,8 @@ pub(crate) struct Trace {
     /// Where the shell can end, and whether it does so when every program succeeds.
     pub ends: Vec<(Option<ShellPath>, bool)>,
     pub touches: Vec<Access>,
+    /// The scripts and recipes that it runs.
+    pub tasks: BTreeSet<PlacedTask>,
     /// Where a directory was lost, and why.
     pub doubts: BTreeMap<Span, &'static str>,
     /// Where the command can go two ways although every program succeeds.
@@ -66,6 +68,7 @@ pub(crate) struct Access {
     /// `path` if that may be a directory, else its parent.
     pub dir: ShellPath,
     pub via: Via,
+    pub intent: Intent,
     /// It is one of several matches of a glob.
     pub from_glob: bool,
     /// The whole file is certain to be printed to the command's own output.
@@ -75,7 +78,7 @@ pub(crate) struct Access {
 impl Access {
     /// To a path that is named by itself.
     pub fn to(path: ShellPath, via: Via) -> Self {
-        Self { dir: path.clone(), path, via, from_glob: false, printed: false }
+        Self { dir: path.clone(), path, via, intent: Intent::Work, from_glob: false, printed: false }
     }
 }
 
@@ -225,8 +228,9 @@ impl Trace {
     }
 
     /// Takes in what another pass touched. What that one took to be printed need not be.
-    pub(super) fn add_touches_of(&mut self, other: Self) {
+    pub fn add_touches_of(&mut self, other: Self) {
         self.steps += other.steps;
+        self.tasks.extend(other.tasks);
         other.touches.into_iter().for_each(|touch| self.touch(Access { printed: false, ..touch }));
     }
 
@@ -281,11 +285,12 @@ impl Trace {
         }
     }
 
-    pub(super) fn touch(&mut self, touch: Access) {
+    pub fn touch(&mut self, touch: Access) {
         let ids = self.touch_ids.entry(touch.path.clone()).or_default();
         match ids.iter().find(|id| self.touches[**id].via == touch.via && self.touches[**id].dir == touch.dir)
         {
             Some(id) => {
+                self.touches[*id].intent = touch.intent.min(self.touches[*id].intent);
                 self.touches[*id].from_glob &= touch.from_glob;
                 self.touches[*id].printed |= touch.printed;
             }

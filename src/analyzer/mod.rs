@@ -1,10 +1,11 @@
 //! From a request to its answer: parse, follow, lint, then find the instruction files.
 
+mod scripts;
 mod study;
 mod summary;
 
-use crate::analysis::Machine;
-use crate::api::{Answer, ContextFile, Error, Request};
+use crate::analysis::{Access, Machine};
+use crate::api::{Answer, ContextFile, Error, Request, Touch};
 use crate::base::{Dialect, Disk, Environment};
 use crate::config::Config;
 use crate::context::{Ledger, Project, ProjectView};
@@ -34,8 +35,8 @@ pub(crate) struct Inquiry<'r> {
 }
 
 enum Settings {
-    OfProject(Project),
-    Own(Config),
+    OfProject(Box<Project>),
+    Own(Box<Config>),
 }
 
 impl<'r> Inquiry<'r> {
@@ -46,7 +47,7 @@ impl<'r> Inquiry<'r> {
             let root = request.root.as_deref();
             let project = Project::open_on(disk, user, &Environment::current(), &request.cwd, root)?;
             project.config.check()?;
-            inquiry.settings = Settings::OfProject(project);
+            inquiry.settings = Settings::OfProject(project.into());
         }
         Ok(inquiry)
     }
@@ -55,7 +56,7 @@ impl<'r> Inquiry<'r> {
         let dialect = Dialect::of(&request.cwd);
         let disk = if request.no_fs { None } else { Some(Disk::new(dialect.clone())) };
         let disk = disk.filter(|disk| is_on_this_machine(disk, &request.cwd));
-        Self { request, dialect, disk, settings: Settings::Own(config) }
+        Self { request, dialect, disk, settings: Settings::Own(config.into()) }
     }
 
     pub fn config_mut(&mut self) -> &mut Config {
@@ -70,7 +71,7 @@ impl<'r> Inquiry<'r> {
         let (config, root) = match &self.settings {
             Settings::OfProject(project) => (&project.config, Some(project.root.spelled.clone())),
             Settings::Own(config) => {
-                (config, request.root.as_ref().and_then(|root| self.dialect.absolute(root)))
+                (&**config, request.root.as_ref().and_then(|root| self.dialect.absolute(root)))
             }
         };
         let machine = Machine {
@@ -103,16 +104,20 @@ impl<'r> Inquiry<'r> {
     }
 }
 
-/// The instruction files for an answer's `load`.
+/// The instruction files for what an answer touches.
 pub(crate) fn context_of(
     answer: &Answer,
     view: ProjectView,
     ledger: Option<&mut Ledger>,
 ) -> Vec<ContextFile> {
-    let dirs = answer.load.iter().filter_map(|load| view.disk.dialect.absolute(&load.dir));
+    let access = |touch: &Touch| {
+        let locate = |path| view.disk.dialect.absolute(path);
+        Some(Access { dir: locate(&touch.dir)?, ..Access::to(locate(&touch.path)?, touch.via) })
+    };
+    let touches: Vec<_> = answer.touches.iter().filter_map(access).collect();
     match ledger {
-        Some(ledger) => view.claim(dirs, ledger).files,
-        None => view.discover(dirs).files,
+        Some(ledger) => view.claim(&touches, ledger).files,
+        None => view.discover(&touches).files,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::summary;
+use super::{scripts, summary};
 use crate::analysis::{self, Machine, Trace};
 use crate::api::{Answer, Diagnostic, Error, Level, Rule, Shell, ShellState};
 use crate::base::{FileKind, ShellPath, limits};
@@ -44,7 +44,7 @@ impl<'a> Analyzer<'a> {
             return Err(Error::MissingDir(machine.dialect.export(&cwd).into()));
         }
         let script = syntax::parse(command, machine.shell, None);
-        let trace = match &script {
+        let mut trace = match &script {
             Ok(script) => analysis::follow(script, command, &cwd, machine),
             Err(doubt) => {
                 let mut trace = Trace::unfollowed(&cwd, doubt.span, doubt.why);
@@ -52,6 +52,7 @@ impl<'a> Analyzer<'a> {
                 trace
             }
         };
+        scripts::add_touches(&mut trace, machine);
         Ok(Study { analyzer: self, command, cwd, script: script.ok(), trace })
     }
 

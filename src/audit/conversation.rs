@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use super::evidence::failed_cd;
-use super::instructions::Instructions;
+use super::instructions::{Instructions, shown_in};
 use super::misplaced;
 use super::report::{Example, Report, keep};
+use super::{Relocation, Repeats};
 use crate::analysis::Machine;
 use crate::analyzer::Analyzer;
 use crate::api::{Answer, Error, Level, Rule, Via};
-use crate::base::path_text::below;
+use crate::base::path_text::{below, is_prose};
 use crate::base::{Dialect, Environment, HostPath, ShellPath, Span};
 use crate::config::Config;
 use crate::context::Project;
 use crate::hosts::json::Json;
-use crate::hosts::log::{Call, Fact, LogFormat};
+use crate::hosts::log::{Call, Fact, LogFormat, Mark};
 
 /// Whether the projects that logs name are looked for on this disk.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,8 +28,11 @@ pub(super) enum Projects {
 pub(super) struct Conversation<'e> {
     format: &'static dyn LogFormat,
     environment: &'e Environment,
+    relocation: &'e Relocation,
     projects: Projects,
     pub instructions: Instructions,
+    /// It has a call that no earlier log had.
+    pub has_new_calls: bool,
     start: Option<HostPath>,
     dialect: Dialect,
     /// The variables of its shell that can be told.
@@ -39,27 +43,80 @@ pub(super) struct Conversation<'e> {
 }
 
 impl<'e> Conversation<'e> {
-    pub fn new(format: &'static dyn LogFormat, environment: &'e Environment, projects: Projects) -> Self {
-        let (instructions, start, variables, project, defaults) = Default::default();
+    pub fn new(
+        format: &'static dyn LogFormat,
+        environment: &'e Environment,
+        relocation: &'e Relocation,
+        projects: Projects,
+    ) -> Self {
+        let (instructions, has_new_calls, start, variables, project, defaults) = Default::default();
         let dialect = Dialect::Posix;
-        Self { format, environment, projects, instructions, start, dialect, variables, project, defaults }
+        Self {
+            format,
+            environment,
+            relocation,
+            projects,
+            instructions,
+            has_new_calls,
+            start,
+            dialect,
+            variables,
+            project,
+            defaults,
+        }
     }
 
-    pub fn learn(&mut self, fact: Fact, report: &mut Report) {
+    /// Notes each file that the text of a line says is being shown.
+    pub fn scan(&mut self, line: Json) {
+        for path in shown_in(line, self.format.shown_file_marker()) {
+            self.instructions.see(&self.relocation.apply(&path));
+        }
+    }
+
+    pub fn learn(&mut self, fact: Fact, repeats: &mut Repeats, report: &mut Report) {
+        // A copy of a call still tells what this conversation's model had, but adds to no count.
+        let mut uncounted = Report::default();
+        let is_new = match &fact {
+            Fact::Opened(path, mark) | Fact::Searched(path, mark) => {
+                self.is_new(mark, path.as_str(), repeats)
+            }
+            Fact::Ran { call, .. } => {
+                self.is_new(&call.mark, call.command.as_deref().unwrap_or_default(), repeats)
+            }
+            _ => true,
+        };
+        let report = if is_new { report } else { &mut uncounted };
         match fact {
             Fact::Started(start) => self.begin(start),
             Fact::StartIsRecorded => self.instructions.start_is_recorded = true,
-            Fact::Shown(path) => self.instructions.see(path),
-            Fact::Opened(file) => {
-                count_dir(self.dialect.export(&file.parent()).as_str(), report);
+            Fact::HasGap => self.instructions.has_gap = true,
+            Fact::Shown(path) => self.instructions.see(&self.relocation.apply(path)),
+            Fact::Opened(file, _) => {
+                self.count_dir(self.dialect.export(&file.parent()).as_str(), report);
                 self.opened(self.dialect.export(&file).as_str());
             }
-            Fact::Searched(dir) => {
+            Fact::Searched(dir, _) => {
                 let dir = self.dialect.export(&dir);
-                count_dir(dir.as_str(), report);
-                self.instructions.touch(dir.as_str());
+                self.count_dir(dir.as_str(), report);
+                self.touch(dir.as_str());
             }
             Fact::Ran { call, output, end } => self.judge(&call, output, end, report),
+        }
+    }
+
+    fn is_new(&mut self, mark: &Mark, subject: &str, repeats: &mut Repeats) -> bool {
+        let is_new = mark.as_ref().is_none_or(|mark| repeats.is_new((mark, subject)));
+        self.has_new_calls |= is_new;
+        is_new
+    }
+
+    fn touch(&mut self, path: &str) {
+        self.instructions.touch(&self.relocation.apply(path));
+    }
+
+    fn count_dir(&self, dir: &str, report: &mut Report) {
+        if let Some(calls) = report.directories.entry(&self.relocation.apply(dir)) {
+            *calls += 1;
         }
     }
 
@@ -70,16 +127,18 @@ impl<'e> Conversation<'e> {
         self.variables
             .extend(self.environment.text("HOME").filter(is_ours).map(|home| ("HOME".into(), home.into())));
         if self.projects == Projects::Read {
-            self.project = Some(Project::open(start.as_str(), None));
+            self.project = Some(Project::open(&self.relocation.apply(start.as_str()), None));
         }
         self.start = Some(start);
     }
 
     fn opened(&mut self, path: &str) {
-        self.instructions.touch(path);
         let names = &self.config().instructions.names;
-        if path.ends_with(".md") || names.iter().any(|name| path.ends_with(name.as_str())) {
-            self.instructions.see(path);
+        let may_be_instructions = is_prose(path) || names.iter().any(|name| path.ends_with(name.as_str()));
+        let path = self.relocation.apply(path);
+        self.instructions.open(&path);
+        if may_be_instructions {
+            self.instructions.see(&path);
         }
     }
 
@@ -140,7 +199,7 @@ impl<'e> Conversation<'e> {
             {
                 found(rule, cd.span, &message);
             }
-            count_dir(&answer.cwd, report);
+            self.count_dir(&answer.cwd, report);
             return self.touches_spelled_out(command, &answer);
         }
         let start = self.start.as_ref().map_or(answer.cwd.as_str(), HostPath::as_str);
@@ -161,22 +220,22 @@ impl<'e> Conversation<'e> {
     fn worked_in(&mut self, answer: &Answer, report: &mut Report) {
         let elsewhere = answer.load.iter().any(|load| load.via != [Via::Cwd]);
         for load in &answer.load {
-            self.instructions.touch(&load.dir);
+            self.touch(&load.dir);
             if load.via != [Via::Cwd] || !elsewhere {
-                count_dir(&load.dir, report);
+                self.count_dir(&load.dir, report);
             }
         }
         for touch in &answer.touches {
             match touch.via {
                 Via::Read | Via::Write => self.opened(&touch.path),
-                _ => self.instructions.touch(&touch.path),
+                _ => self.touch(&touch.path),
             }
         }
     }
 
     /// Keeps the absolute paths of a command whose cd failed. They do not depend on it.
     fn touches_spelled_out(&mut self, command: &str, answer: &Answer) {
-        self.instructions.touch(&answer.cwd);
+        self.touch(&answer.cwd);
         for touch in answer.touches.iter().filter(|touch| matches!(touch.via, Via::Read | Via::Write)) {
             if command.contains(&touch.path) {
                 self.opened(&touch.path);
@@ -185,22 +244,22 @@ impl<'e> Conversation<'e> {
     }
 
     pub fn finish(self, report: &mut Report) {
-        let Some(start) = self.start.as_ref().map(HostPath::as_str) else { return };
+        let Some(start) = &self.start.as_ref().map(|start| self.relocation.apply(start.as_str())) else {
+            return;
+        };
         report.starts.entry(start);
         let why = match &self.project {
-            Some(Ok(project)) => return self.instructions.report(project, report),
-            Some(Err(Error::MissingDir(_))) | None => "it is not on this disk".to_owned(),
+            Some(Ok(project)) => {
+                return self.instructions.report(project, &self.format.unrecorded_kinds(), report);
+            }
+            Some(Err(Error::MissingDir(_))) | None => {
+                "it is not on this disk; if it is a checkout of this project, give it to --map".to_owned()
+            }
             Some(Err(error)) => excerpt(&error.to_string(), Span::default()),
         };
         if let Some(reason) = report.unchecked.entry(start) {
             *reason = why;
         }
-    }
-}
-
-fn count_dir(dir: &str, report: &mut Report) {
-    if let Some(calls) = report.directories.entry(dir) {
-        *calls += 1;
     }
 }
 

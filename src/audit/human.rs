@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::report::{Example, Report};
 use crate::base::escape::for_terminal;
+use crate::base::text::counted;
 use crate::hosts::HOSTS;
 
 const HEADING: Style = Style::new().bold();
@@ -100,6 +101,16 @@ impl Page<'_> {
             writeln!(self.out, "  {ALERT}{path}{ALERT:#}  in {} of {of}", file.unseen)?;
         }
         self.more(unseen.len())?;
+        let untold: Vec<_> = applied.iter().filter(|(_, file)| file.cannot_tell > 0).collect();
+        for (path, file) in untold.iter().take(ROWS) {
+            let (path, of) = (self.short(path), counted(file.conversations, "conversation"));
+            let count = file.cannot_tell;
+            writeln!(
+                self.out,
+                "  {FAINT}cannot tell for {path} in {count} of {of}: the log would not show it{FAINT:#}"
+            )?;
+        }
+        self.more(untold.len())?;
         if !applied.is_empty() {
             let (unseen, files) = (unseen.len(), counted(applied.len() as u64, "file"));
             writeln!(self.out, "  {FAINT}{unseen} of {files}, going by those on disk today{FAINT:#}")?;
@@ -187,8 +198,4 @@ impl Page<'_> {
 fn inside<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(dir)?;
     if rest.is_empty() { Some(".") } else { rest.strip_prefix(['/', '\\']) }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

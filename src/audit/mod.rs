@@ -11,6 +11,8 @@ mod lines;
 pub(crate) mod logs;
 mod misplaced;
 mod predictions;
+mod relocation;
+mod repeats;
 mod report;
 mod tally;
 
@@ -23,12 +25,16 @@ use crate::hosts::{HOSTS, Host};
 use conversation::{Conversation, Projects};
 use lines::{Line, Lines};
 use logs::Log;
+pub(crate) use relocation::Relocation;
+use repeats::Repeats;
 pub(crate) use report::Report;
 
 /// Reads logs, one after another, into a report.
 pub(crate) struct Auditor<'e> {
     environment: &'e Environment,
+    relocation: &'e Relocation,
     projects: Projects,
+    repeats: Repeats,
     report: Report,
     open: Option<OpenConversation<'e>>,
 }
@@ -45,8 +51,9 @@ fn author(line: &LogLine) -> Option<&'static dyn Host> {
 }
 
 impl<'e> Auditor<'e> {
-    pub fn new(environment: &'e Environment) -> Self {
-        Self { environment, projects: Projects::Read, report: Report::default(), open: None }
+    pub fn new(environment: &'e Environment, relocation: &'e Relocation) -> Self {
+        let (repeats, report) = Default::default();
+        Self { environment, relocation, projects: Projects::Read, repeats, report, open: None }
     }
 
     /// Reads one log, telling `progress` of the bytes as they go by. Says whether a host wrote it.
@@ -78,13 +85,21 @@ impl<'e> Auditor<'e> {
                 Line::Text("") => {}
                 Line::Text(text) => match LogLine::parse(text) {
                     Some(line) => self.read_line(&line, &name, number),
-                    None => self.report.damaged_lines += 1,
+                    None => self.skip(|report| &mut report.damaged_lines),
                 },
-                Line::NotUtf8 => self.report.damaged_lines += 1,
-                Line::TooLong => self.report.oversized_lines += 1,
+                Line::NotUtf8 => self.skip(|report| &mut report.damaged_lines),
+                Line::TooLong => self.skip(|report| &mut report.oversized_lines),
             }
         }
         Ok(())
+    }
+
+    /// Counts a line that cannot be read, and that may have shown the model anything.
+    fn skip(&mut self, count: fn(&mut Report) -> &mut u64) {
+        *count(&mut self.report) += 1;
+        if let Some(open) = &mut self.open {
+            open.conversation.instructions.has_gap = true;
+        }
     }
 
     fn read_line(&mut self, line: &LogLine, log: &Rc<str>, number: u64) {
@@ -95,13 +110,16 @@ impl<'e> Auditor<'e> {
             })
         {
             self.close();
-            let conversation = Conversation::new(host.log_format(), self.environment, self.projects);
+            let conversation =
+                Conversation::new(host.log_format(), self.environment, self.relocation, self.projects);
             self.open = Some(OpenConversation { host, replay: Replay::new(), conversation });
         }
         if let Some(OpenConversation { host, replay, conversation }) = &mut self.open {
             let format = host.log_format();
-            conversation.instructions.scan(line.whole, format.shown_file_marker());
-            replay.read(format, line, log, number, &mut |fact| conversation.learn(fact, &mut self.report));
+            conversation.scan(line.whole);
+            replay.read(format, line, log, number, &mut |fact| {
+                conversation.learn(fact, &mut self.repeats, &mut self.report)
+            });
         }
     }
 
@@ -110,9 +128,12 @@ impl<'e> Auditor<'e> {
         let Some(OpenConversation { host, replay, mut conversation }) = self.open.take() else {
             return false;
         };
-        replay.finish(&mut |fact| conversation.learn(fact, &mut self.report));
-        conversation.finish(&mut self.report);
-        *self.report.hosts.entry(host.name()).or_default() += 1;
+        let is_first_copy = replay.id.is_empty() || self.repeats.is_new((host.name(), &replay.id));
+        replay.finish(&mut |fact| conversation.learn(fact, &mut self.repeats, &mut self.report));
+        if is_first_copy || conversation.has_new_calls {
+            conversation.finish(&mut self.report);
+            *self.report.hosts.entry(host.name()).or_default() += 1;
+        }
         true
     }
 }
@@ -120,8 +141,8 @@ impl<'e> Auditor<'e> {
 /// Audits `bytes` as a log, without touching the disk, and renders the report both ways. For fuzzing.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn audit_bytes(bytes: &[u8]) -> [String; 2] {
-    let environment = Environment::default();
-    let mut auditor = Auditor { projects: Projects::Ignored, ..Auditor::new(&environment) };
+    let (environment, relocation) = Default::default();
+    let mut auditor = Auditor { projects: Projects::Ignored, ..Auditor::new(&environment, &relocation) };
     auditor.stream(bytes, "-", &mut |_| {}).expect("a slice can always be read");
     auditor.close();
     [human::render(&auditor.report), auditor.report.to_json()]

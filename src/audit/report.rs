@@ -54,6 +54,8 @@ pub(super) struct Example {
 pub(super) struct Applied {
     pub conversations: u64,
     pub unseen: u64,
+    /// The log would not show it if the model had seen it.
+    pub cannot_tell: u64,
 }
 
 /// Keeps the first few examples that differ.
@@ -107,7 +109,8 @@ impl Report {
                 json!({"dir": dir, "calls": calls})
             })),
             "instructions": Vec::from_iter(instructions.map(|(path, applied)| {
-                json!({"path": path, "applied": applied.conversations, "unseen": applied.unseen})
+                let Applied { conversations, unseen, cannot_tell } = applied;
+                json!({"path": path, "applied": conversations, "unseen": unseen, "cannot_tell": cannot_tell})
             })),
             "unchecked_projects": Vec::from_iter(self.unchecked.iter().map(|(dir, why)| {
                 json!({"dir": dir, "why": why})

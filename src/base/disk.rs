@@ -7,6 +7,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::rc::Rc;
 
+use super::path_text::with_dirs_above;
 use super::{Dialect, RealPath, ShellPath, text};
 
 /// The most file content that is kept for a second reader.
@@ -25,6 +26,9 @@ pub(crate) enum FileKind {
     Unknown,
 }
 
+/// Names, each with the metadata of what it leads to.
+pub(crate) type Listing = Rc<Vec<(String, Metadata)>>;
+
 type Cache<T> = RefCell<HashMap<ShellPath, T>>;
 
 /// Each path is looked at once, so that all layers agree on it. A new call takes a new `Disk`.
@@ -33,6 +37,7 @@ pub(crate) struct Disk {
     entries: Cache<(FileKind, Option<Rc<Metadata>>)>,
     real_paths: Cache<Option<RealPath>>,
     contents: Cache<Rc<[u8]>>,
+    listings: Cache<Listing>,
     cached_bytes: Cell<usize>,
     /// The work that this call has put into lists of patterns from this disk.
     pub(super) pattern_work: Cell<usize>,
@@ -40,8 +45,8 @@ pub(crate) struct Disk {
 
 impl Disk {
     pub fn new(dialect: Dialect) -> Self {
-        let (entries, real_paths, contents, cached_bytes, pattern_work) = Default::default();
-        Self { dialect, entries, real_paths, contents, cached_bytes, pattern_work }
+        let (entries, real_paths, contents, listings, cached_bytes, pattern_work) = Default::default();
+        Self { dialect, entries, real_paths, contents, listings, cached_bytes, pattern_work }
     }
 
     pub fn kind(&self, path: &ShellPath) -> FileKind {
@@ -51,6 +56,11 @@ impl Disk {
     /// Whether anything is there, even a link that dangles.
     pub fn has(&self, path: &ShellPath) -> bool {
         self.entry(path).1.is_some()
+    }
+
+    /// The same for a relative path. Several that start with one missing name cost a single look.
+    pub fn has_inside(&self, dir: &ShellPath, path: &str) -> bool {
+        with_dirs_above(path).all(|part| self.has(&dir.child(part)))
     }
 
     /// The metadata of what `path` leads to.
@@ -105,6 +115,20 @@ impl Disk {
         Some(entries.map(|entry| entry.ok()?.file_name().into_string().ok()))
     }
 
+    /// The first `limit` entries of a directory, in no order. This costs less than looking at each by its path.
+    pub fn list_with_metadata(&self, dir: &ShellPath, limit: usize) -> Listing {
+        let describe = |entry: fs::DirEntry| {
+            let is_link = entry.file_type().ok()?.is_symlink();
+            let metadata = if is_link { fs::metadata(entry.path()) } else { entry.metadata() };
+            Some((entry.file_name().into_string().ok()?, metadata.ok()?))
+        };
+        let list = || {
+            let entries = fs::read_dir(self.dialect.native(dir)).into_iter().flatten().flatten();
+            Rc::new(entries.take(limit).filter_map(describe).collect())
+        };
+        Rc::clone(self.listings.borrow_mut().entry(dir.clone()).or_insert_with(list))
+    }
+
     /// The bytes of a regular file of at most `limit` bytes.
     pub fn bytes(&self, path: &ShellPath, limit: u64) -> Option<Rc<[u8]>> {
         let metadata = self.metadata(path)?;
@@ -112,12 +136,18 @@ impl Disk {
         if let Some(bytes) = self.contents.borrow().get(path) {
             return Some(Rc::clone(bytes));
         }
-        let bytes: Rc<[u8]> = read_known(&self.dialect.native(path), &metadata).ok()?.into();
+        let bytes: Rc<[u8]> = read_known(&self.dialect.native(path), metadata.len()).ok()?.into();
         self.cached_bytes.update(|cached| cached + bytes.len());
         if self.cached_bytes.get() <= MAX_CACHED_BYTES {
             self.contents.borrow_mut().insert(path.clone(), Rc::clone(&bytes));
         }
         Some(bytes)
+    }
+
+    /// The text of a regular file's first `limit` bytes.
+    pub fn head(&self, path: &ShellPath, limit: u64) -> Option<String> {
+        let len = self.metadata(path).filter(|metadata| metadata.is_file())?.len();
+        read_known(&self.dialect.native(path), len.min(limit)).ok().map(|bytes| text::decode(&bytes))
     }
 
     /// The text of a regular file of at most `limit` bytes, however it was saved.
@@ -155,7 +185,7 @@ impl Disk {
 pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     check_readable(&metadata, limit)?;
-    read_known(path, &metadata)
+    read_known(path, metadata.len())
 }
 
 /// Opening a FIFO would hang, so a file is looked at first.
@@ -169,9 +199,9 @@ fn check_readable(metadata: &Metadata, limit: u64) -> io::Result<()> {
     Ok(())
 }
 
-fn read_known(path: &Path, metadata: &Metadata) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+fn read_known(path: &Path, len: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(len as usize);
+    File::open(path)?.take(len).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

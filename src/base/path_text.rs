@@ -46,6 +46,11 @@ pub(crate) fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
     if rest.is_empty() || dir.ends_with('/') { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+/// The directories above a relative path, from the top, and then the path.
+pub(crate) fn with_dirs_above(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end]).chain([path])
+}
+
 pub(crate) fn is_markdown(path: &str) -> bool {
     has_ending(path, &[".md", ".mdc", ".mdx", ".markdown"])
 }

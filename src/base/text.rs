@@ -3,6 +3,7 @@
 use std::hash::Hasher;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use memchr::{memchr, memrchr};
 
 /// The text of a file that a person saved, with LF line ends. Commands and payloads never come here.
 pub(crate) fn decode(bytes: &[u8]) -> String {
@@ -12,6 +13,22 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     let (text, _, _) = detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(bytes);
     // Joined files hold stray byte order marks, and DOS tools append 0x1A.
     text.replace(['\0', '\u{1A}', '\u{FEFF}'], "").replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The line that holds the byte at `offset`.
+pub(crate) fn line_around(lines: &[u8], offset: usize) -> &[u8] {
+    let start = memrchr(b'\n', &lines[..offset]).map_or(0, |newline| newline + 1);
+    let end = memchr(b'\n', &lines[offset..]).map_or(lines.len(), |newline| offset + newline);
+    &lines[start..end]
+}
+
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A size for a person, in units of 1,000 bytes.
+pub(crate) fn size(bytes: usize) -> String {
+    if bytes < 1000 { format!("{bytes} B") } else { format!("{:.1} KB", bytes as f64 / 1000.0) }
 }
 
 /// FNV-1a in hexadecimal. It is stored, so it must not change with the compiler as std's hash may.

@@ -1,5 +1,6 @@
 //! `whither audit`.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -8,10 +9,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::options::{Format, current_dir};
-use crate::audit::Auditor;
 use crate::audit::human::render;
 use crate::audit::logs::Log;
-use crate::base::Environment;
+use crate::audit::{Auditor, Relocation};
+use crate::base::{Dialect, Environment};
 use crate::context::Project;
 use crate::hosts;
 
@@ -24,9 +25,19 @@ pub(super) struct Args {
     /// A host's log, a directory of them, or - [default: this project's]
     #[arg(value_name = "LOG")]
     logs: Vec<PathBuf>,
+    /// A checkout in the logs, such as a colleague's, to take for this project
+    #[arg(long, value_name = "DIR", value_parser = their_checkout)]
+    map: Vec<String>,
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+}
+
+fn their_checkout(dir: &str) -> Result<String, &'static str> {
+    Dialect::of(dir)
+        .absolute(dir)
+        .map(|_| dir.into())
+        .ok_or("expected an absolute path, as the logs spell it")
 }
 
 pub(super) fn run(args: Args) -> Result<u8> {
@@ -53,7 +64,11 @@ pub(super) fn run(args: Args) -> Result<u8> {
         }
     }
 
-    let mut auditor = Auditor::new(&environment);
+    // A conversation is judged by its longest copy, which is read before its checkpoints.
+    logs.sort_by_cached_key(|log| Reverse(log.bytes()));
+    let ours = if args.map.is_empty() { String::new() } else { Project::open(&current_dir()?, None)?.root() };
+    let relocation = Relocation { theirs: args.map, ours };
+    let mut auditor = Auditor::new(&environment, &relocation);
     let mut progress = Progress::new(&logs);
     for log in &logs {
         match auditor.read(log, &mut |bytes| progress.advance(bytes)) {

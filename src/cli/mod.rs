@@ -8,6 +8,7 @@ pub(crate) mod hosts;
 mod json_lines;
 mod lint;
 mod manual;
+mod map;
 mod options;
 mod output;
 mod probe;
@@ -16,7 +17,7 @@ pub(crate) mod report;
 use clap::{Parser, Subcommand};
 use output::{commit_if_read, print, print_json, say, show, warn};
 
-const EXIT_STATUS: &str = "Exit status: 0; 1 where lint found something; 2 for a wrong call or unreadable input. A hook always exits 0.";
+const EXIT_STATUS: &str = "Exit status: 0; 1 where lint or map --check found something; 2 for a wrong call or unreadable input. A hook always exits 0.";
 
 /// Tells a coding agent's host where a Bash command will run, before it runs
 #[derive(Parser)]
@@ -32,6 +33,7 @@ enum Command {
     Lint(lint::Args),
     Probe(probe::Args),
     Context(context::Args),
+    Map(map::Args),
     #[command(flatten)]
     Hosts(hosts::Command),
     Audit(audit::Args),
@@ -52,6 +54,7 @@ pub fn main() -> u8 {
         Command::Probe(args) => probe::run(args),
         Command::Manual(command) => manual::run(command),
         Command::Context(args) => context::run(args),
+        Command::Map(args) => map::run(args),
         Command::Hosts(command) => hosts::run(command),
         Command::Audit(args) => audit::run(args),
     };

@@ -9,7 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::values::{absolute_dir, command_name, directory_name, flag, inner_path, pattern, prose_path};
-use super::{Config, DirFlags, Instructions, MAX_BUDGET, Mode};
+use super::{Config, DirFlags, Instructions, MAX_BUDGET, Mode, RuleFormat, Searches};
 use crate::api::{Level, Rule};
 
 const EXCLUDE: &str = "exclude";
@@ -48,6 +48,8 @@ type List = Option<Spanned<Vec<Spanned<String>>>>;
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 struct InstructionsTable {
     names: List,
+    rule_formats: Option<Vec<Choice<RuleFormat>>>,
+    searches: Option<Choice<Searches>>,
     exclude: List,
     include: List,
     budget: Option<Spanned<i64>>,
@@ -63,6 +65,7 @@ struct HooksTable {
     mode: Option<Choice<Mode>>,
     before_write: Option<bool>,
     block_errors: Option<bool>,
+    quiet: Option<Spanned<bool>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -156,6 +159,9 @@ impl File {
         config.hooks.mode = config.hooks.mode.max(self.hooks.mode.map_or(Mode::Warn, |mode| mode.0));
         config.hooks.before_write |= self.hooks.before_write == Some(true);
         config.hooks.block_errors |= self.hooks.block_errors == Some(true);
+        if let Some(quiet) = users_own("quiet", self.hooks.quiet, owner)? {
+            config.hooks.quiet = quiet;
+        }
         if let Some(names) = users_own("moves", self.shell.moves, owner)? {
             config.moving_commands = each(names, command_name)?;
         }
@@ -198,40 +204,44 @@ impl InstructionsTable {
                 .names
                 .retain(|name| !owner.over().is_some_and(|user| has_withdrawn(&user.instructions, name)));
         }
+        if let Some(formats) = self.rule_formats {
+            // A project can only take some away.
+            config.rule_formats.retain(|format| formats.iter().any(|Choice(chosen)| chosen == format));
+        }
+        config.searches = config.searches.max(self.searches.map_or(Searches::Send, |choice| choice.0));
         for (patterns, globs) in [(self.exclude, &mut config.exclude), (self.include, &mut config.include)] {
             if let Some(patterns) = patterns {
-                let offset = patterns.span().start;
-                globs
-                    .add(each(patterns.into_inner(), pattern)?)
-                    .map_err(|error| Mistake { offset, message: error.to_string() })?;
+                globs.0.extend(each(patterns.into_inner(), pattern)?);
             }
         }
-        let counts = [
-            (count("budget", self.budget, MAX_BUDGET)?, &mut config.budget, &mut config.ceilings.budget),
-            (
-                count("max-files", self.max_files, 1000)?,
-                &mut config.max_files,
-                &mut config.ceilings.max_files,
-            ),
-        ];
-        for (given, value, ceiling) in counts {
-            let Some(given) = given else { continue };
-            *value = ceiling.map_or(given, |ceiling| given.min(ceiling));
-            if owner.over().is_none() {
-                *ceiling = Some(given);
-            }
+        if owner.over().is_none() {
+            config.users_includes = config.include.0.len();
+        }
+        if let Some(given) = count("budget", self.budget, MAX_BUDGET)? {
+            config.budget = within(&mut config.ceilings.budget, given, owner);
+        }
+        if let Some(given) = count("max-files", self.max_files, 1000)? {
+            config.max_files = Some(within(&mut config.ceilings.max_files, given, owner));
         }
         Ok(())
     }
 }
 
-fn users_own(key: &str, list: List, owner: Owner) -> Result<Option<Vec<Spanned<String>>>, Mistake> {
-    match list {
-        Some(list) if owner.over().is_some() => Err(at(
-            &list,
+/// A count that the user gives is the ceiling for the project's.
+fn within(ceiling: &mut Option<usize>, given: usize, owner: Owner) -> usize {
+    if owner.over().is_none() {
+        *ceiling = Some(given);
+    }
+    ceiling.map_or(given, |ceiling| given.min(ceiling))
+}
+
+fn users_own<T>(key: &str, value: Option<Spanned<T>>, owner: Owner) -> Result<Option<T>, Mistake> {
+    match value {
+        Some(value) if owner.over().is_some() => Err(at(
+            &value,
             format!("a project cannot set `{key}`; move it to your own ~/.config/whither/whither.toml"),
         )),
-        list => Ok(list.map(Spanned::into_inner)),
+        value => Ok(value.map(Spanned::into_inner)),
     }
 }
 

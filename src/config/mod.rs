@@ -1,6 +1,7 @@
 //! `whither.toml`: the project's, over the user's.
 
 mod file;
+mod rule_format;
 mod values;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use crate::api::{Error, Level, Rule};
 use crate::base::escape::for_terminal;
 use crate::base::{Environment, Globs, HostPath, read_regular, text};
 use file::{Mistake, Owner};
+pub(crate) use rule_format::RuleFormat;
 
 const FILE_NAME: &str = "whither.toml";
 const MAX_FILE_BYTES: u64 = 64 << 10;
@@ -55,6 +57,8 @@ pub(crate) struct Hooks {
     pub before_write: bool,
     /// Refuse a call with a finding at the level `error`, whatever the mode.
     pub block_errors: bool,
+    /// Show the person neither what is loaded nor the errors that are found.
+    pub quiet: bool,
 }
 
 /// What is done about a finding, from the mildest to the strictest.
@@ -76,15 +80,20 @@ pub enum Mode {
 pub(crate) struct Instructions {
     /// What to look for in each directory, in order.
     pub names: Vec<String>,
+    /// The kinds of path-scoped rule to look for.
+    pub rule_formats: Vec<RuleFormat>,
+    pub searches: Searches,
     pub root_markers: Vec<String>,
     /// Files that are neither loaded nor named.
     pub exclude: Globs,
     /// Files that load although they are under `examples` or the like.
     pub include: Globs,
+    /// How many of `include`, from the first, are the user's and so need not fit this project.
+    pub users_includes: usize,
     /// Bytes of instructions for one call.
     pub budget: usize,
-    /// Files sent for one call.
-    pub max_files: usize,
+    /// Files sent for one call, if that is set.
+    pub max_files: Option<usize>,
     /// Directories that count as inside the project.
     pub allow_dirs: Vec<HostPath>,
     /// Names such as `vendor` that do not hide what is under them.
@@ -93,6 +102,15 @@ pub(crate) struct Instructions {
     pub ceilings: Ceilings,
     /// An `exclude` could not be read, so any file may be one that was to be withheld.
     pub excludes_all: bool,
+}
+
+/// What a search or a listing of one scope does with its instruction files.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Searches {
+    #[default]
+    Send,
+    Name,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -105,11 +123,14 @@ impl Default for Instructions {
     fn default() -> Self {
         Self {
             names: vec!["AGENTS.md".into(), "CLAUDE.md".into()],
+            rule_formats: RuleFormat::ALL.into(),
+            searches: Searches::default(),
             root_markers: vec![".git".into()],
             exclude: Globs::default(),
             include: Globs::default(),
+            users_includes: 0,
             budget: 64 << 10,
-            max_files: 5,
+            max_files: None,
             allow_dirs: Vec::new(),
             allow_dependencies: Vec::new(),
             ceilings: Ceilings::default(),

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use globset::Glob;
-
+use crate::base::HostPath;
+use crate::base::globs::{self, Glob};
 use crate::base::path_text::is_prose;
-use crate::base::{HostPath, globs};
 
 pub(super) fn pattern(written: &str) -> Result<Glob, &'static str> {
     let slashed = written.replace('\\', "/");
@@ -13,7 +12,10 @@ pub(super) fn pattern(written: &str) -> Result<Glob, &'static str> {
     if pattern.is_empty() || pattern.starts_with('!') || pattern.split('/').any(|name| name == "..") {
         return Err("must be a pattern for paths below the root, with no `!`");
     }
-    globs::as_in_gitignore(pattern)
+    match pattern.strip_prefix("./") {
+        Some(from_root) => globs::for_path(from_root),
+        None => globs::as_in_gitignore(pattern),
+    }
 }
 
 pub(super) fn flag(text: &str) -> Result<String, &'static str> {

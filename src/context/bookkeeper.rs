@@ -1,48 +1,22 @@
 //! Which of the files found a conversation has yet to be given.
 
-use super::discovery::{Finder, HostFiles, SourceId};
-use super::{Discovery, FileRecord, FileStatus, Ledger, Named, Omission, ProjectView};
+use super::finder::{Finder, Kind, SourceId};
+use super::{FileRecord, FileStatus, Ledger, Omission};
+use crate::analysis::Access;
 use crate::base::path_text::dirname;
-use crate::base::{HostPath, ShellPath};
+use crate::base::{FileKind, HostPath};
 
 /// A reason is for a listing, and a command can be long.
 pub(crate) const MAX_REASON_CHARS: usize = 200;
 
-impl ProjectView<'_> {
-    /// The files for `paths` that `ledger` lacks, which it then holds.
-    pub fn claim(self, paths: impl Iterator<Item = ShellPath>, ledger: &mut Ledger) -> Discovery {
-        let mut books = Bookkeeper::new(self, None, ledger);
-        let mut discovery = Discovery::default();
-        for path in paths {
-            books.set_reason(self.disk.dialect.export(&path).as_str());
-            for id in books.finder.visit(&path) {
-                if !books.is_owed(id) {
-                    continue;
-                }
-                let source = books.finder.source(id);
-                let (file, withheld) = (source.file.clone(), source.withheld);
-                books.record(id, withheld.map_or(FileStatus::Sent, FileStatus::Named));
-                match withheld {
-                    Some(why) => discovery.named.push(Named { file, why }),
-                    None => discovery.files.push(file),
-                }
-            }
-        }
-        discovery
-    }
-
-    /// Records files that the host gives the model. Those that would never be sent are passed over.
-    pub fn mark_loaded(self, paths: impl IntoIterator<Item = ShellPath>, why: &str, ledger: &mut Ledger) {
-        let mut books = Bookkeeper::new(self, None, ledger);
-        books.set_reason(why);
-        for path in paths {
-            let Some(id) = books.finder.single(&path) else { continue };
-            // Hosts do not load a file again when it changes, so the model may still have the old text.
-            if !books.last_status(id).is_some_and(FileStatus::is_whole) {
-                books.record(id, FileStatus::Seen);
-            }
-        }
-    }
+/// What the model lacks of a file.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Owed {
+    Nothing,
+    /// Its text, or the reason for leaving that out.
+    Text,
+    /// Only word that it says the same as this other file.
+    Pointer(HostPath),
 }
 
 /// Sets one call's search against a ledger.
@@ -54,8 +28,12 @@ pub(super) struct Bookkeeper<'a> {
 }
 
 impl<'a> Bookkeeper<'a> {
-    pub fn new(view: ProjectView<'a>, host_files: Option<HostFiles<'a>>, ledger: &'a mut Ledger) -> Self {
-        Self { finder: Finder::new(view, host_files), ledger, reason: String::new() }
+    pub fn new(finder: Finder<'a>, ledger: &'a mut Ledger) -> Self {
+        Self { finder, ledger, reason: String::new() }
+    }
+
+    pub fn visit(&mut self, touch: &Access) -> Vec<SourceId> {
+        self.finder.visit(touch, self.ledger)
     }
 
     pub fn reason(&self) -> &str {
@@ -66,33 +44,45 @@ impl<'a> Bookkeeper<'a> {
         self.reason = reason.chars().take(MAX_REASON_CHARS).collect();
     }
 
-    /// Whether the file has to be sent or named. One that proves redundant is recorded as such.
-    pub fn is_owed(&mut self, id: SourceId) -> bool {
+    /// A file that proves redundant is recorded as such.
+    pub fn owed(&mut self, id: SourceId) -> Owed {
+        use Omission::{Deferred, Ignored, OnlySearched, OtherRepository, Sample};
         if self.finder.source(id).withheld.is_some() {
-            return self.last_status(id).is_none();
+            return if self.last_status(id).is_none() { Owed::Text } else { Owed::Nothing };
         }
         match self.unchanged_status(id) {
             None
-            | Some(FileStatus::Named(Omission::Deferred | Omission::Sample | Omission::OtherRepository)) => {}
-            Some(_) => return false,
+            | Some(
+                FileStatus::Removed | FileStatus::Named(Deferred | Sample | OtherRepository | OnlySearched),
+            ) => {}
+            Some(FileStatus::Named(Ignored))
+                if self.finder.is_written(id) && self.finder.objection(id).is_none() => {}
+            Some(_) => return Owed::Nothing,
         }
         // A file that changes is sent even if a twin has the new text: its old text has to be displaced.
         let has_changed = self.last_status(id).is_some_and(is_held);
-        let is_redundant = self.finder.is_repeat(id) || (!has_changed && self.has_twin(id));
-        if is_redundant {
+        let twins = if has_changed { Vec::new() } else { self.ledger.with_digest(&self.digest(id), is_held) };
+        // In another worktree, by another name, or generated into several formats.
+        let place = dirname(&self.finder.source(id).relative);
+        let is_same_file = twins.iter().any(|twin| dirname(&twin.relative) == place)
+            || (self.finder.kind(id) == Kind::Rule && !twins.is_empty());
+        let is_empty = !has_changed && self.finder.content(id).is_ok_and(|content| content.text.is_empty());
+        if is_same_file || is_empty || self.finder.is_repeat(id) {
             self.record(id, FileStatus::Redundant);
+            return Owed::Nothing;
         }
-        !is_redundant
+        twins.into_iter().next().map_or(Owed::Text, |twin| Owed::Pointer(twin.path))
     }
 
-    pub fn mark_seen(&mut self, id: SourceId) {
-        if !self.unchanged_status(id).is_some_and(FileStatus::is_whole) {
+    /// Hosts do not load a file again when it changes, so the model may still have the old text.
+    pub fn mark_loaded(&mut self, id: SourceId) {
+        if !self.last_status(id).is_some_and(FileStatus::is_whole) {
             self.record(id, FileStatus::Seen);
         }
     }
 
     pub fn record(&mut self, id: SourceId, status: FileStatus) {
-        let source = self.finder.source(id);
+        let (source, content) = (self.finder.source(id), self.finder.content(id).ok());
         self.ledger.record(FileRecord {
             path: HostPath::new(&source.file.path),
             scope: HostPath::new(&source.file.scope),
@@ -102,6 +92,8 @@ impl<'a> Bookkeeper<'a> {
             relative: source.relative.clone(),
             digest: self.digest(id),
             stamp: (!source.is_fresh()).then(|| source.stamp()),
+            bytes: content.map(|content| content.text.len()),
+            references: content.map_or_else(Vec::new, |content| content.references.clone()),
         });
     }
 
@@ -121,8 +113,18 @@ impl<'a> Bookkeeper<'a> {
         Some(status)
     }
 
-    fn last_status(&self, id: SourceId) -> Option<FileStatus> {
+    pub fn last_status(&self, id: SourceId) -> Option<FileStatus> {
         Some(self.ledger.record_of(&self.finder.source(id).real)?.status)
+    }
+
+    /// The files of these scopes that the model has had, and that are no longer on the disk.
+    pub fn removed(&self, scopes: &[HostPath]) -> Vec<FileRecord> {
+        let view = self.finder.view;
+        let is_gone = |record: &FileRecord| {
+            let path = view.disk.dialect.absolute(record.path.as_str());
+            path.is_some_and(|path| view.disk.kind(&path) == FileKind::Missing && !view.withholds(&path))
+        };
+        self.ledger.in_scopes(scopes, |record| record.status.is_whole() && is_gone(record))
     }
 
     /// The digest of the file's text. One that is not to be read is known by its stamp.
@@ -130,13 +132,6 @@ impl<'a> Bookkeeper<'a> {
         self.finder
             .content(id)
             .map_or_else(|_| self.finder.source(id).stamp(), |content| content.digest.clone())
-    }
-
-    /// Whether the model has the same text from the same place: in another worktree, or by another name.
-    fn has_twin(&self, id: SourceId) -> bool {
-        let place = dirname(&self.finder.source(id).relative);
-        let is_twin = |record: &FileRecord| is_held(record.status) && dirname(&record.relative) == place;
-        self.ledger.has_with_digest(&self.digest(id), is_twin)
     }
 }
 

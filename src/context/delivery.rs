@@ -2,18 +2,22 @@
 
 use std::collections::HashSet;
 
-use super::bookkeeper::Bookkeeper;
-use super::discovery::{Finder, HostFiles, SourceId};
+use super::bookkeeper::{Bookkeeper, Owed};
+use super::finder::{Finder, Kind, SourceId};
+use super::mentions::Mentions;
 use super::render::{self, Portion};
-use super::{FileStatus, Ledger, Named, Omission, ProjectView, Room};
+use super::selection::{self, Candidate, Treatment};
+use super::{FileRecord, FileStatus, Ledger, Named, Omission, OwnKinds, ProjectView, Room};
 use crate::analysis::Access;
 use crate::api::{ContextFile, Via};
-use crate::base::RealPath;
 use crate::base::escape::for_model;
 use crate::base::path_text::file_name;
+use crate::base::{HostPath, RealPath};
 
-/// Beyond this, files are only counted.
-const MAX_MENTIONS: usize = 20;
+/// For what a call does not write, unless `max-files` is set.
+const USUAL_MAX_FILES: usize = 5;
+/// The directories of one call in which files that have been removed are looked for.
+const MAX_SCOPES: usize = 32;
 
 /// What to tell the model for one call.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -27,33 +31,44 @@ pub struct Delivery {
     pub named: Vec<Named>,
     /// A file that the call's own touches need was due. Otherwise `text` only continues earlier ones.
     pub(crate) has_needed_file: bool,
+    /// The bytes that `text` holds of each of `files`.
+    pub(crate) sizes: Vec<usize>,
+    /// The files that count as seen only because the call will print them.
+    pub(crate) printed: Vec<HostPath>,
 }
 
 /// What one call needs.
-#[derive(Default)]
 pub(crate) struct Need<'a> {
     pub touches: &'a [Access],
     /// What the ledger records as the reason. By default it is the path touched.
     pub why: Option<&'a str>,
     pub room: Room,
-    pub host_files: Option<HostFiles<'a>>,
+    /// What the host loads when its model reads a file. That is sent too, beside the configured names.
+    pub own_kinds: OwnKinds,
+}
+
+impl<'a> Need<'a> {
+    pub fn of(touches: &'a [Access]) -> Self {
+        Self { touches, why: None, room: Room::Unlimited, own_kinds: OwnKinds::NONE }
+    }
 }
 
 impl ProjectView<'_> {
     /// The text of the files that the call needs and `ledger` lacks. The ledger is changed, and not committed.
     pub fn deliver(self, need: &Need, ledger: &mut Ledger) -> Delivery {
         let mut packer = Packer {
-            books: Bookkeeper::new(self, need.host_files, ledger),
+            books: Bookkeeper::new(Finder::new(self, &need.own_kinds, need.touches), ledger),
             need,
             queue: Vec::new(),
             left_out: Vec::new(),
+            twins: Vec::new(),
             delivery: Delivery::default(),
         };
-        let found = packer.find();
+        let found = selection::candidates(&mut packer.books, need.touches);
         packer.mark_printed(&found);
         packer.resume();
         packer.admit(&found);
-        let is_needed = |id| found.iter().any(|(other, _)| packer.real(*other) == packer.real(id));
+        let is_needed = |id| found.iter().any(|other| packer.real(other.id) == packer.real(id));
         packer.delivery.has_needed_file = packer.queue.iter().any(|outgoing| is_needed(outgoing.id));
         packer.send();
         packer.mention();
@@ -65,9 +80,19 @@ impl ProjectView<'_> {
 struct Outgoing {
     id: SourceId,
     file: ContextFile,
+    globs: Vec<String>,
     text: String,
     offset: usize,
     why: String,
+}
+
+/// What one call can still take.
+struct Allowance {
+    files: usize,
+    /// Bytes of the files' own text.
+    text: usize,
+    /// Bytes of that in its wrappers.
+    wrapped: usize,
 }
 
 struct Packer<'a> {
@@ -75,25 +100,16 @@ struct Packer<'a> {
     need: &'a Need<'a>,
     queue: Vec<Outgoing>,
     left_out: Vec<(SourceId, Omission, &'a Access)>,
+    /// Each with the file that the model has, and whose text it repeats.
+    twins: Vec<(SourceId, HostPath, &'a Access)>,
     delivery: Delivery,
 }
 
 impl<'a> Packer<'a> {
-    /// Each file with the touch that needs it most: writes first, then what is named before what a glob matches.
-    fn find(&mut self) -> Vec<(SourceId, &'a Access)> {
-        let mut touches: Vec<_> = self.need.touches.iter().collect();
-        touches.sort_by_key(|touch| (touch.via != Via::Write, touch.from_glob));
-        let mut found = Vec::new();
-        for touch in touches {
-            found.extend(self.books.finder.visit(&touch.dir).into_iter().map(|id| (id, touch)));
-        }
-        found
-    }
-
     /// Records the instruction files that the command prints by itself. Other files cost no system call.
-    fn mark_printed(&mut self, found: &[(SourceId, &Access)]) {
+    fn mark_printed(&mut self, found: &[Candidate]) {
         let project = self.books.finder.view.project;
-        let sources = found.iter().map(|&(id, _)| self.books.finder.source(id));
+        let sources = found.iter().map(|candidate| self.books.finder.source(candidate.id));
         let configured = project.config.instructions.names.iter().map(|name| file_name(name));
         let known =
             sources.flat_map(|source| [source.place.file_name(), source.real.file_name()]).chain(configured);
@@ -101,9 +117,11 @@ impl<'a> Packer<'a> {
         for touch in self.need.touches.iter().filter(|touch| touch.printed) {
             if names.contains(touch.path.file_name())
                 && let Some(id) = self.books.finder.single(&touch.path)
+                && !self.books.unchanged_status(id).is_some_and(FileStatus::is_whole)
             {
                 self.set_reason(touch);
-                self.books.mark_seen(id);
+                self.books.record(id, FileStatus::Seen);
+                self.delivery.printed.push(HostPath::new(&self.books.finder.source(id).file.path));
             }
         }
     }
@@ -148,62 +166,71 @@ impl<'a> Packer<'a> {
         let file = self.books.finder.source(id).file.clone();
         self.books.record(id, FileStatus::Sending(offset));
         let why = self.books.reason().into();
-        self.queue.push(Outgoing { id, file, text, offset, why });
+        let globs =
+            self.books.finder.content(id).map_or_else(|_| Vec::new(), |content| content.globs.clone());
+        self.queue.push(Outgoing { id, file, globs, text, offset, why });
     }
 
-    /// Queues the new files that the cap and the budget have room for.
-    fn admit(&mut self, found: &[(SourceId, &'a Access)]) {
+    /// Queues the new files that are to be sent, and that the cap and the budget have room for.
+    fn admit(&mut self, found: &[Candidate<'a>]) {
         let config = &self.books.finder.view.project.config.instructions;
-        let (mut slots, mut budget) = (config.max_files, config.budget);
-        let mut room =
-            if let Room::Bytes(_) = self.need.room { self.need.room.size_for_files() } else { usize::MAX };
-        let also_direct = self.behind_glob_writes();
-        for &(id, touch) in found {
+        let mut left = Allowance {
+            files: config.max_files.unwrap_or(USUAL_MAX_FILES),
+            text: config.budget,
+            wrapped: if let Room::Bytes(_) = self.need.room {
+                self.need.room.size_for_files()
+            } else {
+                usize::MAX
+            },
+        };
+        for candidate @ &Candidate { id, touch, treatment } in found {
             self.set_reason(touch);
-            let direct = !touch.from_glob || also_direct.contains(self.real(id));
-            // A glob does not bring what an earlier call had no room for.
-            let waits =
-                !direct && self.books.unchanged_status(id) == Some(FileStatus::Named(Omission::Deferred));
-            if waits || !self.books.is_owed(id) {
+            let owed = self.books.owed(id);
+            if owed == Owed::Nothing || candidate.is_needless(&self.books.finder) {
                 continue;
             }
-            let source = self.books.finder.source(id);
-            let omission = match self.books.finder.content(id) {
-                Err(omission) => omission,
-                Ok(content) if content.text.is_empty() => {
-                    self.books.record(id, FileStatus::Redundant);
-                    continue;
+            let was_met = self.books.unchanged_status(id).is_some();
+            let omission = match (treatment, owed) {
+                (Treatment::Name, _) if was_met || self.books.finder.source(id).withheld.is_some() => None,
+                (Treatment::Name, _) => Some(Omission::OnlySearched),
+                (Treatment::Send, Owed::Pointer(twin)) => {
+                    self.twins.push((id, twin, touch));
+                    None
                 }
-                Ok(content) if content.text.len() > config.budget => Omission::TooLarge,
-                Ok(content) if slots == 0 || content.text.len() > budget => Omission::Deferred,
-                Ok(content) => {
-                    let text = for_model::block(&content.text);
-                    if let Some(rest) =
-                        room.checked_sub(render::block(&source.file, &text, Portion::Whole).len())
-                    {
-                        (slots, budget, room) = (slots - 1, budget - content.text.len(), rest);
-                        self.enqueue(id, text, 0);
-                        continue;
-                    }
-                    Omission::Deferred
-                }
+                (Treatment::Send, _) => self.try_to_queue(id, touch, &mut left).err(),
             };
-            if self.books.unchanged_status(id) != Some(FileStatus::Named(omission)) {
-                self.left_out.push((id, omission, touch));
+            if let Some(why) = omission
+                && self.books.unchanged_status(id) != Some(FileStatus::Named(why))
+            {
+                self.left_out.push((id, why, touch));
             }
         }
     }
 
-    /// The real files of direct touches, where a write through a glob, which ranks higher, may have found them first.
-    fn behind_glob_writes(&self) -> HashSet<RealPath> {
-        let touches = self.need.touches;
-        if !touches.iter().any(|touch| touch.from_glob && touch.via == Via::Write) {
-            return HashSet::new();
+    fn try_to_queue(&mut self, id: SourceId, touch: &Access, left: &mut Allowance) -> Result<(), Omission> {
+        let finder = &self.books.finder;
+        let config = &finder.view.project.config.instructions;
+        let content = finder.objection(id).map_or_else(|| finder.content(id), Err)?;
+        if content.text.is_empty() {
+            self.books.record(id, FileStatus::Redundant);
+            return Ok(());
         }
-        let mut finder = Finder::new(self.books.finder.view, self.need.host_files);
-        let direct = touches.iter().filter(|touch| !touch.from_glob);
-        let found: Vec<_> = direct.flat_map(|touch| finder.visit(&touch.dir)).collect();
-        found.into_iter().map(|id| finder.source(id).real.clone()).collect()
+        if content.text.len() > config.budget {
+            return Err(Omission::TooLarge);
+        }
+        let is_queued = |id| self.queue.iter().any(|outgoing| outgoing.id == id);
+        let is_free = (touch.via == Via::Write && config.max_files.is_none())
+            || matches!(finder.kind(id), Kind::Imported(by) if is_queued(by));
+        let text = for_model::block(&content.text);
+        let wrapped = render::block(&finder.source(id).file, &content.globs, &text, Portion::Whole);
+        let take = |left: usize, amount| left.checked_sub(amount).ok_or(Omission::Deferred);
+        *left = Allowance {
+            files: take(left.files, usize::from(!is_free))?,
+            text: take(left.text, content.text.len())?,
+            wrapped: take(left.wrapped, wrapped.len())?,
+        };
+        self.enqueue(id, text, 0);
+        Ok(())
     }
 
     /// Renders the queue as far as the limit lets it, and leaves the rest in it.
@@ -222,13 +249,19 @@ impl<'a> Packer<'a> {
                     (_, false) => Portion::Middle,
                     (_, true) => Portion::Last,
                 };
-                let block = render::block(&outgoing.file, &outgoing.text[outgoing.offset..end], portion);
+                let block = render::block(
+                    &outgoing.file,
+                    &outgoing.globs,
+                    &outgoing.text[outgoing.offset..end],
+                    portion,
+                );
                 room = room.saturating_sub(limit.measure(&block));
                 if self.delivery.text.is_empty() {
                     self.delivery.text += render::INTRODUCTION;
                 }
                 self.delivery.text += &block;
                 self.delivery.files.push(outgoing.file.clone());
+                self.delivery.sizes.push(end - outgoing.offset);
             }
             if !last {
                 self.queue.push(outgoing);
@@ -236,40 +269,57 @@ impl<'a> Packer<'a> {
         }
     }
 
-    /// Names what was not sent, and counts what there is no room even to name.
+    /// Tells of what was not sent. A file that there is no room even to name is named by a later call.
     fn mention(&mut self) {
-        let limit = self.need.room;
-        let mut room = limit.size().saturating_sub(limit.measure(&self.delivery.text));
-        let count_fits = room >= render::mention_count(usize::MAX).len();
-        room = room.saturating_sub(render::mention_count(usize::MAX).len());
-        let (mut lines, mut unmentioned) = (Vec::new(), 0);
-        let mut add = |line: String| {
-            let rest = room.checked_sub(limit.measure(&line)).filter(|_| lines.len() < MAX_MENTIONS);
-            if let Some(rest) = rest {
-                room = rest;
-                lines.push(line);
-            } else {
-                unmentioned += 1;
-            }
-            rest.is_some()
-        };
+        let mut mentions = Mentions::after(&self.delivery.text, self.need.room);
         for outgoing in &self.queue {
-            add(render::mention_unfinished(&outgoing.file.path));
+            mentions.add_or_count(render::mention_unfinished(&outgoing.file.path));
         }
-        for (id, why, touch) in std::mem::take(&mut self.left_out) {
+        for record in self.removed() {
+            if mentions.add(render::mention_removed(record.path.as_str())) {
+                self.books.ledger.record(FileRecord { status: FileStatus::Removed, ..record });
+            }
+        }
+        for (id, twin, touch) in std::mem::take(&mut self.twins) {
+            if mentions
+                .add_or_count(render::mention_twin(&self.books.finder.source(id).file.path, twin.as_str()))
+            {
+                self.set_reason(touch);
+                self.books.record(id, FileStatus::Redundant);
+            }
+        }
+        let left_out = std::mem::take(&mut self.left_out);
+        let searched = left_out.iter().filter(|(_, why, _)| *why == Omission::OnlySearched);
+        let paths: Vec<_> =
+            searched.map(|(id, ..)| self.books.finder.source(*id).file.path.as_str()).collect();
+        let names_searched = mentions.add_searched(&paths);
+        for (id, why, touch) in left_out {
             let named = Named { file: self.books.finder.source(id).file.clone(), why };
-            // A file that is only counted is named by a later call. That is needless for one from a glob,
-            // whose text comes when it is touched directly.
-            if add(render::mention(&named)) || (why == Omission::Deferred && touch.from_glob && count_fits) {
+            let is_named = if why == Omission::OnlySearched {
+                names_searched
+            } else {
+                mentions.add_or_count(render::mention(&named))
+            };
+            if is_named {
                 self.set_reason(touch);
                 self.books.record(id, FileStatus::Named(why));
             }
             self.delivery.named.push(named);
         }
-        if unmentioned > 0 && count_fits {
-            lines.push(render::mention_count(unmentioned));
+        self.delivery.text += &mentions.into_text();
+    }
+
+    /// The files that the model has had for the directories of this call, and that are gone.
+    fn removed(&mut self) -> Vec<FileRecord> {
+        let mut scopes = Vec::new();
+        for touch in self.need.touches.iter().take(MAX_SCOPES) {
+            for scope in self.books.finder.scopes_of(&touch.dir) {
+                if scopes.len() < MAX_SCOPES && !scopes.contains(&scope) {
+                    scopes.push(scope);
+                }
+            }
         }
-        self.delivery.text.extend(lines);
+        self.books.removed(&scopes)
     }
 }
 
@@ -278,7 +328,7 @@ impl Outgoing {
     fn fitting_end(&self, limit: Room, room: usize) -> usize {
         let Room::Parts(_) = limit else { return self.text.len() };
         let rest = &self.text[self.offset..];
-        let wrapper = limit.measure(&render::block(&self.file, "", Portion::Middle));
+        let wrapper = limit.measure(&render::block(&self.file, &self.globs, "", Portion::Middle));
         let (mut used, room) = (0, room.saturating_sub(wrapper));
         let overflow = rest.char_indices().find(|(_, letter)| {
             used += letter.len_utf16();

@@ -3,17 +3,19 @@
 //! A ledger is JSON Lines in which the last line about a file wins. A call needs only a few of them, so
 //! they are searched for as bytes and parsed singly. That keeps a long conversation as fast as a new one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::mem::take;
 use std::path::Path;
 
-use memchr::{memchr, memmem, memrchr};
+use memchr::memmem;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Omission;
 use super::journal::{self, Journal};
+use super::records::{FileRecord, FileStatus, Records};
+use super::rule_folder::RuleFolder;
+use crate::base::text::line_around;
 use crate::base::{Environment, HostPath, RealPath, read_regular};
 
 const VERSION: u32 = 1;
@@ -34,6 +36,7 @@ pub struct Ledger {
     /// Records that are newer than `lines`.
     changed: Records,
     changed_session: Option<Value>,
+    changed_folders: Vec<RuleFolder>,
     journal: Option<Journal>,
     /// The file does not hold `lines`, so it cannot be appended to.
     must_rewrite: bool,
@@ -52,69 +55,10 @@ enum Line {
     File(FileRecord),
     /// All that a session keeps besides files.
     Session(Value),
+    /// It only saves time, so it is dropped whenever the ledger is rewritten.
+    Folder(RuleFolder),
     /// A key and its value, or its removal. Release 0.1 kept a session's state in these.
     Note(String, Option<String>),
-}
-
-/// What became of one real file.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct FileRecord {
-    pub path: HostPath,
-    pub scope: HostPath,
-    #[serde(rename = "state")]
-    pub status: FileStatus,
-    /// What brought it in, such as the command.
-    pub why: String,
-    pub(super) real: RealPath,
-    pub(super) relative: String,
-    pub(super) digest: String,
-    /// While the file has this stamp, it need not be read to know that it is unchanged.
-    pub(super) stamp: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum FileStatus {
-    Sent,
-    /// This many bytes have been sent, and the rest is owed.
-    Sending(usize),
-    /// The model got it another way: from its host, or from a command's output.
-    Seen,
-    /// It is empty, or says only what another file does.
-    Redundant,
-    Named(Omission),
-}
-
-impl FileStatus {
-    /// Whether the model has had all of the file.
-    pub fn is_whole(self) -> bool {
-        matches!(self, Self::Sent | Self::Seen)
-    }
-
-    pub fn is_unfinished(self) -> bool {
-        matches!(self, Self::Sending(_))
-    }
-}
-
-/// The latest record of each file, in the order that the files were first met.
-#[derive(Debug, Default)]
-struct Records {
-    list: Vec<FileRecord>,
-    positions: HashMap<RealPath, usize>,
-}
-
-impl Records {
-    fn get(&self, real: &RealPath) -> Option<&FileRecord> {
-        self.positions.get(real).map(|&position| &self.list[position])
-    }
-
-    fn put(&mut self, record: FileRecord) {
-        let position = *self.positions.entry(record.real.clone()).or_insert(self.list.len());
-        match self.list.get_mut(position) {
-            Some(old) => *old = record,
-            None => self.list.push(record),
-        }
-    }
 }
 
 impl Ledger {
@@ -199,6 +143,9 @@ impl Ledger {
                 (self.lines, self.must_rewrite) = (current, true);
             }
         }
+        for folder in take(&mut self.changed_folders) {
+            push_line(&mut self.lines, &Line::Folder(folder));
+        }
         let written = match &mut self.journal {
             Some(journal) if self.must_rewrite => journal.replace(&self.lines),
             Some(journal) => journal.append(&self.lines[old_len..]),
@@ -261,11 +208,39 @@ impl Ledger {
         records
     }
 
-    /// Whether the text of some file that is `wanted` has this digest.
-    pub(super) fn has_with_digest(&self, digest: &str, wanted: impl Fn(&FileRecord) -> bool) -> bool {
-        let fits = |record: &FileRecord| record.digest == digest && wanted(record);
-        self.changed.list.iter().any(fits)
-            || self.records_with(digest).any(|record| fits(&record) && self.is_current(&record))
+    /// The files whose text has this digest, and whose status is `wanted`.
+    pub(super) fn with_digest(&self, digest: &str, wanted: fn(FileStatus) -> bool) -> Vec<FileRecord> {
+        let fits = |record: &FileRecord| record.digest == digest && wanted(record.status);
+        let committed = self.records_with(digest).filter(|record| fits(record) && self.is_current(record));
+        committed.chain(self.changed.list.iter().filter(|record| fits(record)).cloned()).collect()
+    }
+
+    /// The files of these scopes that are `wanted`.
+    pub(super) fn in_scopes(
+        &self,
+        scopes: &[HostPath],
+        wanted: impl Fn(&FileRecord) -> bool,
+    ) -> Vec<FileRecord> {
+        let mut records = Records::default();
+        for scope in scopes {
+            let field = format!(r#""scope":{}"#, Value::from(scope.as_str()));
+            self.records_with(&field).filter(&wanted).for_each(|record| records.put(record));
+        }
+        records.list.retain(|record| self.is_current(record));
+        records.list
+    }
+
+    pub(super) fn rule_folder(&self, path: &str) -> Option<RuleFolder> {
+        let start = format!(r#"{{"folder":{{"path":{}"#, Value::from(path));
+        let committed = || match serde_json::from_slice(self.lines_with(&start).last()?) {
+            Ok(Line::Folder(folder)) => Some(folder),
+            _ => None,
+        };
+        self.changed_folders.iter().rfind(|folder| folder.path == path).cloned().or_else(committed)
+    }
+
+    pub(super) fn keep_rule_folder(&mut self, folder: RuleFolder) {
+        self.changed_folders.push(folder);
     }
 
     fn is_current(&self, record: &FileRecord) -> bool {
@@ -342,12 +317,6 @@ impl Ledger {
 
 fn key_of(conversation: &str, agent: Option<&str>) -> String {
     format!("{}:{conversation}{}", conversation.len(), agent.unwrap_or_default())
-}
-
-fn line_around(lines: &[u8], offset: usize) -> &[u8] {
-    let start = memrchr(b'\n', &lines[..offset]).map_or(0, |newline| newline + 1);
-    let end = memchr(b'\n', &lines[offset..]).map_or(lines.len(), |newline| offset + newline);
-    &lines[start..end]
 }
 
 fn push_line(lines: &mut Vec<u8>, line: &impl Serialize) {

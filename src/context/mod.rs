@@ -19,16 +19,25 @@
 //! ```
 
 mod bookkeeper;
+mod content;
 mod delivery;
 mod discovery;
-pub(crate) mod front_matter;
+mod finder;
+mod formats;
 mod journal;
 mod ledger;
+mod markdown;
+mod mentions;
+mod own_kinds;
 mod project;
 mod pruning;
+mod records;
 mod render;
 pub(crate) mod room;
+mod rule_folder;
+mod selection;
 mod source;
+mod stamp;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -37,10 +46,14 @@ pub(crate) use bookkeeper::MAX_REASON_CHARS;
 pub use delivery::Delivery;
 pub(crate) use delivery::Need;
 pub use discovery::{Discovery, Named, Omission};
+pub(crate) use finder::inventory::{Entry, LeftOut, Origin, Scope};
+pub(crate) use formats::{Format, Reach, Selector};
 pub(crate) use journal::create_private_dir;
 pub use ledger::Ledger;
-pub(crate) use ledger::{FileRecord, FileStatus};
+pub(crate) use own_kinds::OwnKinds;
 pub use project::Project;
-pub(crate) use project::{ProjectView, Withholding};
+pub(crate) use project::{HostSettings, ProjectView};
+pub(crate) use records::{FileRecord, FileStatus};
 pub(crate) use render::WRAPPER_OPENING;
 pub(crate) use room::Room;
+pub(crate) use source::PassedOver;

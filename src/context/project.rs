@@ -1,11 +1,12 @@
 //! A project: its root and its configuration.
 
+use super::formats::Format;
 use super::{Delivery, Discovery, Ledger, Need};
 use crate::analysis::Access;
 use crate::api::{Error, Via};
 use crate::base::gitignore::GitUser;
 use crate::base::{Dialect, Disk, Environment, RealPath, Root, ShellPath};
-use crate::config::Config;
+use crate::config::{Config, RuleFormat};
 
 /// The directory tree whose instruction files may be loaded.
 ///
@@ -18,13 +19,15 @@ pub struct Project {
     pub(crate) root: Root,
     pub(crate) config: Config,
     pub(super) user: GitUser,
+    /// The folders of the user's own rules that exist.
+    pub(super) users_rules: Vec<(RuleFormat, RealPath)>,
     /// The root is the user's home, or holds it. What lies there is anybody's, so none of it loads.
     pub(super) is_home: bool,
 }
 
-/// What a host has been told to keep from its model. Such a file is neither sent nor named.
-pub(crate) trait Withholding {
-    /// Whether this file is withheld. It is asked of a link and of its target.
+/// What the user has told a host about instruction files.
+pub(crate) trait HostSettings {
+    /// Whether this file is kept from the model, and so is neither sent nor named. It is asked of a link and of its target.
     fn withholds(&self, _project: &Project, _disk: &Disk, _file: &ShellPath) -> bool {
         false
     }
@@ -33,18 +36,23 @@ pub(crate) trait Withholding {
     fn withholds_name(&self, _project: &Project, _disk: &Disk, _name: &str) -> bool {
         false
     }
+
+    /// The directories that have been added to the one it started in. They count as inside the project.
+    fn added_dirs(&self, _project: &Project, _disk: &Disk) -> Vec<ShellPath> {
+        Vec::new()
+    }
 }
 
 struct Nothing;
 
-impl Withholding for Nothing {}
+impl HostSettings for Nothing {}
 
 /// A project, and its disk as one call sees it.
 #[derive(Clone, Copy)]
 pub(crate) struct ProjectView<'a> {
     pub project: &'a Project,
     pub disk: &'a Disk,
-    pub host: &'a dyn Withholding,
+    pub host: &'a dyn HostSettings,
 }
 
 impl Project {
@@ -89,8 +97,13 @@ impl Project {
         };
         let config =
             if is_home { config.clone() } else { config.with_project(&disk.dialect.native(&root.spelled)) };
-        let dialect = disk.dialect.clone();
-        Ok(Self { dialect, start: start.spelled, real_start: start.real, root, config, user, is_home })
+        let users_folder = |&format: &RuleFormat| {
+            let folder = disk.dialect.locate(&(Format::of(format).users_folder)(environment)?)?;
+            Some((format, disk.has(&folder).then(|| disk.real(&folder))??))
+        };
+        let users_rules = config.instructions.rule_formats.iter().filter_map(users_folder).collect();
+        let (dialect, real_start) = (disk.dialect.clone(), start.real);
+        Ok(Self { dialect, start: start.spelled, real_start, root, config, user, users_rules, is_home })
     }
 
     /// The root, spelled as the starting directory was.
@@ -101,20 +114,19 @@ impl Project {
     /// The instruction files for `paths`: files or directories, absolute or from the starting directory.
     /// They need not exist.
     pub fn discover(&self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Discovery {
-        self.view(&self.new_disk()).discover(self.resolved(paths))
+        self.view(&self.new_disk()).discover(&self.touches(paths))
     }
 
     /// Like [`discover`](Self::discover), but only the files that `ledger` lacks, which it then holds.
     /// This is for a caller that reads the files itself, so no budget applies.
     pub fn claim(&self, paths: impl IntoIterator<Item = impl AsRef<str>>, ledger: &mut Ledger) -> Discovery {
-        self.view(&self.new_disk()).claim(self.resolved(paths), ledger)
+        self.view(&self.new_disk()).claim(&self.touches(paths), ledger)
     }
 
     /// The text of the instruction files for `paths` that `ledger` lacks, within the configured budget.
     /// Earlier paths come first where not everything fits.
     pub fn deliver(&self, paths: impl IntoIterator<Item = impl AsRef<str>>, ledger: &mut Ledger) -> Delivery {
-        let touches: Vec<_> = self.resolved(paths).map(|path| Access::to(path, Via::Path)).collect();
-        self.view(&self.new_disk()).deliver(&Need { touches: &touches, ..Need::default() }, ledger)
+        self.view(&self.new_disk()).deliver(&Need::of(&self.touches(paths)), ledger)
     }
 
     pub(crate) fn new_disk(&self) -> Disk {
@@ -125,8 +137,21 @@ impl Project {
         ProjectView { project: self, disk, host: &Nothing }
     }
 
-    fn resolved(&self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> impl Iterator<Item = ShellPath> {
-        paths.into_iter().map(|path| self.dialect.resolve(&self.start, path.as_ref()))
+    /// A path from the starting directory, or from `~/`.
+    pub(crate) fn locate(&self, path: &str) -> ShellPath {
+        match path.strip_prefix("~/").zip(self.user.home.as_ref()) {
+            Some((rest, home)) => self.dialect.resolve(home, rest),
+            None => self.dialect.resolve(&self.start, path),
+        }
+    }
+
+    pub(crate) fn is_users_rule(&self, file: &ShellPath) -> bool {
+        self.users_rules.iter().any(|(_, folder)| file.is_in(folder))
+    }
+
+    pub(crate) fn touches(&self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Access> {
+        let paths = paths.into_iter().map(|path| self.dialect.resolve(&self.start, path.as_ref()));
+        paths.map(|path| Access::to(path, Via::Path)).collect()
     }
 }
 

@@ -10,6 +10,8 @@ pub(crate) const WRAPPER_OPENING: &str = "<directory_instructions path=\"";
 pub(super) const INTRODUCTION: &str = "Follow these instructions from the project. Each file applies to its \
     scope and everything below it. Where two conflict, the one with the deeper scope wins.\n";
 
+const MAX_GLOB_CHARS: usize = 1000;
+
 /// How much of a file a wrapper holds.
 #[derive(Clone, Copy)]
 pub(super) enum Portion {
@@ -19,9 +21,12 @@ pub(super) enum Portion {
     Last,
 }
 
-/// Escaped text in its wrapper.
-pub(super) fn block(file: &ContextFile, text: &str, portion: Portion) -> String {
+/// Escaped text in its wrapper. A rule's says which `globs` it is for.
+pub(super) fn block(file: &ContextFile, globs: &[String], text: &str, portion: Portion) -> String {
     let (path, scope) = (for_model::path(&file.path), for_model::path(&file.scope));
+    let globs: String = globs.join(", ").chars().take(MAX_GLOB_CHARS).collect();
+    let only_for =
+        if globs.is_empty() { globs } else { format!(r#" only_for="{}""#, for_model::path(&globs)) };
     let part = match portion {
         Portion::Whole => "",
         Portion::First => r#" part="first""#,
@@ -29,10 +34,15 @@ pub(super) fn block(file: &ContextFile, text: &str, portion: Portion) -> String 
         Portion::Last => r#" part="last""#,
     };
     let text = text.strip_suffix('\n').unwrap_or(text);
-    format!("{WRAPPER_OPENING}{path}\" scope=\"{scope}\"{part}>\n{text}\n</{WRAPPER}>\n")
+    format!("{WRAPPER_OPENING}{path}\" scope=\"{scope}\"{only_for}{part}>\n{text}\n</{WRAPPER}>\n")
 }
 
 impl Omission {
+    /// As JSON spells it.
+    pub(crate) fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
+
     /// The reason in a few words.
     pub(crate) fn describe(self) -> &'static str {
         match self {
@@ -41,13 +51,20 @@ impl Omission {
             Self::TooLarge => "is too long to include",
             Self::Unreadable => "could not be read",
             Self::Deferred => "did not fit this time",
+            Self::OnlySearched => "was only searched",
+            Self::Ignored => "is in a directory that git ignores",
+            Self::NotFetched => "is a pointer to content that git has not fetched",
+            Self::Encrypted => "is encrypted",
+            Self::Page => "is among documentation",
         }
     }
 }
 
 pub(super) fn mention(named: &Named) -> String {
     let advice = match named.why {
-        Omission::OtherRepository | Omission::Sample => "It may not be meant for you",
+        Omission::OtherRepository | Omission::Sample | Omission::Page => "It may not be meant for you",
+        Omission::Ignored => "It may be a build's copy",
+        Omission::NotFetched | Omission::Encrypted => "Ask the user for it if you work in its directory",
         _ => "Read it before you change anything in its directory",
     };
     format!("Not loaded: {} {}. {advice}.\n", for_model::path(&named.file.path), named.why.describe())
@@ -62,4 +79,19 @@ pub(super) fn mention_unfinished(path: &str) -> String {
 
 pub(super) fn mention_count(count: usize) -> String {
     format!("Not loaded: {count} more instruction files, in other directories that this call touches.\n")
+}
+
+pub(super) fn mention_twin(path: &str, twin: &str) -> String {
+    format!("Also follow {}: it says the same as {}.\n", for_model::path(path), for_model::path(twin))
+}
+
+pub(super) fn mention_removed(path: &str) -> String {
+    format!("Removed: {} no longer exists, so it no longer applies.\n", for_model::path(path))
+}
+
+/// One line for the files of a wide search, of which `more` go unnamed.
+pub(super) fn mention_searched(paths: &[&str], more: usize) -> String {
+    let paths: Vec<_> = paths.iter().map(|path| for_model::path(path)).collect();
+    let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+    format!("Instructions that come when you work in their directories: {}{more}.\n", paths.join(", "))
 }

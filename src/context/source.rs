@@ -3,13 +3,12 @@
 use std::cell::{Cell, OnceCell};
 use std::fs::Metadata;
 use std::rc::Rc;
-use std::time::{Duration, SystemTime};
 
+use super::content::Content;
 use super::tree::{DirId, Standing, Tree};
-use super::{Omission, ProjectView};
+use super::{Omission, ProjectView, stamp};
 use crate::api::ContextFile;
 use crate::base::path_text::{file_name, is_markdown, is_prose};
-use crate::base::text::digest;
 use crate::base::{Disk, RealPath, ShellPath};
 use crate::config::MAX_BUDGET;
 
@@ -30,67 +29,71 @@ pub(super) struct Source {
     content: OnceCell<Result<Content, Omission>>,
 }
 
-pub(super) struct Content {
-    pub text: String,
-    pub digest: String,
+/// Why a path is neither loaded nor named.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum PassedOver {
+    NoFile,
+    Dependency,
+    Outside,
+    Excluded,
+    /// It may hold keys or settings.
+    NotProse,
+    WithheldByHost,
 }
 
 impl Source {
     /// The regular file at `path`, governing `scope`, if it may be loaded or at least named.
-    pub fn find(view: ProjectView, tree: &mut Tree, path: &ShellPath, scope: DirId) -> Option<Self> {
+    pub fn find(
+        view: ProjectView,
+        tree: &mut Tree,
+        path: &ShellPath,
+        scope: DirId,
+    ) -> Result<Self, PassedOver> {
         let ProjectView { project, disk, .. } = view;
         if !disk.has(path) {
-            return None;
+            return Err(PassedOver::NoFile);
         }
-        let dir = if *tree[scope].real == path.parent() { scope } else { tree.exactly(&path.parent())? };
-        let (dir, name) = (&tree[dir], path.file_name());
-        let config = &project.config.instructions;
-        let relative = [&dir.prefix, name].concat();
-        let withheld = match dir.standing {
-            Standing::Hidden | Standing::Outside => return None,
-            _ if config.excludes_all || config.exclude.cover(&relative) => return None,
+        let dir = if *tree[scope].real == path.parent() { Some(scope) } else { tree.exactly(&path.parent()) };
+        let dir = dir.ok_or(PassedOver::NoFile)?;
+        let (name, config) = (path.file_name(), &project.config.instructions);
+        let relative = [&tree[dir].prefix, name].concat();
+        let withheld = match tree[dir].standing {
+            Standing::Hidden => return Err(PassedOver::Dependency),
+            Standing::Outside => return Err(PassedOver::Outside),
+            _ if !tree.may_refer(scope, dir) => return Err(PassedOver::Outside),
+            _ if config.excludes_all || config.exclude.cover(&relative) => return Err(PassedOver::Excluded),
             // Such as an `@.env` import. Only the user's own `names` can hold such a name.
             _ if name.starts_with('.')
                 && !is_prose(name)
                 && !config.names.iter().any(|it| file_name(it) == name) =>
             {
-                return None;
+                return Err(PassedOver::NotProse);
             }
             Standing::Foreign => Some(Omission::OtherRepository),
             Standing::Sample if !config.include.cover(&relative) => Some(Omission::Sample),
             Standing::Sample | Standing::Inside => None,
         };
-        let spelled = dir.spelled.child(name);
+        let (spelled, place) = (tree[dir].spelled.child(name), tree[dir].real.child(name));
         let file = ContextFile {
             path: disk.dialect.export(&spelled).into(),
             scope: disk.dialect.export(&tree[scope].spelled).into(),
         };
-        let (place, standing) = (dir.real.child(name), dir.standing);
-        let mut real = RealPath::without_links(place.clone());
-        if disk.is_link(&place) {
-            real = disk.real(&place)?;
-            let target = tree.exactly(&real.parent())?;
-            let (target, way_there) =
-                (tree[target].standing, [&tree[target].prefix, real.file_name()].concat());
-            // A repository can hold a link to `.env`, which its author has never seen.
-            let is_harmless = is_prose(real.as_str()) || real.file_name() == name;
-            if !(target.is_confined() || target == standing)
-                || !is_harmless
-                || config.exclude.cover(&way_there)
-            {
-                return None;
-            }
-        }
+        let real = if disk.is_link(&place) {
+            target_of_link(view, tree, &place, dir)?
+        } else {
+            RealPath::without_links(place.clone())
+        };
         // What git ignores was never published, and may be a secret under any name.
-        let is_private = !is_markdown(real.as_str()) && project.user.ignores(disk, &real);
+        if !is_markdown(real.as_str()) && project.user.ignores(disk, &real) {
+            return Err(PassedOver::NotProse);
+        }
         let mut spellings = vec![path, &spelled, &place, &*real];
         spellings.dedup();
-        if is_private || spellings.into_iter().any(|file| view.withholds(file)) {
-            return None;
+        if spellings.into_iter().any(|file| view.withholds(file)) {
+            return Err(PassedOver::WithheldByHost);
         }
-        let metadata = disk.metadata(&real)?;
-        let content = OnceCell::new();
-        metadata.is_file().then_some(Self { file, place, real, relative, withheld, metadata, content })
+        let metadata = disk.metadata(&real).filter(|it| it.is_file()).ok_or(PassedOver::NoFile)?;
+        Ok(Self { file, place, real, relative, withheld, metadata, content: OnceCell::new() })
     }
 
     /// Its text, read at most once and charged to `allowance`, or why it is not read.
@@ -104,56 +107,45 @@ impl Source {
                 return Err(Omission::TooLarge);
             }
             allowance.set(allowance.get().checked_sub(len).ok_or(Omission::Deferred)?);
-            let text = tidy(&disk.text(&self.real, len).ok_or(Omission::Unreadable)?);
-            Ok(Content { digest: digest(text.as_bytes()), text })
+            Content::parse(&disk.text(&self.real, len).ok_or(Omission::Unreadable)?)
         };
         self.content.get_or_init(read).as_ref().map_err(|why| *why)
     }
 
-    /// A digest of what the file system says of it, which any write changes.
     pub fn stamp(&self) -> String {
-        let metadata = &self.metadata;
-        let modified =
-            metadata.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-        #[cfg(unix)]
-        let identity = {
-            use std::os::unix::fs::MetadataExt;
-            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
-        };
-        #[cfg(not(unix))]
-        let identity = metadata.created().ok();
-        digest(format!("{} {modified:?} {identity:?}", metadata.len()).as_bytes())
+        stamp::of(&self.metadata)
     }
 
-    /// Whether it was written so lately that another write could fall in the same tick of the clock.
     pub fn is_fresh(&self) -> bool {
-        let Ok(modified) = self.metadata.modified() else { return true };
-        let whole_seconds =
-            modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() == 0);
-        let tick = Duration::from_millis(if whole_seconds { 2000 } else { 50 });
-        modified.elapsed().unwrap_or_else(|ahead| ahead.duration()) < tick
+        stamp::is_fresh(&self.metadata)
+    }
+
+    pub fn bytes_on_disk(&self) -> u64 {
+        self.metadata.len()
     }
 }
 
-/// Text without terminal colour codes, other control characters, or blank lines around it.
-fn tidy(text: &str) -> String {
-    let mut pieces = text.split("\u{1B}[");
-    let mut plain = String::from(pieces.next().unwrap_or_default());
-    plain.extend(pieces.map(|piece| {
-        let after_numbers = piece.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';');
-        after_numbers.strip_prefix(|letter: char| letter.is_ascii_alphabetic()).unwrap_or(piece)
-    }));
-    plain.retain(|letter| !letter.is_control() || matches!(letter, '\n' | '\t'));
-    let blank = &plain[..plain.len() - plain.trim_start().len()];
-    plain[blank.rfind('\n').map_or(0, |end| end + 1)..].trim_end().into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_pasted_from_a_terminal_loses_its_colours() {
-        assert_eq!(tidy(" \n\n  \u{1B}[1;32mRun\u{1B}[0m\ttests[0m\u{7}\n\n"), "  Run\ttests[0m");
+/// Where the link at `place`, in `dir`, leads, if a link may lead there.
+fn target_of_link(
+    view: ProjectView,
+    tree: &mut Tree,
+    place: &ShellPath,
+    dir: DirId,
+) -> Result<RealPath, PassedOver> {
+    let real = view.disk.real(place).ok_or(PassedOver::NoFile)?;
+    let target = tree.exactly(&real.parent()).ok_or(PassedOver::NoFile)?;
+    let standing = tree[target].standing;
+    let is_within = (standing.is_confined() || standing == tree[dir].standing) && tree.may_refer(dir, target);
+    // The user's own rules are often links into a repository of dotfiles.
+    if !is_within && !view.project.is_users_rule(place) {
+        return Err(PassedOver::Outside);
     }
+    // A repository can hold a link to `.env`, which its author has never seen.
+    if !is_prose(real.as_str()) && real.file_name() != place.file_name() {
+        return Err(PassedOver::NotProse);
+    }
+    if view.project.config.instructions.exclude.cover(&[&tree[target].prefix, real.file_name()].concat()) {
+        return Err(PassedOver::Excluded);
+    }
+    Ok(real)
 }

@@ -54,7 +54,7 @@ impl Fixture {
         let touches = &steps.iter().map(access).collect::<Vec<_>>();
         self.project
             .view(&self.project.new_disk())
-            .deliver(&Need { touches, room, ..Need::default() }, &mut self.ledger)
+            .deliver(&Need { room, ..Need::of(touches) }, &mut self.ledger)
     }
 
     /// The names of the directories whose files are sent, and the number that are left out.
@@ -93,18 +93,19 @@ fn writes_come_first_and_sweeps_last() {
 }
 
 #[test]
-fn a_sweep_is_capped_and_the_rest_waits_for_a_direct_touch() {
-    for via in [Via::Read, Via::Write] {
-        let packages: Vec<_> = (0..40).map(|number| format!("p{number}")).collect();
-        let mut fixture = Fixture::new(&packages);
-        let mut sweep: Vec<_> = packages.iter().map(|package| globbed(package, via)).collect();
-        let first = fixture.deliver(&sweep, Room::Unlimited);
-        assert_eq!((first.files.len(), first.named.len()), (5, 35));
-        assert!(first.text.contains("Not loaded: 15 more"), "{}", first.text);
-        assert_eq!(fixture.deliver(&sweep, Room::Unlimited).text, "");
-        sweep.extend([read("p7"), read("p39")]);
-        assert_eq!(fixture.sent(&sweep), ("p7 p39".into(), 0));
-    }
+fn reads_are_capped_a_sweep_only_names_and_a_write_gets_all() {
+    let packages: Vec<_> = (0..40).map(|number| format!("p{number}")).collect();
+    let mut fixture = Fixture::new(&packages);
+    let sweep = |via| packages.iter().map(|package| globbed(package, via)).collect::<Vec<_>>();
+    let named = fixture.deliver(&sweep(Via::Read), Room::Unlimited).text;
+    assert!(named.lines().count() == 1 && named.ends_with("p11/AGENTS.md and 28 more.\n"), "{named}");
+    assert_eq!(fixture.deliver(&sweep(Via::Read), Room::Unlimited).text, "");
+
+    let reads: Vec<_> = packages.iter().map(|package| read(package)).collect();
+    let first = fixture.deliver(&reads, Room::Unlimited);
+    assert_eq!((first.files.len(), first.named.len()), (5, 35));
+    assert!(first.text.contains("Not loaded: 15 more"), "{}", first.text);
+    assert_eq!(fixture.deliver(&sweep(Via::Write), Room::Unlimited).files.len(), 35);
 }
 
 #[test]
@@ -182,24 +183,19 @@ fn a_hosts_own_files_are_confined_like_any_other() {
     }
     let outside = Fixture::new(["."]);
     let outside = outside.dir.path().join("AGENTS.md");
-    let wanted = [
-        ".claude/CLAUDE.md",
-        "AGENTS.md",
-        ".env",
-        "package.json",
-        "vendor/AGENTS.md",
-        outside.to_str().unwrap(),
-    ];
+    fixture.write(
+        "a/.claude/CLAUDE.md",
+        &format!("@../.env @../package.json @../vendor/AGENTS.md @{}", outside.display()),
+    );
     let disk = fixture.project.new_disk();
     let view = fixture.project.view(&disk);
-    let host_files = |dir: &ShellPath| wanted.map(|path| disk.dialect.resolve(dir, path)).to_vec();
+    let own_kinds =
+        OwnKinds { names: &[&[".claude/CLAUDE.md", ".env"]], formats: &[], follows_imports: true };
     let touches = &[Access::to(fixture.path("a"), Via::Read)];
-    let files = view
-        .deliver(&Need { touches, host_files: Some(&host_files), ..Need::default() }, &mut Ledger::default())
-        .files;
+    let files = view.deliver(&Need { own_kinds, ..Need::of(touches) }, &mut Ledger::default()).files;
     let paths: Vec<_> =
         files.iter().map(|file| file.path[file.scope.len() + 1..].replace('\\', "/")).collect();
-    assert_eq!(paths, ["AGENTS.md", ".claude/CLAUDE.md", "package.json"]);
+    assert_eq!(paths, ["AGENTS.md", ".claude/CLAUDE.md"]);
     assert_eq!(view.read(&fixture.path("a/.env")), None);
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::Index;
 use std::rc::Rc;
 
-use super::{Project, ProjectView};
+use super::{HostSettings, Project, ProjectView};
 use crate::base::{Checkout, Disk, FileKind, RealPath, Root, ShellPath};
 
 /// Directories that hold other people's code. A virtualenv of any name is told by its `pyvenv.cfg`.
@@ -73,6 +73,8 @@ pub(super) struct Dir {
     pub standing: Standing,
     /// Whether its root is one of the project's.
     in_project: bool,
+    /// It is inside only because the user has added it to the host.
+    is_added: bool,
     /// The checkout that holds it, unless that is the project's own.
     checkout: Option<Rc<Checkout>>,
 }
@@ -80,7 +82,20 @@ pub(super) struct Dir {
 impl Dir {
     fn root(real: RealPath, spelled: ShellPath, standing: Standing) -> Self {
         let in_project = standing == Standing::Inside;
-        Self { real, spelled, prefix: String::new(), parent: None, standing, in_project, checkout: None }
+        Self {
+            real,
+            spelled,
+            prefix: String::new(),
+            parent: None,
+            standing,
+            in_project,
+            is_added: false,
+            checkout: None,
+        }
+    }
+
+    fn admit(&mut self) {
+        if self.in_project { self.standing = Standing::Inside } else { self.restart(Standing::Inside) }
     }
 
     fn restart(&mut self, standing: Standing) {
@@ -100,10 +115,12 @@ const TOP: DirId = 1;
 pub(super) struct Tree<'p> {
     project: &'p Project,
     disk: &'p Disk,
+    host: &'p dyn HostSettings,
     dirs: Vec<Dir>,
     /// Where each real directory joined with a name leads.
     steps: HashMap<ShellPath, Option<DirId>>,
     allowed: Vec<RealPath>,
+    added: OnceCell<Vec<RealPath>>,
     own_checkout: OnceCell<Option<Checkout>>,
 }
 
@@ -117,10 +134,11 @@ impl Index<DirId> for Tree<'_> {
 
 impl<'p> Tree<'p> {
     pub fn new(view: ProjectView<'p>) -> Self {
-        let ProjectView { project, disk, .. } = view;
+        let ProjectView { project, disk, host } = view;
         let allow_dirs = project.config.instructions.allow_dirs.iter();
-        let allowed: Vec<_> =
+        let mut allowed: Vec<_> =
             allow_dirs.filter_map(|dir| disk.real(&disk.dialect.absolute(dir.as_str())?)).collect();
+        allowed.extend(project.users_rules.iter().map(|(_, folder)| folder.clone()));
         let top = RealPath::without_links(ShellPath::root());
         let standing = if allowed.contains(&top) { Standing::Inside } else { Standing::Outside };
         let Root { real, spelled } = project.root.clone();
@@ -128,23 +146,43 @@ impl<'p> Tree<'p> {
         Self {
             project,
             disk,
+            host,
             steps: HashMap::from([(real.to_shell_path(), Some(ROOT))]),
             dirs: vec![
                 Dir::root(real, spelled, if is_project { Standing::Inside } else { Standing::Outside }),
                 Dir::root(top, ShellPath::root(), standing),
             ],
             allowed,
+            added: OnceCell::new(),
             own_checkout: OnceCell::new(),
         }
     }
 
     /// The deepest existing directory on the way to `path`.
     pub fn nearest(&mut self, path: &ShellPath) -> DirId {
-        self.descend(path).unwrap_or_else(|short| short)
+        self.descend(path).0
     }
 
     pub fn exactly(&mut self, path: &ShellPath) -> Option<DirId> {
-        self.descend(path).ok()
+        let (dir, rest) = self.descend(path);
+        rest.is_empty().then_some(dir)
+    }
+
+    /// That directory, and `path` with the links on the way resolved, spelled as the directory is.
+    pub fn really(&mut self, path: &ShellPath) -> (DirId, ShellPath) {
+        let (dir, rest) = self.descend(path);
+        (dir, if rest.is_empty() { self[dir].spelled.clone() } else { self[dir].spelled.child(rest) })
+    }
+
+    /// `dir`, and each directory that it inherits instructions from.
+    pub fn way_up(&self, dir: DirId) -> impl Iterator<Item = DirId> {
+        std::iter::successors(Some(dir), |&dir| self[dir].parent)
+    }
+
+    /// Whether a link or an import may lead from one directory to another. The user adds a directory to the
+    /// host for the agent to work in, and not for a repository to read from.
+    pub fn may_refer(&self, from: DirId, to: DirId) -> bool {
+        self[from].is_added || !self[to].is_added
     }
 
     /// Whether the user's configuration vouches for this path.
@@ -152,16 +190,18 @@ impl<'p> Tree<'p> {
         self.allowed.iter().any(|dir| real.is_in(dir))
     }
 
-    /// The directory at `path`, or as an error the last one on the way.
-    fn descend(&mut self, path: &ShellPath) -> Result<DirId, DirId> {
+    /// The last directory on the way to `path`, and the rest of the way.
+    fn descend<'t>(&mut self, path: &'t ShellPath) -> (DirId, &'t str) {
         let root = &self.project.root;
         let from_root = path.below(&root.spelled).or_else(|| path.below(&root.real));
-        let (mut dir, rest) = from_root.map_or((TOP, path.as_str()), |rest| (ROOT, rest));
-        let mut names = rest.split('/').filter(|name| !name.is_empty());
-        for name in names.by_ref().take(MAX_DEPTH) {
-            dir = self.step(dir, name).ok_or(dir)?;
+        let (mut dir, mut rest) =
+            from_root.map_or((TOP, path.as_str().trim_start_matches('/')), |rest| (ROOT, rest));
+        for _ in 0..MAX_DEPTH {
+            let (name, below) = rest.split_once('/').unwrap_or((rest, ""));
+            let Some(next) = (!name.is_empty()).then(|| self.step(dir, name)).flatten() else { break };
+            (dir, rest) = (next, below);
         }
-        if names.next().is_none() { Ok(dir) } else { Err(dir) }
+        (dir, rest)
     }
 
     fn step(&mut self, from: DirId, name: &str) -> Option<DirId> {
@@ -194,6 +234,7 @@ impl<'p> Tree<'p> {
             parent: Some(from),
             standing: outer.standing,
             in_project: outer.in_project,
+            is_added: outer.is_added,
             checkout: outer.checkout.clone(),
         };
         dir.standing = self.standing_by_name(&dir, name);
@@ -203,10 +244,30 @@ impl<'p> Tree<'p> {
         if self.is_root_of_worktree(&dir) {
             dir.restart(Standing::Inside);
         } else if self.allowed.contains(&dir.real) {
-            if dir.in_project { dir.standing = Standing::Inside } else { dir.restart(Standing::Inside) }
+            dir.admit();
+        } else if matches!(dir.standing, Standing::Outside | Standing::Foreign) && self.is_added(&dir.real) {
+            dir.is_added = true;
+            dir.admit();
         }
         self.dirs.push(dir);
         self.dirs.len() - 1
+    }
+
+    /// Asking the host takes time, so that is done only for a directory that may have instructions.
+    fn is_added(&self, dir: &RealPath) -> bool {
+        let names = self.project.config.instructions.names.iter().map(String::as_str);
+        if !names.chain([".git"]).any(|name| self.disk.has(&dir.child(name))) {
+            return false;
+        }
+        let added = self.added.get_or_init(|| {
+            self.host
+                .added_dirs(self.project, self.disk)
+                .iter()
+                .filter_map(|dir| self.disk.real(dir))
+                .collect()
+        });
+        let mut ways = added.iter().filter_map(|top| dir.below(top));
+        ways.any(|way| !way.split('/').any(|name| DEPENDENCIES.contains(&name)))
     }
 
     fn standing_by_name(&self, dir: &Dir, name: &str) -> Standing {
@@ -232,9 +293,9 @@ impl<'p> Tree<'p> {
             dir.restart(if self.is_allowed(&dir.real) { Standing::Inside } else { Standing::Outside });
         } else if dir.standing == Standing::Hidden
             || (dir.standing.is_confined()
-                && outer.is_some_and(|outer| checkout.is_submodule_of(self.disk, outer)))
+                && outer.map_or(dir.in_project, |outer| checkout.is_submodule_of(self.disk, outer)))
         {
-            // It keeps the standing of the directory around it.
+            // It keeps the standing of the directory around it. With no checkout there, that is a workspace.
         } else if self.is_allowed(&dir.real) {
             dir.restart(Standing::Inside);
         } else if dir.in_project {

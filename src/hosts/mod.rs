@@ -13,6 +13,7 @@ mod process;
 mod protocol;
 mod tools;
 mod transcript;
+pub(crate) mod unaided;
 
 use std::path::Path;
 
@@ -20,9 +21,11 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::base::Environment;
+use crate::context::ProjectView;
 use crate::session::{Event, HostFacts, Profile, Reply};
 use install::{Scope, Setup};
 use log::LogFormat;
+use unaided::Unaided;
 
 /// Every host. This is the only place outside its folder that names one.
 pub(crate) static HOSTS: &[&dyn Host] = &[&pi::Pi, &codex::Codex, &claude::Claude, &openhands::OpenHands];
@@ -63,6 +66,9 @@ pub(crate) trait Host: Sync {
     fn caveat(&self, _setup: &Setup, _environment: &Environment) -> Option<&'static str> {
         None
     }
+
+    /// What it would load in this project without whither, under the settings that can be read.
+    fn unaided(&self, view: ProjectView, environment: &Environment) -> Unaided;
 
     fn log_format(&self) -> &'static dyn LogFormat;
 }

@@ -60,12 +60,12 @@ impl Tools {
             Tool::Write(field) => file(&input.get(field).text()?, Via::Write),
             Tool::Editor if command.text()? == "view" => FileUse { whole, ..file(&path, Via::Read) },
             Tool::Editor => file(&path, Via::Write),
-            Tool::Search => file(&path, Via::Read),
+            Tool::Search => FileUse { search: true, ..file(&path, Via::Read) },
             Tool::Glob => {
                 let pattern = pattern.text().unwrap_or_default();
                 let literal = pattern.split(WILDCARDS).next().unwrap_or_default();
                 let dir = literal.rsplit_once('/').map_or("", |(dir, _)| dir);
-                file(&join(&path, dir), Via::Read)
+                FileUse { search: true, ..file(&join(&path, dir), Via::Read) }
             }
             Tool::Patch(field) => {
                 let patch = input.get(field).text()?;

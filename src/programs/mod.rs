@@ -2,11 +2,13 @@
 
 mod find;
 mod flags;
+mod justfile;
 mod members;
 mod operand;
 mod patch;
 mod scripts;
 pub(crate) mod setup;
+mod subcommands;
 mod table;
 mod tar;
 mod tasks;
@@ -21,9 +23,10 @@ use crate::api::Via;
 use crate::config::DirFlags;
 pub(crate) use flags::{Flag, Grammar, Order, Parsed};
 use members::Member;
+pub(crate) use members::all_packages;
 #[cfg(feature = "cli")]
 pub(crate) use patch::patched_files;
-pub(crate) use tasks::{Runner, Task};
+pub(crate) use tasks::{PlacedTask, Runner, Task, TaskPlace, TaskRun};
 pub(crate) use walk::describe;
 
 /// One run of a program, after expansion and after wrappers such as `env`, `timeout` and `xargs`.
@@ -43,7 +46,9 @@ pub(crate) struct Usage<'a> {
     pub moves: Vec<Move<'a>>,
     pub paths: Vec<PathUse<'a>>,
     pub members: Vec<Member<'a>>,
+    /// The tasks that must be found from where it runs.
     pub tasks: Vec<Task<'a>>,
+    pub task_runs: Vec<TaskRun<'a>>,
     /// The index in `argv` from which on the arguments may be a command that it runs.
     pub inner: Option<usize>,
     pub effect: Effect,
@@ -98,6 +103,19 @@ pub(crate) struct PathUse<'a> {
     pub expects: Expects,
     /// Its whole content goes to standard output.
     pub prints_whole: bool,
+    pub intent: Intent,
+}
+
+/// How close a use of a path is to working on it, from the closest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Intent {
+    /// It is written, read, run or entered.
+    #[default]
+    Work,
+    /// It is searched or listed.
+    Search,
+    /// Only its size, date or history is shown.
+    Glance,
 }
 
 /// What must be there already for a program to use a path.
@@ -112,9 +130,9 @@ pub(crate) enum Expects {
 
 impl<'a> PathUse<'a> {
     pub fn new(path: Option<&'a str>, arg: Option<usize>, via: Via, base: Base) -> Self {
-        let (if_exists, is_dir, removes, spares_dirs, prints_whole) = Default::default();
+        let (if_exists, is_dir, removes, spares_dirs, prints_whole, intent) = Default::default();
         let expects = if via == Via::Write { Expects::ItsDirectory } else { Expects::Itself };
-        Self { path, arg, via, base, if_exists, is_dir, removes, spares_dirs, expects, prints_whole }
+        Self { path, arg, via, base, if_exists, is_dir, removes, spares_dirs, expects, prints_whole, intent }
     }
 
     /// Whether it counts where the disk cannot say what exists: it is certain, or spelled like a path.

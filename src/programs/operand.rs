@@ -1,11 +1,11 @@
 //! From an operand and its role to the path that it names.
 
 use super::flags::Word;
-use super::members::{Manager, Member};
+use super::members::{Manager, Member, System};
 use super::table::Program;
 use super::vocabulary::{Role, Traits};
 use super::walk::Walk;
-use super::{Base, Expects, PathUse, Task, scripts};
+use super::{Base, Expects, PathUse, Runner, Task, TaskPlace, TaskRun, scripts, subcommands};
 use crate::api::Via;
 use crate::base::path_text::file_name;
 
@@ -36,7 +36,10 @@ impl<'a> Walk<'a, '_> {
         if operands.len() == 1 && last.is_some() {
             self.run.traits |= Traits::UNLISTED;
         }
-        for (index, &word) in operands.iter().enumerate() {
+        let text = |index: usize| operands.get(index)?.text;
+        let skipped =
+            if entry.is_unknown() && dashes != Some(0) { subcommands::count(text(0), text(1)) } else { 0 };
+        for (index, &word) in operands.iter().enumerate().skip(skipped) {
             let usual = entry.operands[usize::from(index > 0 || traits.has(Traits::NO_FIRST))];
             let role = match (dashes.zip(entry.after), last) {
                 (Some((dashes, after)), _) if index >= dashes => after,
@@ -84,15 +87,17 @@ impl<'a> Walk<'a, '_> {
             }
             Role::Inline if traits.has(Traits::CODE) => return self.code(word.text, Some(word.arg)),
             Role::Script => return self.name_task(word.text),
-            Role::Member(manager) => {
-                if manager == Manager::Node {
+            Role::Member(system) => {
+                if system == System::Packages(Manager::Node) {
                     self.run.traits |= Traits::UNKNOWN_DIR;
                 }
                 if !self.run.in_unknown_dir {
-                    self.usage.members.extend(word.text.map(|selector| Member { selector, manager }));
+                    self.usage.members.extend(word.text.map(|selector| Member { selector, system }));
                 }
                 return;
             }
+            Role::PackageTask => return self.package_task(word),
+            Role::Requirement | Role::Editable => Via::Read,
             Role::Read | Role::InlineFile | Role::Source | Role::Revision | Role::Lines | Role::Package => {
                 Via::Read
             }
@@ -139,11 +144,24 @@ impl<'a> Walk<'a, '_> {
         let name = name.filter(|name| !name.contains('=') && name.parse::<u32>().is_err());
         if let Some((runner, name)) = self.run.runner.zip(name) {
             self.usage.tasks.push(Task { runner, name: Some(name) });
+            self.run.task_names.push(name);
+        }
+    }
+
+    fn package_task(&mut self, word: Word<'a>) {
+        let Some(text) = word.text.filter(|text| !["run", "watch"].contains(text)) else { return };
+        let (package, name) = text.split_once('#').unwrap_or(("", text));
+        if !["", "//"].contains(&package) {
+            self.operand(Role::Member(System::Packages(Manager::Node)), Word { text: Some(package), ..word });
+        }
+        let place = if package == "//" { TaskPlace::Here } else { TaskPlace::Everywhere };
+        if !self.run.in_unknown_dir {
+            self.usage.task_runs.push(TaskRun { runner: Runner::Npm, name, place });
         }
     }
 
     pub fn record(&mut self, mut path: PathUse<'a>) {
-        let in_unknown_dir = self.run.in_unknown_dir || self.run.traits.has(Traits::UNKNOWN_DIR);
+        let in_unknown_dir = self.run.in_unknown_dir || self.run.traits.hides_dir();
         if in_unknown_dir && !path.path.is_some_and(|path| path.starts_with('/')) {
             if !path.removes {
                 return;
@@ -185,6 +203,11 @@ fn narrow<'a>(path: &mut PathUse<'a>, mut text: &'a str, role: Role, traits: Tra
                 text.contains('/') && !text.contains([' ', '|']) && !text.starts_with(['@', '!', '^']);
             path.if_exists = role == Role::Path || value.is_some() || !spelled;
         }
+        Role::Requirement if !text.contains('/') && !text.starts_with('.') || text.contains('@') => {
+            return None;
+        }
+        // What follows in brackets is its extras.
+        Role::Requirement | Role::Editable => text = text.split('[').next()?,
         Role::Lines => text = text.rsplit_once(':')?.1,
         Role::Package if text.contains('/') && has_domain(text) => return None,
         Role::Package => {

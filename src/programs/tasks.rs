@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::Value;
 
+use super::justfile;
+use super::members::{nearest, read};
 use crate::base::{Disk, ShellPath, limits};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) const JUSTFILES: [&str; 4] = ["justfile", "Justfile", ".justfile", "JUSTFILE"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Runner {
     Npm,
     Pnpm,
@@ -24,6 +28,38 @@ pub(crate) struct Task<'a> {
     pub name: Option<&'a str>,
 }
 
+/// A script or a recipe that is run, wherever it is found.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct TaskRun<'a> {
+    pub runner: Runner,
+    pub name: &'a str,
+    pub place: TaskPlace,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TaskPlace {
+    /// In the packages that a filter selects, or else where its runner is.
+    Here,
+    /// In those, or else in every package that has it.
+    Everywhere,
+    /// In those, or else somewhere unknown.
+    Unknown,
+}
+
+/// The same, with the directory that it is looked for from.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PlacedTask {
+    pub dir: ShellPath,
+    pub runner: Runner,
+    pub name: String,
+}
+
+/// What a task gives to a shell, and where that starts.
+pub(crate) struct TaskText {
+    pub dir: ShellPath,
+    pub script: String,
+}
+
 /// What one directory's manifest says of a task.
 #[derive(PartialEq, Eq)]
 enum Verdict {
@@ -37,7 +73,7 @@ enum Verdict {
 #[derive(Deserialize)]
 struct PackageJson {
     #[serde(default)]
-    scripts: BTreeMap<String, IgnoredAny>,
+    scripts: BTreeMap<String, Value>,
 }
 
 impl Runner {
@@ -65,8 +101,22 @@ impl Runner {
     fn manifests(self) -> &'static [&'static str] {
         match self {
             Self::Make => &["GNUmakefile", "makefile", "Makefile"],
-            Self::Just => &["justfile", "Justfile", ".justfile", "JUSTFILE"],
+            Self::Just => &JUSTFILES,
             _ => &["package.json"],
+        }
+    }
+}
+
+impl PlacedTask {
+    pub fn text(&self, disk: &Disk) -> Option<TaskText> {
+        match self.runner {
+            Runner::Make => None,
+            Runner::Just => justfile::recipe(&self.name, &self.dir, disk),
+            _ => {
+                let (dir, file) = nearest(self.runner.manifests(), &self.dir, disk)?;
+                let package: PackageJson = serde_json::from_str(&read(disk, &file)?).ok()?;
+                Some(TaskText { dir, script: package.scripts.get(&self.name)?.as_str()?.into() })
+            }
         }
     }
 }
@@ -129,7 +179,7 @@ fn top_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// What stands before the colon of a rule.
-fn heading(line: &str) -> Option<&str> {
+pub(super) fn heading(line: &str) -> Option<&str> {
     line.split_once(':')
         .filter(|(_, rest)| !rest.trim_start_matches(':').starts_with('='))
         .map(|(head, _)| head)

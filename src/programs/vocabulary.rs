@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use super::members::Manager;
+use super::members::{Manager, System};
 
 /// What an operand, or a flag's value, is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,13 @@ pub(super) enum Role {
     Project,
     /// The checkout that Git works on in place of its own.
     Checkout,
-    Member(Manager),
+    Member(System),
+    /// A task of Turborepo, which may be `package#task`.
+    PackageTask,
+    /// A Python requirement. It is a path if it is spelled as one.
+    Requirement,
+    /// The same, that is always a path.
+    Editable,
     /// A name, then text.
     NamedText,
     /// A name, then a file that is read.
@@ -73,9 +79,19 @@ impl Role {
             "move" => Self::Move,
             "project" => Self::Project,
             "checkout" => Self::Checkout,
-            "node-member" => Self::Member(Manager::Node),
-            "cargo-member" => Self::Member(Manager::Cargo),
-            "uv-member" => Self::Member(Manager::Uv),
+            "node-member" => Self::Member(System::Packages(Manager::Node)),
+            "cargo-member" => Self::Member(System::Packages(Manager::Cargo)),
+            "uv-member" => Self::Member(System::Packages(Manager::Uv)),
+            "nx-project" => Self::Member(System::Nx),
+            "moon-project" => Self::Member(System::Moon),
+            "rush-project" => Self::Member(System::Rush),
+            "bazel-label" => Self::Member(System::Bazel),
+            "gradle-task" => Self::Member(System::Gradle),
+            "maven-modules" => Self::Member(System::Maven),
+            "mix-app" => Self::Member(System::Mix),
+            "package-task" => Self::PackageTask,
+            "requirement" => Self::Requirement,
+            "editable" => Self::Editable,
             "named-text" => Self::NamedText,
             "named-file" => Self::NamedFile,
             "subcommand" => Self::Subcommand,
@@ -116,6 +132,12 @@ traits! {
     UNLISTED "unlisted",
     /// It prints each file whole.
     WHOLE "whole",
+    /// It searches or lists what it reads.
+    SEARCH "search",
+    /// It shows only sizes, dates, names or history of what it reads.
+    GLANCE "glance",
+    /// It shows content after all.
+    CONTENT "content",
     /// `-name` is one flag, not four.
     WORDS "words",
     /// What follows its first operand belongs to that script.
@@ -144,6 +166,8 @@ traits! {
     NEEDED_MOVE "needed-move",
     /// It works in directories that the arguments do not spell out.
     UNKNOWN_DIR "unknown-dir",
+    /// It works in each package of the workspace, which are such directories.
+    EVERYWHERE "everywhere",
     /// It writes the operands that it reads.
     IN_PLACE "in-place",
     /// The same, by a flag that may carry a backup's suffix: `-i.bak`.
@@ -188,6 +212,10 @@ impl Traits {
     /// Whether it has any of `these`.
     pub fn has(self, these: Self) -> bool {
         self.0 & these.0 != 0
+    }
+
+    pub fn hides_dir(self) -> bool {
+        self.has(Self::UNKNOWN_DIR | Self::EVERYWHERE)
     }
 
     /// What still holds for a subcommand.

@@ -6,7 +6,9 @@ use std::slice;
 use super::flags::{self, Arguments, Style, Word};
 use super::table::Program;
 use super::vocabulary::{Meaning, Role, Traits};
-use super::{Base, Call, Effect, Flag, Move, Runner, Task, Usage, find, patch, tar};
+use super::{
+    Base, Call, Effect, Flag, Intent, Move, Runner, Task, TaskPlace, TaskRun, Usage, find, patch, tar,
+};
 use crate::api::Via;
 use crate::base::path_text::file_name;
 use crate::config::DirFlags;
@@ -50,6 +52,8 @@ pub(super) struct Run<'a> {
     pub runner: Option<Runner>,
     /// It is given a script or a target, which need not be known.
     pub has_task: bool,
+    /// Those that are known.
+    pub task_names: Vec<&'a str>,
     own_dir_flags: Option<&'a DirFlags>,
     /// It is named directly, and is the program that the tables describe.
     is_direct: bool,
@@ -111,7 +115,7 @@ impl<'a> Walk<'a, '_> {
             None => (None, text),
         };
         let local = dir.filter(|dir| !SYSTEM_DIRS.split(' ').any(|system| system == *dir));
-        let in_unknown_dir = self.run.in_unknown_dir || self.run.traits.has(Traits::UNKNOWN_DIR);
+        let in_unknown_dir = self.run.in_unknown_dir || self.run.traits.hides_dir();
         self.run = Run { in_unknown_dir, ..Run::default() };
         if local.is_some() {
             self.operand(Role::Read, name);
@@ -145,9 +149,23 @@ impl<'a> Walk<'a, '_> {
         }
         let names_its_file =
             matches!(runner, Runner::Make | Runner::Just) && self.usage.paths.len() > first_path;
-        if in_unknown_dir || names_its_file || traits.has(Traits::UNKNOWN_DIR | Traits::LENIENT | Traits::DRY)
-        {
+        let may_be_elsewhere = in_unknown_dir || names_its_file || traits.has(Traits::DRY);
+        if may_be_elsewhere || traits.hides_dir() || traits.has(Traits::LENIENT) {
             self.usage.tasks.clear();
+        }
+        let place = if traits.has(Traits::EVERYWHERE) {
+            TaskPlace::Everywhere
+        } else if traits.has(Traits::UNKNOWN_DIR) {
+            TaskPlace::Unknown
+        } else {
+            TaskPlace::Here
+        };
+        if !may_be_elsewhere && runner != Runner::Make {
+            self.usage.task_runs.extend(self.run.task_names.iter().map(|name| TaskRun {
+                runner,
+                name,
+                place,
+            }));
         }
     }
 
@@ -159,6 +177,9 @@ impl<'a> Walk<'a, '_> {
         if !traits.has(Traits::TAR) {
             let relative = usage.paths[first_path..].iter_mut().filter(|path| path.base != Base::Checkout);
             relative.for_each(|path| path.base = base);
+        }
+        for path in usage.paths[first_path..].iter_mut().filter(|path| path.via == Via::Read) {
+            path.intent = intent(traits);
         }
         if traits.has(Traits::NEEDED_MOVE) || own_dir_flags.is_some_and(|flags| flags.is_from_project) {
             usage.moves.iter_mut().skip(first_move).for_each(|flag| flag.needless_in_place = false);
@@ -307,6 +328,7 @@ impl<'a> Walk<'a, '_> {
         match role {
             Role::Inline | Role::InlineFile => self.run.traits |= Traits::NO_FIRST,
             Role::Target => self.run.traits |= Traits::NO_LAST,
+            Role::Lines => self.run.traits |= Traits::CONTENT,
             _ => {}
         }
         None
@@ -338,6 +360,17 @@ impl<'a> Walk<'a, '_> {
             removable: flag.is_first && !replaces,
             needless_in_place: !replaces,
         });
+    }
+}
+
+/// What a program means to do with the paths that it reads.
+fn intent(traits: Traits) -> Intent {
+    if traits.has(Traits::GLANCE) && !traits.has(Traits::CONTENT) {
+        Intent::Glance
+    } else if traits.has(Traits::SEARCH) {
+        Intent::Search
+    } else {
+        Intent::Work
     }
 }
 

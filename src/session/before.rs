@@ -9,9 +9,11 @@ use super::{Action, FileUse, Reply, notes};
 use crate::analysis::Access;
 use crate::analyzer::Study;
 use crate::api::{Diagnostic, Error, Rule, Shell, ShellState, Via};
+use crate::base::HostPath;
 use crate::base::path_text::is_prose;
 use crate::config::Mode;
 use crate::context::Omission;
+use crate::programs::Intent;
 use crate::rules::Moment;
 
 impl Conversation<'_> {
@@ -29,7 +31,8 @@ impl Conversation<'_> {
         let writes = touches.iter().filter(|touch| touch.via == Via::Write);
         let mut paths = writes.map(|touch| touch.path.clone()).peekable();
         if paths.peek().is_none() {
-            return self.admit(touches, None, reply);
+            self.admit(touches, None, reply);
+            return;
         }
         let study = self.analyzer(Shell::Bash).study_writes(paths, self.place.cwd.clone());
         reply.findings = study.findings();
@@ -45,7 +48,8 @@ impl Conversation<'_> {
     fn access(&self, file: &FileUse) -> Access {
         // Discovery stops at the last directory on the way, so it need not be told which this is.
         let path = self.place.dialect().resolve(&self.place.cwd, &file.path);
-        Access { printed: file.whole, ..Access::to(path, file.via) }
+        let intent = if file.search && file.via != Via::Write { Intent::Search } else { Intent::Work };
+        Access { printed: file.whole, intent, ..Access::to(path, file.via) }
     }
 
     fn before_command(&mut self, call: &str, command: &str, reply: &mut Reply) -> Result<(), Error> {
@@ -76,7 +80,7 @@ impl Conversation<'_> {
         }
         let mut outline = study.outline();
         self.ask_for_pwd(&outline, reply);
-        self.admit(study.trace.touches.clone(), Some(command), reply);
+        let printed = self.admit(study.trace.touches.clone(), Some(command), reply);
         self.remember_worktree(&study);
         reply.follow_up = self.has_stale_whereabouts();
         if let Some(fixed) = &fixed {
@@ -85,7 +89,7 @@ impl Conversation<'_> {
             outline = study.outline();
         }
         self.remember_shell(&study);
-        self.plan_follow_up(call, &study, &outline, reply);
+        self.plan_follow_up(call, &study, &outline, printed, reply);
         Ok(())
     }
 
@@ -136,15 +140,17 @@ impl Conversation<'_> {
         }
     }
 
-    /// Delivers the instructions for a call that goes ahead.
-    fn admit(&mut self, mut touches: Vec<Access>, why: Option<&str>, reply: &mut Reply) {
+    /// Delivers the instructions for a call that goes ahead, and returns those that it is left to print itself.
+    fn admit(&mut self, mut touches: Vec<Access>, why: Option<&str>, reply: &mut Reply) -> Vec<HostPath> {
         if self.output_is_cut(&touches) {
             touches.iter_mut().for_each(|touch| touch.printed = false);
         }
-        if let Some(view) = self.place.view() {
-            self.mark_loaded(self.host.loads_for_call(view, self.state.fallback), "loaded by the host");
+        if let Some(view) = self.place.view()
+            && let Some((paths, kinds)) = self.host.loads_for_call(view, self.state.fallback)
+        {
+            view.mark_own(&kinds, paths, "loaded by the host", self.ledger);
         }
-        self.deliver(&touches, why, reply);
+        self.deliver(&touches, why, reply).printed
     }
 
     /// Whether a call prints what may be instructions, among more than the host will pass on.

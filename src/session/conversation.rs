@@ -44,6 +44,7 @@ impl<'a> Conversation<'a> {
             EventKind::List => reply.context = listing::text(self.ledger),
             EventKind::Analyze { command } => reply.answer = Some(self.analyze(command)?),
         }
+        self.show_errors(&mut reply);
         reply.notice = self.notice();
         Ok(reply)
     }
@@ -153,11 +154,11 @@ impl<'a> Conversation<'a> {
     /// Adds the instructions that `touches` need to the reply's context, as far as the host has room.
     pub fn deliver(&mut self, touches: &[Access], why: Option<&str>, reply: &mut Reply) -> Delivery {
         let Some(view) = self.place.view() else { return Delivery::default() };
-        let own_files = self.host.own_files(view, touches, self.state.fallback);
-        let room = self.session.profile.room.after(&reply.context);
-        let delivery =
-            view.deliver(&Need { touches, why, room, host_files: own_files.as_deref() }, self.ledger);
+        let (room, own_kinds) =
+            (self.session.profile.room.after(&reply.context), self.host.own_kinds(self.state.fallback));
+        let delivery = view.deliver(&Need { touches, why, room, own_kinds }, self.ledger);
         reply.context += &delivery.text;
+        self.show_delivery(&delivery, reply);
         reply.delivered.extend(delivery.files.iter().map(|file| file.path.clone()));
         delivery
     }

@@ -130,6 +130,9 @@ pub struct FileUse {
     /// The model is shown the file from its first line to its last.
     #[serde(default)]
     pub whole: bool,
+    /// It is only searched or listed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub search: bool,
 }
 
 impl Event {
@@ -179,7 +182,7 @@ impl Event {
 impl FileUse {
     /// A use that does not show the model the whole file.
     pub fn new(path: impl Into<String>, via: Via) -> Self {
-        Self { path: path.into(), via, whole: false }
+        Self { path: path.into(), via, whole: false, search: false }
     }
 }
 

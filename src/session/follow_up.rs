@@ -56,14 +56,21 @@ impl Conversation<'_> {
     }
 
     /// Remembers what `after` will need, if anything, and probes the command where that is allowed.
-    pub(super) fn plan_follow_up(&mut self, call: &str, study: &Study, answer: &Answer, reply: &mut Reply) {
+    pub(super) fn plan_follow_up(
+        &mut self,
+        call: &str,
+        study: &Study,
+        answer: &Answer,
+        printed: Vec<HostPath>,
+        reply: &mut Reply,
+    ) {
         if self.place.project.is_none() || self.retention == Retention::Forgotten {
             return;
         }
         let missing = self.dirs_to_be_made(study, answer);
         let ends = self.ends_of_move(answer);
         let has_unknowns = !missing.is_empty() || answer.probe.is_some();
-        if !has_unknowns && ends.is_none() {
+        if !has_unknowns && ends.is_none() && printed.is_empty() {
             return;
         }
         let last_cd = answer.segments.iter().rposition(moves);
@@ -98,6 +105,7 @@ impl Conversation<'_> {
             unplaced: unplaced.take(MAX_REVISITS).collect(),
             last_cd: last_cd.filter(|_| has_unknowns).and_then(|index| placed(&answer.segments[index])),
             prints_dir: prints_dir(answer),
+            printed,
             probe: if is_probed { self.probe(study, reply) } else { None },
         };
         let pending = &mut self.state.pending;
@@ -151,6 +159,7 @@ impl Conversation<'_> {
         let made = pending.missing.iter().filter_map(|dir| dialect.absolute(dir.as_str()));
         let dirs = sightings.iter().map(|sighting| sighting.dir.clone()).chain(made);
         let mut touches: Vec<_> = dirs.map(|dir| Access::to(dir, Via::Cd)).collect();
+        touches.extend(self.take_back_unseen(&pending.printed, output));
         // Now that its directory is known, a command's relative paths are too.
         for Sighting { dir, offset } in sightings.into_iter().take(MAX_REVISITS) {
             if let Some(command) = pending.unplaced.iter().find(|command| Some(command.offset) == offset)
@@ -161,6 +170,22 @@ impl Conversation<'_> {
             }
         }
         self.deliver(&touches, Some(pending.why.as_str()).filter(|why| !why.is_empty()), reply);
+    }
+
+    /// Forgets those of the `printed` files that the host cut from the output, and returns touches that bring them.
+    fn take_back_unseen(&mut self, printed: &[HostPath], output: &str) -> Vec<Access> {
+        // With no output at all, the host has not reported it.
+        let Some(view) = self.place.view().filter(|_| !output.is_empty()) else { return Vec::new() };
+        let is_short = output.len() as u64 <= self.session.profile.output_bytes;
+        let mut touches = Vec::new();
+        for file in printed {
+            let Some(path) = view.disk.dialect.absolute(file.as_str()) else { continue };
+            if !is_short || !view.is_held(&path, |text| shows(output, text)) {
+                self.ledger.retain(|record| record.path != *file);
+                touches.push(Access::to(path, Via::Read));
+            }
+        }
+        touches
     }
 
     fn probed_dirs(&self, pending: &PendingCall) -> Vec<Sighting> {
@@ -209,6 +234,11 @@ impl PendingCall {
         let _ = fs::remove_file(file);
         probe::read(&content)
     }
+}
+
+/// Whether `output` has each line of `text` in order, as `cat -n` too would print them.
+fn shows(output: &str, text: &str) -> bool {
+    text.lines().try_fold(output, |rest, line| Some(rest.split_once(line.trim())?.1)).is_some()
 }
 
 /// The lines near either end of a command's output that name a directory.

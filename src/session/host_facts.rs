@@ -3,12 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Event, History};
-use crate::analysis::Access;
 use crate::api::{Shell, ShellState};
 use crate::base::{Checkout, Disk, HostPath, ShellPath};
-use crate::context::{ProjectView, Withholding};
+use crate::context::{HostSettings, OwnKinds, ProjectView};
 
-pub(crate) trait HostFacts: Withholding {
+pub(crate) trait HostFacts: HostSettings {
     /// The name that `whither loaded` shows.
     fn name(&self) -> Option<&'static str> {
         None
@@ -43,24 +42,16 @@ pub(crate) trait HostFacts: Withholding {
         Startup::default()
     }
 
-    /// The instruction files that the host will load by itself for this event's call.
-    fn loads_for_call(&self, _view: ProjectView, _fallback: Fallback) -> Vec<ShellPath> {
-        Vec::new()
-    }
-
-    /// The host's own kinds of instruction file, which are delivered beside the configured names.
-    fn own_files<'a>(
-        &self,
-        _view: ProjectView<'a>,
-        _touches: &'a [Access],
-        _fallback: Fallback,
-    ) -> Option<OwnFiles<'a>> {
+    /// The paths of this event's call for which the host will load instruction files, and which kinds.
+    fn loads_for_call(&self, _view: ProjectView, _fallback: Fallback) -> Option<(Vec<ShellPath>, OwnKinds)> {
         None
     }
-}
 
-/// Lists a host's own instruction files for a directory.
-pub(crate) type OwnFiles<'a> = Box<dyn Fn(&ShellPath) -> Vec<ShellPath> + 'a>;
+    /// What the host loads when its model reads a file, whether or not it has had that from us.
+    fn own_kinds(&self, _fallback: Fallback) -> OwnKinds {
+        OwnKinds::NONE
+    }
+}
 
 /// Whether to wait a moment for a log that has not been written yet.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +65,11 @@ pub(crate) enum Wait {
 pub(crate) struct Startup {
     /// The instruction files that it loads whole.
     pub loaded: Vec<ShellPath>,
+    /// One of which it loads only so many bytes.
+    pub cut: Option<(ShellPath, usize)>,
     pub fallback: Fallback,
+    /// It may load more, and that can be told only at the first call.
+    pub is_partly_known: bool,
 }
 
 /// Whether a host reads `AGENTS.md` for want of its own kind of file. It decides that once, at the start.
@@ -84,6 +79,8 @@ pub(crate) enum Fallback {
     #[default]
     Off,
     On,
+    /// It reads both kinds.
+    Beside,
 }
 
 /// A host that says all there is to know in its events.
@@ -91,4 +88,4 @@ pub(crate) struct UnknownHost;
 
 impl HostFacts for UnknownHost {}
 
-impl Withholding for UnknownHost {}
+impl HostSettings for UnknownHost {}

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::base::HostPath;
 use crate::base::escape::for_terminal;
+use crate::base::text::size;
 use crate::context::{FileStatus, Ledger};
 
 #[derive(Serialize)]
@@ -12,27 +13,41 @@ pub(crate) struct Item {
     scope: HostPath,
     state: &'static str,
     why: String,
+    /// How much of it is in the model's context. `None` where the ledger does not say.
+    bytes: Option<usize>,
 }
 
 pub(crate) fn items(ledger: &Ledger) -> Vec<Item> {
     let items = ledger.records().into_iter().filter_map(|record| {
-        let state = match record.status {
-            FileStatus::Sent => "sent",
-            FileStatus::Sending(_) => "partly sent",
-            FileStatus::Seen => "already seen",
-            FileStatus::Named(_) => "only named",
+        let (state, bytes) = match record.status {
+            FileStatus::Sent => ("sent", record.bytes),
+            FileStatus::Sending(bytes) => ("partly sent", record.bytes.and(Some(bytes))),
+            FileStatus::Seen => ("already seen", record.bytes),
+            FileStatus::Removed => ("since removed", record.bytes),
+            FileStatus::Named(_) => ("only named", Some(0)),
             FileStatus::Redundant => return None,
         };
-        Some(Item { path: record.path, scope: record.scope, state, why: record.why })
+        Some(Item { path: record.path, scope: record.scope, state, why: record.why, bytes })
     });
     items.collect()
 }
 
+pub(crate) fn total_bytes(items: &[Item]) -> usize {
+    items.iter().filter_map(|item| item.bytes).sum()
+}
+
 pub(crate) fn text(ledger: &Ledger) -> String {
+    let items = items(ledger);
+    if items.is_empty() {
+        return "No instruction file has been loaded yet.\n".into();
+    }
     let describe = |item: &Item| {
         let [path, why] = [item.path.as_str(), &item.why].map(for_terminal::line);
-        format!("{path}\n  {}: {why}\n", item.state)
+        let size = item.bytes.filter(|bytes| *bytes > 0).map(|bytes| format!(" ({})", size(bytes)));
+        format!("{path}\n  {}: {why}{}\n", item.state, size.unwrap_or_default())
     };
-    let lines: String = items(ledger).iter().map(describe).collect();
-    if lines.is_empty() { "No instruction file has been loaded yet.\n".into() } else { lines }
+    let lines: String = items.iter().map(describe).collect();
+    // A ledger of release 0.1 has no sizes.
+    let has_sizes = items.iter().any(|item| item.bytes.is_some_and(|bytes| bytes > 0));
+    if has_sizes { format!("{lines}Total: {}\n", size(total_bytes(&items))) } else { lines }
 }

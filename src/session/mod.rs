@@ -35,6 +35,7 @@ mod recall;
 mod reply;
 mod state;
 mod store;
+mod summary;
 mod whereabouts;
 
 use crate::api::{Error, ShellState};
@@ -44,7 +45,7 @@ use crate::context::Ledger;
 use conversation::Conversation;
 pub use event::{Action, Event, EventKind, FileUse};
 pub(crate) use history::{History, MAX_FILES};
-pub(crate) use host_facts::{Fallback, HostFacts, OwnFiles, Startup, UnknownHost, Wait};
+pub(crate) use host_facts::{Fallback, HostFacts, Startup, UnknownHost, Wait};
 use place::Place;
 pub use profile::{Profile, UnknownDir};
 pub use reply::Reply;

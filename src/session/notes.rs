@@ -50,11 +50,20 @@ pub(super) fn removed_dir(gone: &str, left: &str) -> String {
 }
 
 pub(super) fn finding(finding: &Diagnostic) -> String {
+    format!("{OPENING}{}]: {}\n", finding.rule.name(), for_model::line(&short_message(finding)))
+}
+
+/// This is not in the form of a note, since a log holds both and the model has had only the note.
+pub(super) fn finding_for_person(finding: &Diagnostic) -> String {
+    format!("whither found an error: {}", for_model::block(&short_message(finding)))
+}
+
+fn short_message(finding: &Diagnostic) -> String {
     let mut message: String = finding.message.chars().take(MAX_MESSAGE_CHARS).collect();
     if message.len() < finding.message.len() {
         message.push('…');
     }
-    format!("{OPENING}{}]: {}\n", finding.rule.name(), for_model::line(&message))
+    message
 }
 
 pub(super) fn ask_for_pwd() -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Event, EventKind, HostFacts, Session, State};
 use crate::api::{Error, ShellState};
 use crate::base::{Checkout, Dialect, Disk, FileKind, HostPath, ShellPath};
-use crate::context::{Project, ProjectView, Withholding};
+use crate::context::{HostSettings, Project, ProjectView};
 
 pub(super) struct Place<'a> {
     /// Where the conversation began.
@@ -20,12 +20,12 @@ pub(super) struct Place<'a> {
     pub variables: BTreeMap<String, String>,
     /// What earlier commands have left in the shell.
     pub shell_state: Option<ShellState>,
-    withholding: &'a dyn Withholding,
+    withholding: &'a dyn HostSettings,
 }
 
 struct Everything;
 
-impl Withholding for Everything {
+impl HostSettings for Everything {
     fn withholds(&self, _project: &Project, _disk: &Disk, _file: &ShellPath) -> bool {
         true
     }

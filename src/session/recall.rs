@@ -16,7 +16,8 @@ impl Conversation<'_> {
         (self.state.host, self.state.dir) = (host, dir);
 
         let is_restored = self.event.kind == EventKind::Restored && self.event.history.is_none();
-        let is_overdue = self.state.awaits_history && matches!(self.event.kind, EventKind::Before { .. });
+        let is_call = matches!(self.event.kind, EventKind::Before { .. });
+        let is_overdue = self.state.awaits_history && is_call;
         let mut logged = None;
         if is_restored || is_overdue {
             logged = self.host.history(if is_overdue { Wait::Briefly } else { Wait::No });
@@ -30,12 +31,19 @@ impl Conversation<'_> {
             Some(texts) => self.recall(&History::of(texts)),
             None => self.mark_loaded(self.said_to_be_loaded().collect(), "loaded by the host"),
         }
-        if (is_new || logged.is_some())
-            && let Some(view) = self.place.view()
-        {
-            let startup = self.host.startup(view);
-            self.state.fallback = startup.fallback;
-            self.mark_loaded(startup.loaded, "loaded by the host at the start");
+        if is_new || logged.is_some() || (self.state.awaits_startup && is_call) {
+            self.mark_startup();
+        }
+    }
+
+    fn mark_startup(&mut self) {
+        let Some(view) = self.place.view() else { return };
+        let startup = self.host.startup(view);
+        self.state.fallback = startup.fallback;
+        self.state.awaits_startup = startup.is_partly_known;
+        self.mark_loaded(startup.loaded, "loaded by the host at the start");
+        if let Some((file, bytes)) = startup.cut {
+            view.mark_cut(&file, bytes, "cut by the host at the start", self.ledger);
         }
     }
 
@@ -53,13 +61,13 @@ impl Conversation<'_> {
 
         let Some(view) = self.place.view() else { return };
         let locate = |path: &str| view.disk.dialect.absolute(path);
-        let is_held = |path: &ShellPath| view.read(path).is_some_and(|text| history.holds(&text));
+        let is_held = |path: &ShellPath| view.is_held(path, |text| history.holds(text));
         if !history.is_partial {
             self.ledger.retain(|record| {
                 record.status.is_whole() && locate(record.path.as_str()).is_some_and(|path| is_held(&path))
             });
         }
-        let at_start = view.discover([view.project.start.clone()]).files;
+        let at_start = view.discover(&view.project.touches(["."])).files;
         let ours = history.between(WRAPPER_OPENING, '"');
         let named = at_start.iter().map(|file| file.path.as_str()).chain(ours).filter_map(locate);
         let held = named.chain(self.said_to_be_loaded()).filter(is_held).collect();

@@ -25,6 +25,9 @@ pub struct Reply {
     /// A line for the person, and not for the model, such as a mistake in `whither.toml`. It comes once.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
+    /// Lines for the person on what the model is told: the files and their sizes, and each error.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub summary: Vec<String>,
     /// More may be learnt from this call's `after` event. Otherwise that is needed only if the shell moves.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub follow_up: bool,

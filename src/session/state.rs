@@ -25,6 +25,9 @@ pub(crate) struct State {
     pub(super) told: Option<String>,
     /// The conversation was restored before its host had written the log.
     pub(super) awaits_history: bool,
+    /// What the host loaded at the start is yet to be worked out in full.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) awaits_startup: bool,
     pub(super) fallback: Fallback,
     /// Where the model last read that its shell is, as it was spelled there. `None` for the start.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,6 +61,9 @@ pub(super) struct PendingCall {
     pub last_cd: Option<(String, HostPath)>,
     /// Its output has a `pwd` from an unknown directory.
     pub prints_dir: bool,
+    /// The instruction files that it prints, and that were not sent for that reason.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub printed: Vec<HostPath>,
     /// The file that its probe writes.
     pub probe: Option<PathBuf>,
 }

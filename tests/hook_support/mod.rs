@@ -185,7 +185,18 @@ impl Reply {
 
     /// What the person is told.
     pub fn notice(&self) -> Option<&str> {
-        self.json.get("notice").or(self.json.get("systemMessage"))?.as_str()
+        let text = self.json.get("notice").or(self.json.get("systemMessage"))?.as_str()?;
+        text.lines().find(|line| !self.summary().contains(line))
+    }
+
+    /// What the person is shown of what the model is told.
+    pub fn summary(&self) -> Vec<&str> {
+        let own = self.json["summary"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let lines = self.json["systemMessage"].as_str().unwrap_or_default().lines();
+        own.chain(
+            lines.filter(|line| line.starts_with("whither loaded") || line.starts_with("whither found")),
+        )
+        .collect()
     }
 
     /// The names of its notes.

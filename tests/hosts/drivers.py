@@ -183,6 +183,9 @@ class Pi(Host):
     def read(self, path):
         return Call("read", {"path": path})
 
+    def edit(self, path, old, new):
+        return Call("edit", {"path": path, "edits": [{"oldText": old, "newText": new}]})
+
 
 class Codex(Host):
     name = "codex"
@@ -240,6 +243,9 @@ class Codex(Host):
     def read(self, path):
         return self.shell(f"cat {path}")
 
+    def edit(self, path, old, new):
+        return Call("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n")
+
 
 class Claude(Host):
     name = "claude"
@@ -284,6 +290,9 @@ class Claude(Host):
     def read(self, path):
         return Call("Read", {"file_path": str(self.repo / path)})
 
+    def edit(self, path, old, new):
+        return Call("Edit", {"file_path": str(self.repo / path), "old_string": old, "new_string": new})
+
 
 class OpenHands(Host):
     name = "openhands"
@@ -320,6 +329,10 @@ class OpenHands(Host):
 
     def read(self, path):
         return Call("file_editor", {"command": "view", "path": str(self.repo / path)})
+
+    def edit(self, path, old, new):
+        change = {"command": "str_replace", "path": str(self.repo / path), "old_str": old, "new_str": new}
+        return Call("file_editor", change)
 
 
 HOSTS = {host.name: host for host in (Pi, Codex, Claude, OpenHands)}

@@ -15,7 +15,7 @@ def test_pi_installs_the_package_itself(start):
     package = (pi.home / ".pi/agent/whither").rename(pi.scratch / "package")
     pi.settings()
     pi.execute(NODE_BIN / "pi", "install", package)
-    sent = pi.run(pi.shell("ls packages/web"))
+    sent = pi.run(pi.shell("git diff packages/web"))
     assert counts(sent, "WEB-RULE") == [0, 1]
     assert f"<working_directory>\nShell commands already run in {pi.repo}" in sent[0]
 
@@ -59,12 +59,16 @@ def test_pi_new_resume_fork_and_list_context(start):
     with pi.rpc() as send:
 
         def touch(package):
-            sent = pi.play([pi.shell(f"ls packages/{package}")], lambda: send("prompt", message="go"))
+            sent = pi.play([pi.shell(f"git diff packages/{package}")], lambda: send("prompt", message="go"))
             return counts(sent, f"{package.upper()}-RULE")
 
+        events = []
+        pi.play([pi.shell("touch packages/db/x")], lambda: events.extend(send("prompt", message="go")))
+        assert any(event.get("message") == "whither loaded packages/db/AGENTS.md (7 B)" for event in events)
+        send("new_session")
         assert touch("web") == touch("api") == [0, 1]
         (notice,) = (event for event in send("prompt", message="/list-context") if "message" in event)
-        assert f"{pi.repo}/packages/web/AGENTS.md\n  sent: ls packages/web" in notice["message"]
+        assert f"{pi.repo}/packages/web/AGENTS.md\n  sent: git diff packages/web (8 B)" in notice["message"]
         first = send("get_state")[-1]["data"]["sessionFile"]
         send("new_session")
         assert touch("web") == [0, 1]
@@ -81,11 +85,11 @@ def test_codex_runs_the_hooks_once_they_are_trusted(start):
     codex.put(codex.home / ".codex/hooks.json", "\ufeff{}")
     assert "/hooks" in codex.install()
     assert "until you trust it" in codex.whither("doctor")
-    assert counts(codex.run(codex.shell("ls packages/web")), "WEB-RULE") == [0, 0]
+    assert counts(codex.run(codex.shell("git diff packages/web")), "WEB-RULE") == [0, 0]
     codex.trust_hooks()
     codex.install()
     assert "until you trust it" not in codex.whither("doctor")
-    assert counts(codex.run(codex.shell("ls packages/web")), "WEB-RULE") == [0, 1]
+    assert counts(codex.run(codex.shell("git diff packages/web")), "WEB-RULE") == [0, 1]
 
 
 def test_codex_keeps_its_sandbox_after_a_fix(start):
@@ -111,7 +115,7 @@ def test_codex_in_code_mode(start):
     codex.install()
     script = """
         await tools.exec_command({cmd: 'cd "$UNKNOWN" && pwd', login: false});
-        await tools.exec_command({cmd: "ls packages/web packages/api", login: false});
+        await tools.exec_command({cmd: "git diff packages/web packages/api", login: false});
     """
     sent = codex.run(Call("exec", script))
     assert counts(sent, "WEB-RULE") == counts(sent, "API-RULE") == [0, 1]
@@ -156,8 +160,8 @@ def test_claude_gets_from_the_shell_what_its_read_tool_loads(start):
     assert loaded(claude.read(path)) == [1, 1, 1, 1, 1, 1, 0]
     claude.put("whither.toml", "instructions.max-files = 10")
     claude.install()
-    assert loaded(claude.shell(f"wc {path}")) == [1, 1, 1, 1, 1, 1, 0]
-    assert loaded(claude.read(path), claude.shell(f"wc {path}")) == [1, 1, 1, 1, 1, 1, 0]
+    assert loaded(claude.shell(f"tac {path}")) == [1, 1, 1, 1, 1, 1, 0]
+    assert loaded(claude.read(path), claude.shell(f"tac {path}")) == [1, 1, 1, 1, 1, 1, 0]
 
 
 def test_claude_loads_are_predicted(start):
@@ -180,7 +184,7 @@ def test_claude_subagent_in_a_worktree_counts_separately(start):
     claude = start("claude")
     claude.install()
     task = {"description": "Look", "prompt": "look", "isolation": "worktree", "run_in_background": False}
-    touch = "ls packages/web"
+    touch = "git diff packages/web"
     sent = claude.run(claude.shell(touch), Call("Agent", task), claude.shell(touch), Turn([]))
     assert counts(sent, "WEB-RULE") == [0, 1, 0, 1, 1]
     assert counts(sent, "ROOT-RULE") == [1, 1, 1, 1, 1]
@@ -204,7 +208,7 @@ def test_a_persistent_shell_is_followed(start, name, flags):
     host = start(name)
     host.flags = flags
     host.install()
-    commands = ['cd "$UNKNOWN"', "ls ../api", "cd packages/web && ls", f"cd {host.repo} && ls"]
+    commands = ['cd "$UNKNOWN"', "git diff ../api", "cd packages/web && ls", f"cd {host.repo} && ls"]
     sent = host.run(*map(host.shell, commands))
     assert counts(sent, "WEB-RULE") == [0, 1, 1, 1, 1]
     assert counts(sent, "API-RULE") == [0, 0, 1, 1, 1]
@@ -218,7 +222,7 @@ def test_openhands_shares_its_record_of_rules(start):
     sent = openhands.run(
         openhands.shell("cd packages/web"),
         openhands.read("packages/web/src/index.ts"),
-        openhands.shell("ls packages/api", reset=True),
+        openhands.shell("git diff packages/api", reset=True),
         Call("apply_patch", {"patch": patch("packages/cli/new.ts", "made")}),
         Call("grep", {"pattern": "old", "path": str(openhands.repo / "packages/db")}),
     )
@@ -232,7 +236,7 @@ def test_openhands_without_project_skills_gets_the_root_file_too(start):
     openhands = start("openhands")
     openhands.flags = ["--no-skills"]
     openhands.install()
-    sent = openhands.run(openhands.shell("ls packages/web"), openhands.read("packages/web/src/index.ts"))
+    sent = openhands.run(openhands.shell("git diff packages/web"), openhands.read("packages/web/src/index.ts"))
     assert counts(sent, "ROOT-RULE") == counts(sent, "WEB-RULE") == [0, 1, 1]
 
 
@@ -289,3 +293,46 @@ def test_openhands_keeps_its_variables_until_a_reset(start):
     sent = host.run(export, host.shell("cd web && ls"), host.shell("cd api", reset=True))
     assert counts(sent, "WEB-RULE") == [0, 0, 1, 1]
     assert counts(sent, "[missing-dir]") == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_printed_file_that_the_host_cuts_is_sent(start, name):
+    host = start(name)
+    host.put("packages/web/AGENTS.md", "filler\n" * 200 + "WEB-RULE\n" + "filler\n" * 200)
+    host.env["BASH_MAX_OUTPUT_LENGTH"] = "300"
+    host.install()
+    limit = {"max_output_tokens": 50} if name == "codex" else {}
+    sent = host.run(host.shell("cat packages/web/AGENTS.md", **limit))
+    assert counts(sent, "WEB-RULE") == [0, 1]
+
+
+def test_codex_gets_only_the_end_of_a_file_that_it_cuts(start):
+    codex = start("codex")
+    lines = [f"Rule number {number:04} of the root." for number in range(1200)]
+    codex.put("AGENTS.md", "\n".join(lines))
+    codex.install()
+    sent = codex.run(codex.shell("true"))
+    assert lines[-1] not in sent[0]
+    assert [line for line in lines if sent[1].count(line) != 1] == []
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_an_added_directory_is_inside(start, name):
+    host = start(name)
+    library = host.scratch / "library"
+    host.put(library / "AGENTS.md", "LIBRARY-RULE\n")
+    host.install()
+    touch = host.shell(f"touch {library}/file")
+    assert counts(host.run(touch), "LIBRARY-RULE") == [0, 0]
+    host.flags = [*host.flags, "--add-dir", library]
+    assert counts(host.run(touch), "LIBRARY-RULE") == [0, 1]
+
+
+def test_claude_shows_the_person_what_is_loaded(start):
+    claude = start("claude")
+    claude.flags = ["--output-format", "stream-json", "--verbose"]
+    claude.install()
+    claude.run(claude.shell("touch packages/web/file"))
+    events = [json.loads(line) for line in claude.printed.splitlines() if line.startswith("{")]
+    shown = [event.get("content", "") for event in events if event["type"] == "system"]
+    assert any("whither loaded packages/web/AGENTS.md (8 B)" in line for line in shown)

@@ -18,7 +18,7 @@ def test_without_whither_the_rule_never_arrives(host):
 
 def test_a_cd_brings_the_rule_once(host):
     host.install()
-    sent = host.run(host.shell("cd packages/web && pwd"), host.shell(f"ls {host.repo}/packages/web/src"))
+    sent = host.run(host.shell("cd packages/web && pwd"), host.shell(f"git diff {host.repo}/packages/web/src"))
     assert counts(sent, "WEB-RULE") == [0, 1, 1]
     assert counts(sent, "ROOT-RULE") == [1, 1, 1]
     assert "API-RULE" not in sent[-1]
@@ -31,9 +31,9 @@ def test_touches_without_a_cd_bring_rules(host):
         host.shell("sed -i s/old/new/ packages/web/src/index.ts"),
         host.write("packages/api/new/file.ts", "made"),
         host.read("packages/cli/src/index.ts"),
-        host.shell("ls packages/db/src && false"),
+        host.shell("git diff packages/db/src && false"),
         host.shell("cat packages/ui/AGENTS.md"),
-        host.shell("ls packages/web packages/api packages/cli packages/db packages/ui"),
+        host.shell("git diff packages/web packages/api packages/cli packages/db packages/ui"),
     )
     assert (host.repo / "packages/web/src/index.ts").read_text() == "new\n"
     for turn, rule in enumerate(["WEB-RULE", "API-RULE", "CLI-RULE", "DB-RULE", "UI-RULE"], 1):
@@ -55,7 +55,7 @@ def test_an_unknown_directory_is_learnt_afterwards(host):
 
 def test_parallel_calls_bring_each_rule_once(host):
     host.install()
-    commands = ["ls packages/web", "ls packages/web/src", "ls packages/api", "ls packages/cli"]
+    commands = ["git diff packages/web", "git diff packages/web/src", "git diff packages/api", "git diff packages/cli"]
     sent = host.run(Turn([*map(host.shell, commands), host.read("packages/db/src/index.ts")]))
     for rule in ("WEB-RULE", "API-RULE", "CLI-RULE", "DB-RULE"):
         assert counts(sent, rule) == [0, 1], rule
@@ -63,7 +63,7 @@ def test_parallel_calls_bring_each_rule_once(host):
 
 def test_compaction_lets_the_rule_come_again(host):
     host.install()
-    sent = host.across_compaction(host.shell("ls packages/web"), host.shell("ls packages/web/src"))
+    sent = host.across_compaction(host.shell("git diff packages/web"), host.shell("git diff packages/web/src"))
     assert counts(sent, "WEB-RULE") == [0, 1]
     assert counts(sent, "ROOT-RULE") == [1, 1]
     assert counts(sent, NOCD) == [1, 1]
@@ -72,8 +72,8 @@ def test_compaction_lets_the_rule_come_again(host):
 @pytest.mark.parametrize(("history", "held"), [("resume", 1), ("fork", 1), (None, 0)])
 def test_a_rule_comes_again_only_if_the_history_lacks_it(host, history, held):
     host.install()
-    host.run(host.shell("ls packages/web"))
-    sent = host.run(host.shell("ls packages/web/src packages/api"), history=history)
+    host.run(host.shell("git diff packages/web"))
+    sent = host.run(host.shell("git diff packages/web/src packages/api"), history=history)
     assert counts(sent, "WEB-RULE") == [held, 1]
     assert counts(sent, "API-RULE") == [0, 1]
     assert counts(sent, "ROOT-RULE") == [1, 1]
@@ -148,7 +148,7 @@ def test_a_long_file_arrives_whole(host):
     ]
     host.put("packages/web/AGENTS.md", "\n".join(lines))
     host.install()
-    sent = host.run(host.shell("ls packages/web && seq 9000"), host.shell("true"))
+    sent = host.run(host.shell("git diff packages/web && seq 9000"), host.shell("true"))
     # Claude Code's two hooks carry less than this, so there the rest comes with the next call.
     is_split = host.name == "claude"
     assert ("continues with your next call" in sent[1]) == is_split
@@ -177,7 +177,7 @@ def test_an_installation_by_an_earlier_release_still_works(host):
         )
     if host.name == "pi":
         host.settings(**json.loads((released / ".pi/agent/settings.json").read_text()))
-    sent = host.run(host.shell("ls packages/api"), host.shell("cd $UNKNOWN && pwd"), host.shell("ls"))
+    sent = host.run(host.shell("git diff packages/api"), host.shell("cd $UNKNOWN && pwd"), host.shell("ls"))
     assert counts(sent, "API-RULE") == [0, 1, 1, 1]
     assert counts(sent, "WEB-RULE") == [0, 0, 1, 1]
 
@@ -186,18 +186,18 @@ def test_a_shared_installation_uses_the_path(host):
     host.install("--scope", "project")
     if host.name == "pi":
         host.flags = ["--approve"]
-    assert counts(host.run(host.shell("ls packages/web && echo $((6 * 7))")), "WEB-RULE") == [0, 0]
+    assert counts(host.run(host.shell("git diff packages/web && echo $((6 * 7))")), "WEB-RULE") == [0, 0]
     host.env["PATH"] += f":{host.binary.parent}"
-    assert counts(host.run(host.shell("ls packages/web")), "WEB-RULE") == [0, 1]
+    assert counts(host.run(host.shell("git diff packages/web")), "WEB-RULE") == [0, 1]
 
 
 def test_it_can_be_switched_off_and_removed(host):
     host.install()
     host.env["WHITHER_DISABLE"] = "1"
-    disabled = host.run(host.shell("ls packages/web"))
+    disabled = host.run(host.shell("git diff packages/web"))
     del host.env["WHITHER_DISABLE"]
     host.whither("uninstall", host.name)
-    for sent in (disabled, host.run(host.shell("ls packages/web"))):
+    for sent in (disabled, host.run(host.shell("git diff packages/web"))):
         assert counts(sent, "WEB-RULE") == counts(sent, NOCD) == [0, 0]
 
 
@@ -240,3 +240,24 @@ def test_a_file_tool_that_leaves_the_worktree_is_flagged(host, mode):
     assert f"the main checkout, {main}" in sent[1]
     assert (tree / "packages/web/own.ts").exists()
     assert stray.exists() == (mode == "warn")
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", "CLAUDE.md"])
+def test_search_then_read_then_edit_brings_each_rule_once(host, name):
+    for file in list(host.repo.glob("**/AGENTS.md")):
+        file.rename(file.with_name(name))
+    host.put(f"packages/web/{name}", "WEB-RULE\n\n@style.md\n")
+    host.put("packages/web/style.md", "IMPORTED-RULE\n")
+    host.put(".claude/rules/ts.md", '---\npaths: ["**/*.ts"]\n---\nFIRST-GLOB-RULE\n')
+    host.put(".cursor/rules/ts.mdc", "---\nglobs: packages/web/**/*.ts\n---\nSECOND-GLOB-RULE\n")
+    host.put(".github/instructions/ts.instructions.md", '---\napplyTo: "**/*.ts"\n---\nTHIRD-GLOB-RULE\n')
+    host.commit()
+    host.install()
+    file = "packages/web/src/index.ts"
+    searches = ["grep -rn old packages/*/", "grep -rn old packages/web", f"grep -n old {file}"]
+    sent = host.run(*map(host.shell, searches), host.read(file), host.edit(file, "old", "new"))
+    assert (host.repo / file).read_text() == "new\n"
+    rules = [f"{rule}-RULE" for rule in ("ROOT", "WEB", "IMPORTED", "FIRST-GLOB", "SECOND-GLOB", "THIRD-GLOB")]
+    assert {rule: sent[-1].count(rule) for rule in rules} == dict.fromkeys(rules, 1)
+    assert "API-RULE" not in sent[-1]
+    assert "whither loaded" not in sent[-1]

@@ -136,7 +136,7 @@ def test_a_mistake_in_the_configuration_goes_to_the_person_alone(host):
     shows_hooks = {"claude": ["--output-format", "stream-json", "--verbose"]}
     host.flags = [*host.flags, *shows_hooks.get(host.name, [])]
     host.install()
-    sent = host.run(host.shell("ls packages/web"), host.shell("ls"))
+    sent = host.run(host.shell("git diff packages/web"), host.shell("ls"))
     assert counts(sent, "WEB-RULE") == [0, 1, 1]
     assert counts(sent, NOCD) == [1, 1, 1]
     assert "future-key" not in sent[-1]

@@ -6,6 +6,7 @@ mod misses;
 mod other;
 mod pure;
 mod touches;
+mod workspace;
 
 pub(super) use files::{file_operation, is_file_operation, write_file};
 pub(super) use git::git;

@@ -1,14 +1,14 @@
 //! The paths that a program reads and writes, each resolved in the directory that it runs in.
 
 use super::git::checkout_of;
-use super::misses;
+use super::{misses, workspace};
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Sink, State};
 use crate::analysis::trace::{Access, DirFlag};
 use crate::analysis::tracker::Tracker;
 use crate::api::Via;
-use crate::base::{FileKind, ShellPath, Span, limits};
+use crate::base::{FileKind, ShellPath, Span};
 use crate::programs::{Base, Move, PathUse, Usage};
 
 /// A touch costs system calls here, and more when its instruction files are looked for.
@@ -54,12 +54,8 @@ pub(in crate::analysis) fn touch_all(
         touch(tracker, state, base.as_ref(), path, path.arg.and_then(|index| call.argv.get(index)));
     }
     usage.tasks.iter().for_each(|task| misses::note_task(tracker, state, last.as_ref(), task));
-    if let (Some(dir), Some(disk)) = (&last, tracker.machine.disk) {
-        for member in &usage.members {
-            if tracker.spend(limits::STEPS / 64) {
-                member.locate(dir, disk).iter().for_each(|dir| tracker.trace.enter(dir, Via::Flag));
-            }
-        }
+    if let Some(dir) = &last {
+        workspace::touch_members(tracker, usage, dir);
     }
     if (usage.mutates_checkout || usage.destroys_cwd)
         && let Some(dir) = last
@@ -128,6 +124,7 @@ fn touch(
         path,
         dir,
         via: usage.via,
+        intent: usage.intent,
         from_glob: word.is_some_and(|word| word.from_glob),
         printed,
     });

@@ -29,7 +29,9 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     if args.format == Format::Json {
         let describe = |ledger: &Ledger| {
             let State { host, dir, .. } = State::stored_in(ledger);
-            json!({"agent": ledger.agent(), "host": host, "dir": dir, "files": listing::items(ledger)})
+            let files = listing::items(ledger);
+            let bytes = listing::total_bytes(&files);
+            json!({"agent": ledger.agent(), "host": host, "dir": dir, "files": files, "bytes": bytes})
         };
         let agents: Vec<_> = ledgers.iter().map(describe).collect();
         crate::cli::print_json(&json!({"version": 1, "conversation": id, "agents": agents}))?;

@@ -68,7 +68,7 @@ pub(super) fn run(command: Command) -> Result<u8> {
     }
 }
 
-fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
+pub(super) fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
     let names =
         HOSTS.iter().map(|host| PossibleValue::new(host.name()).aliases(host.aliases()).help(host.title()));
     PossibleValuesParser::new(names).try_map(|name| hosts::named(&name).ok_or("no such host"))

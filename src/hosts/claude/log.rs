@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{TOOLS, user_dir};
+use super::{TOOLS, own_files, user_dir};
 use crate::api::{Answer, Shell, ShellModel};
 use crate::base::{Dialect, Environment, HostPath};
+use crate::context::OwnKinds;
 use crate::hosts::json::Json;
 use crate::hosts::log::{Fact, LogFormat, LogLine, Replay, Report};
+use crate::session::Fallback;
 
 pub(super) struct Format;
 
@@ -36,6 +38,9 @@ impl LogFormat for Format {
         if replay.id.is_empty() {
             replay.id = Replay::key(line.get("sessionId")).to_owned();
         }
+        if replay.lines_read == 1 && line.has("parentUuid") {
+            report(Fact::HasGap);
+        }
         match line.kind() {
             "attachment" => attachment(line.get("attachment"), replay, report),
             "assistant" | "user" => {
@@ -51,6 +56,11 @@ impl LogFormat for Format {
 
     fn shown_file_marker(&self) -> Option<&'static str> {
         Some("Contents of ")
+    }
+
+    /// A version that reads `AGENTS.md` records its loads.
+    fn unrecorded_kinds(&self) -> OwnKinds {
+        own_files::kinds(Fallback::Off)
     }
 
     /// It forgets a move before an `exit`, and returns to its start from outside the project.
@@ -88,7 +98,7 @@ fn tool_use(block: Json, line: &LogLine, replay: &mut Replay, report: Report) {
     let [id, name, input] = block.fields(["id", "name", "input"]);
     let [command, background] = input.fields(["command", "run_in_background"]);
     let ("Bash" | "PowerShell", Some(command)) = (name.tag(), command.text()) else {
-        return replay.file_tool(&TOOLS, name.tag(), input, report);
+        return replay.file_tool(&TOOLS, id, name.tag(), input, report);
     };
     let is_fresh = line.get("isSidechain").is_true() || background.is_true();
     let mut call =

@@ -6,6 +6,7 @@ mod own_files;
 mod protocol;
 mod reads;
 mod refusals;
+mod running;
 mod settings;
 mod shell_setup;
 
@@ -18,8 +19,11 @@ use super::install::{Attachment, BlockedBy, ByteOrderMark, HookGroup, Hooks, Sco
 use super::log::LogFormat;
 use super::protocol::command_hook;
 use super::tools::{Tool, Tools};
+use super::unaided::{AtStart, Unaided};
 use super::{Host, Message, Oldest};
 use crate::base::{Dialect, Disk, Environment};
+use crate::context::ProjectView;
+use refusals::Refusals;
 use settings::{Settings, Source};
 
 pub(super) struct Claude;
@@ -117,6 +121,13 @@ impl Host for Claude {
             Some(format!("`{key}` in {}", disk.dialect.export(layer.file.as_ref()?)))
         };
         set("disableAllHooks", Source::User).or_else(|| set("allowManagedHooksOnly", Source::Managed))
+    }
+
+    fn unaided(&self, view: ProjectView, environment: &Environment) -> Unaided {
+        let settings = Settings::read(view.disk, &view.project.start, environment);
+        let refusals = Refusals::new(&settings, &[], view.disk, environment);
+        let kinds = own_files::kinds(own_files::fallback(view, &refusals, environment));
+        Unaided { at_start: AtStart::Kinds(kinds), on_read: kinds }
     }
 
     fn log_format(&self) -> &'static dyn LogFormat {

@@ -4,22 +4,20 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::own_files::{self, Catalog};
 use super::reads::Reads;
-use super::refusals::Refusals;
+use super::refusals::{Refusals, is_agents_md};
 use super::settings::{Settings, is_on};
-use super::{Claude, TOOLS, moves, shell_setup};
-use crate::analysis::Access;
+use super::{Claude, TOOLS, moves, own_files, running, shell_setup};
 use crate::api::{Shell, ShellModel, ShellState};
 use crate::base::path_text::file_name;
 use crate::base::{Checkout, Dialect, Disk, Environment, HostPath, ShellPath};
-use crate::context::{Project, ProjectView, Withholding};
+use crate::context::{HostSettings, OwnKinds, Project, ProjectView};
 use crate::hosts::Host;
 use crate::hosts::log::LogLine;
 use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite};
 use crate::hosts::{Message, transcript};
 use crate::session::{
-    Event, EventKind, Fallback, History, HostFacts, OwnFiles, Profile, Room, Startup, UnknownDir, Wait,
+    Event, EventKind, Fallback, History, HostFacts, Profile, Room, Startup, UnknownDir, Wait,
 };
 
 /// A hook's text is replaced by a preview at 10,000 characters.
@@ -35,6 +33,8 @@ struct Facts<'a> {
     transcript: Option<PathBuf>,
     reads: Reads,
     cwd: String,
+    /// The payload is about a tool call, before which the transcript has been started.
+    is_call: bool,
     /// Read when an instruction file is first met.
     refusals: OnceCell<Refusals>,
 }
@@ -67,10 +67,16 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) ->
         transcript: payload.transcript_path.clone(),
         reads,
         cwd: payload.cwd.clone(),
+        is_call: !payload.tool().is_empty(),
         refusals: OnceCell::new(),
     };
+    let mut profile = Profile { unknown_dir, ..PROFILE };
+    if payload.tool() == "Bash" {
+        let limit = environment.text("BASH_MAX_OUTPUT_LENGTH").and_then(|limit| limit.parse().ok());
+        profile.output_bytes = profile.output_bytes.min(limit.unwrap_or(u64::MAX));
+    }
     // With `allow`, Claude Code would skip its permission prompt.
-    Some(payload.into_message(kind, shell, Profile { unknown_dir, ..PROFILE }, facts, Rewrite::Alone))
+    Some(payload.into_message(kind, shell, profile, facts, Rewrite::Alone))
 }
 
 /// Only the main agent's commands in the foreground keep their directory, and a user can turn that off.
@@ -100,13 +106,23 @@ impl Facts<'_> {
     }
 }
 
-impl Withholding for Facts<'_> {
+impl HostSettings for Facts<'_> {
     fn withholds(&self, project: &Project, disk: &Disk, file: &ShellPath) -> bool {
         self.refusals(project, disk).withhold(disk, file)
     }
 
     fn withholds_name(&self, project: &Project, disk: &Disk, name: &str) -> bool {
-        file_name(name).starts_with("AGENTS.") && self.refusals(project, disk).is_agents_md_off
+        is_agents_md(file_name(name)) && self.refusals(project, disk).agents_md == Fallback::Off
+    }
+
+    fn added_dirs(&self, project: &Project, disk: &Disk) -> Vec<ShellPath> {
+        let settings = Settings::read(disk, &project.start, self.environment);
+        let logged = self.transcript.as_deref().map_or_else(Vec::new, running::added_dirs);
+        settings
+            .added_dirs()
+            .chain(logged.iter().map(String::as_str))
+            .map(|dir| project.locate(dir))
+            .collect()
     }
 }
 
@@ -140,26 +156,30 @@ impl HostFacts for Facts<'_> {
     }
 
     fn startup(&self, view: ProjectView) -> Startup {
-        let fallback = own_files::fallback(view, self.environment);
-        let catalog = Catalog::new(view, Vec::new(), fallback);
-        Startup { loaded: catalog.down_to(&view.project.start), fallback }
+        let mut fallback =
+            own_files::fallback(view, self.refusals(view.project, view.disk), self.environment);
+        let mut is_partly_known = false;
+        if fallback != Fallback::Off {
+            let version = running::version(self.transcript.as_deref(), self.environment);
+            is_partly_known = version.is_none() && self.transcript.is_some() && !self.is_call;
+            if is_partly_known || version.is_some_and(|version| version[..] < own_files::FALLBACK_SINCE[..]) {
+                fallback = Fallback::Off;
+            }
+        }
+        let loaded = view.own_files_at_start(&own_files::kinds(fallback), &view.project.start);
+        Startup { loaded, cut: None, fallback, is_partly_known }
     }
 
-    fn loads_for_call(&self, view: ProjectView, fallback: Fallback) -> Vec<ShellPath> {
+    fn loads_for_call(&self, view: ProjectView, fallback: Fallback) -> Option<(Vec<ShellPath>, OwnKinds)> {
         // Only the Read tool makes it load a nested `AGENTS.md`.
         let fallback = if self.reads.is_by_read_tool() { fallback } else { Fallback::Off };
-        let files = self.reads.files(view.disk).into_iter().filter(|file| file.is_in(&view.project.start));
-        files.flat_map(|file| Catalog::new(view, vec![&file], fallback).down_to(&file.parent())).collect()
+        let mut files = self.reads.files(view.disk);
+        files.retain(|file| file.is_in(&view.project.start));
+        (!files.is_empty()).then(|| (files, own_files::kinds(fallback)))
     }
 
-    fn own_files<'a>(
-        &self,
-        view: ProjectView<'a>,
-        touches: &'a [Access],
-        fallback: Fallback,
-    ) -> Option<OwnFiles<'a>> {
-        let catalog = Catalog::new(view, touches.iter().map(|touch| &touch.path).collect(), fallback);
-        Some(Box::new(move |dir| catalog.of(dir)))
+    fn own_kinds(&self, fallback: Fallback) -> OwnKinds {
+        own_files::kinds(fallback)
     }
 }
 

@@ -3,8 +3,10 @@
 use serde_json::Value;
 
 use super::settings::{Layer, Settings, Source, is_on};
+use super::user_dir;
 use crate::base::gitignore::{self, Case};
-use crate::base::{Disk, Environment, Globs, ShellPath, globs};
+use crate::base::{Disk, Environment, Globs, RealPath, ShellPath, globs};
+use crate::session::Fallback;
 
 /// Each of these turns all its instruction files off.
 const SWITCHES: [&str; 3] = ["CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"];
@@ -14,7 +16,10 @@ const PLUGINS: [&str; 2] = ["cc-plugin-agents-md@builtin", "agents-md@builtin"];
 pub(super) struct Refusals {
     is_all_off: bool,
     is_local_off: bool,
-    pub is_agents_md_off: bool,
+    /// The user's own rules, if they are turned off.
+    users_rules: Option<RealPath>,
+    /// What the settings say of `AGENTS.md`.
+    pub agents_md: Fallback,
     /// `claudeMdExcludes`: globs for whole paths.
     excludes: Vec<String>,
     reads: Vec<ReadRules>,
@@ -40,11 +45,17 @@ impl Refusals {
         let home = environment.home().and_then(|home| disk.dialect.locate(home));
         let mut dirs = [std::slice::from_ref(&settings.start), dirs].concat();
         dirs.dedup();
+        let users_rules = || disk.real(&disk.dialect.locate(&user_dir(environment)?.join("rules"))?);
         let layers = settings.layers.iter();
         Self {
             is_all_off: SWITCHES.iter().any(is_set) || choice == Some("managed-only") || lacks("project"),
             is_local_off: lacks("local"),
-            is_agents_md_off: choice == Some("claude-md"),
+            users_rules: if lacks("user") { users_rules() } else { None },
+            agents_md: match choice {
+                Some("claude-md") => Fallback::Off,
+                Some("claude-md-and-agents-md") => Fallback::Beside,
+                _ => Fallback::On,
+            },
             excludes: layers
                 .clone()
                 .flat_map(|layer| layer.list("/claudeMdExcludes"))
@@ -57,10 +68,10 @@ impl Refusals {
     pub fn withhold(&self, disk: &Disk, file: &ShellPath) -> bool {
         // Whoever excludes a directory's `CLAUDE.md` does not want its `AGENTS.md`, which is often the same text.
         let own = file.parent().child("CLAUDE.md");
-        let stands_in =
-            file.file_name().starts_with("AGENTS.") && self.excludes(disk, &own) && disk.has(&own);
+        let stands_in = is_agents_md(file.file_name()) && self.excludes(disk, &own) && disk.has(&own);
         self.is_all_off
             || (self.is_local_off && file.file_name() == "CLAUDE.local.md")
+            || self.users_rules.as_ref().is_some_and(|folder| file.is_in(folder))
             || self.excludes(disk, file)
             || stands_in
             || self.reads.iter().any(|rules| rules.cover(disk, file))
@@ -84,6 +95,11 @@ impl ReadRules {
             file,
         )
     }
+}
+
+/// In any of its spellings.
+pub(super) fn is_agents_md(name: &str) -> bool {
+    matches!(name.to_ascii_lowercase().split_once('.'), Some(("agents" | "agent", _)))
 }
 
 /// A project's own settings cannot choose this.

@@ -89,6 +89,17 @@ impl Settings {
         layers.into_iter().find_map(|layer| Some((layer, layer.values.pointer(pointer)?)))
     }
 
+    /// The directories that the user has added, as they are written. Those in a project's shared settings count
+    /// only once the user has trusted it, which its transcript shows.
+    pub fn added_dirs(&self) -> impl Iterator<Item = &str> {
+        let is_shared = |layer: &&Layer| {
+            layer.source == Source::Project
+                && layer.file.as_ref().is_some_and(|it| it.file_name() == "settings.json")
+        };
+        let layers = self.layers.iter().filter(move |layer| !is_shared(layer));
+        layers.flat_map(|layer| layer.list("/permissions/additionalDirectories"))
+    }
+
     /// Claude Code passes over a file that is not JSON.
     fn add_files(&mut self, disk: &Disk, source: Source, files: impl IntoIterator<Item = ShellPath>) {
         for file in files {
@@ -111,7 +122,7 @@ impl Settings {
         self.layers.push(Layer {
             source: Source::Flags,
             file: None,
-            values: json!({"permissions": {"deny": rules}}),
+            values: json!({"permissions": {"deny": rules, "additionalDirectories": line.values(&["--add-dir"]).concat()}}),
         });
         self.sources = line.value_of_each(&["--setting-sources"]).pop().map(String::from);
     }

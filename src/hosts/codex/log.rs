@@ -33,13 +33,14 @@ impl LogFormat for Format {
         }
     }
 
-    fn begins_conversation(&self, line: &LogLine, _open: &Replay) -> bool {
-        line.kind() == "session_meta"
+    fn begins_conversation(&self, line: &LogLine, open: &Replay) -> bool {
+        // A fork that copies its parent's history has that one's header after its own.
+        line.kind() == "session_meta" && open.lines_read > 1
     }
 
     fn read(&self, line: &LogLine, replay: &mut Replay, report: Report) {
-        if line.kind() == "session_meta" && replay.is_on_windows() {
-            replay.shell = Shell::Powershell;
+        if line.kind() == "session_meta" && replay.lines_read == 1 {
+            header(line.get("payload"), replay, report);
         }
         let [kind, id, name, arguments, action, input, output, item, content] = line.get("payload").fields([
             "type",
@@ -61,7 +62,7 @@ impl LogFormat for Format {
             ("local_shell_call", _) => requested(id, action, replay, report),
             ("custom_tool_call", "apply_patch") if replay.is_new(id) => {
                 patched_files(&input.text().unwrap_or_default())
-                    .for_each(|(path, _)| replay.opened(path, report));
+                    .for_each(|(path, _)| replay.opened(id, path, report));
             }
             ("function_call_output", _) => {
                 if let Some(call) = replay.answered(id)
@@ -72,6 +73,18 @@ impl LogFormat for Format {
             }
             _ => {}
         }
+    }
+}
+
+fn header(payload: Json, replay: &mut Replay, report: Report) {
+    let [id, end_of_parent] = payload.fields(["id", "forked_from_ordinal_exclusive"]);
+    replay.id = Replay::key(id).into();
+    if replay.is_on_windows() {
+        replay.shell = Shell::Powershell;
+    }
+    // A recent fork only points to its parent's history.
+    if end_of_parent.is_present() {
+        report(Fact::HasGap);
     }
 }
 
@@ -111,18 +124,20 @@ fn completed(item: Json, replay: &mut Replay, report: Report) {
         item.fields(["type", "id", "command", "cwd", "source", "aggregated_output", "changes"]);
     match kind.tag() {
         "CommandExecution" if !matches!(source.tag(), "user_shell" | "unified_exec_interaction") => {
-            replay.answered(id);
+            let requested = replay.answered(id);
             let Some(mut call) = call_of(id, command, replay) else { return };
             if !replay.is_new(id) {
                 return;
             }
+            // A checkpoint may end between the two records.
+            call.mark = requested.map_or(call.mark, |requested| requested.mark);
             if let Some(uri) = cwd.text() {
                 call.cwd = path_of_uri(&uri).and_then(|dir| replay.resolve(&dir));
             }
             report(Fact::Ran { call, output, end: None });
         }
         "FileChange" if replay.is_new(id) => {
-            changes.each(|path, _| replay.opened(&path, report));
+            changes.each(|path, _| replay.opened(id, &path, report));
         }
         _ => {}
     }

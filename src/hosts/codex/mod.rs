@@ -16,9 +16,11 @@ use super::install::{Attachment, BlockedBy, ByteOrderMark, HookGroup, Hooks, Sco
 use super::log::LogFormat;
 use super::protocol::command_hook;
 use super::tools::{Tool, Tools};
+use super::unaided::{AtStart, Unaided};
 use super::{Host, Message, Oldest};
 use crate::base::{Dialect, Disk, Environment};
-use settings::Settings;
+use crate::context::{OwnKinds, ProjectView};
+use settings::{Settings, Trust};
 
 pub(super) struct Codex;
 
@@ -91,7 +93,7 @@ impl Host for Codex {
 
     fn obstacle(&self, project: &Path, environment: &Environment) -> Option<String> {
         let disk = Disk::new(Dialect::of(project.to_str()?));
-        let settings = Settings::read(&disk, &disk.dialect.locate(project)?, environment);
+        let settings = Settings::read(&disk, &disk.dialect.locate(project)?, environment, Trust::AsRecorded);
         (!settings.runs_hooks()).then(|| "`features.hooks = false` in its config.toml".into())
     }
 
@@ -101,6 +103,14 @@ impl Host for Codex {
         let key = format!("{}:pre_tool_use:", setup.file().display());
         let was_trusted = config.is_some_and(|config| config.contains(&key));
         (!was_trusted).then_some("Codex skips it until you trust it: start Codex and type /hooks.")
+    }
+
+    fn unaided(&self, view: ProjectView, environment: &Environment) -> Unaided {
+        let settings = Settings::read(view.disk, &view.project.start, environment, Trust::Assumed);
+        Unaided {
+            at_start: AtStart::FirstOf(settings.chain(view.disk, &view.project.start)),
+            on_read: OwnKinds::NONE,
+        }
     }
 
     fn log_format(&self) -> &'static dyn LogFormat {

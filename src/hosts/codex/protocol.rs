@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use super::sandbox::Sandbox;
-use super::settings::Settings;
-use super::{Codex, INSTRUCTION_NAMES, TOOLS, transcript};
+use super::settings::{Settings, Trust};
+use super::{Codex, TOOLS, transcript};
 use crate::api::{Shell, ShellModel};
 use crate::base::{Checkout, Dialect, Disk, Environment, HostPath, ShellPath};
-use crate::context::{Project, ProjectView, Withholding};
+use crate::context::{HostSettings, Project, ProjectView};
 use crate::hosts::Host;
 use crate::hosts::Message;
 use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite};
@@ -20,8 +20,6 @@ const PROFILE: Profile = Profile {
     output_bytes: 10_000,
     keeps_shell: false,
 };
-/// Codex cuts the files that it loads at the start to this many bytes in all.
-const START_BYTES: u64 = 32 << 10;
 
 struct Facts<'a> {
     environment: &'a Environment,
@@ -48,14 +46,25 @@ fn shell(cwd: &str, environment: &Environment) -> Shell {
     }
 }
 
-impl Withholding for Facts<'_> {
-    fn withholds(&self, project: &Project, disk: &Disk, file: &ShellPath) -> bool {
-        let (settings, sandbox) = self.settings.get_or_init(|| {
-            let settings = Settings::read(disk, &project.start, self.environment);
+impl Facts<'_> {
+    fn settings(&self, project: &Project, disk: &Disk) -> &(Settings, Sandbox) {
+        self.settings.get_or_init(|| {
+            let settings = Settings::read(disk, &project.start, self.environment, Trust::AsRecorded);
             let sandbox = Sandbox::new(&settings, disk, &project.start, self.environment);
             (settings, sandbox)
-        });
+        })
+    }
+}
+
+impl HostSettings for Facts<'_> {
+    fn withholds(&self, project: &Project, disk: &Disk, file: &ShellPath) -> bool {
+        let (settings, sandbox) = self.settings(project, disk);
         !settings.loads_instructions() || sandbox.denies(disk, file)
+    }
+
+    fn added_dirs(&self, project: &Project, disk: &Disk) -> Vec<ShellPath> {
+        let (settings, _) = self.settings(project, disk);
+        settings.added_dirs().map(|dir| project.locate(dir)).collect()
     }
 }
 
@@ -79,16 +88,7 @@ impl HostFacts for Facts<'_> {
     }
 
     fn startup(&self, view: ProjectView) -> Startup {
-        let first_in = |dir: ShellPath| {
-            let mut paths = INSTRUCTION_NAMES.iter().map(|name| dir.child(name));
-            paths.find_map(|path| Some((view.disk.metadata(&path)?.len(), path)))
-        };
-        let mut total = 0;
-        let files = view.dirs_down_to(&view.project.start).into_iter().filter_map(first_in);
-        let whole = files.take_while(|(bytes, _)| {
-            total += bytes;
-            total <= START_BYTES
-        });
-        Startup { loaded: whole.map(|(_, path)| path).collect(), ..Startup::default() }
+        let (settings, _) = self.settings(view.project, view.disk);
+        settings.chain(view.disk, &view.project.start).startup(view, &view.project.start)
     }
 }

@@ -2,24 +2,38 @@
 
 use toml::{Table, Value};
 
-use super::user_dir;
-use crate::base::{Checkout, Disk, Environment, ShellPath};
+use super::{INSTRUCTION_NAMES, user_dir};
+use crate::base::{Checkout, Disk, Environment, Root, ShellPath};
 use crate::hosts::process::CommandLine;
+use crate::hosts::unaided::Chain;
 
 const SYSTEM_DIR: &str = if cfg!(windows) { "C:/ProgramData/OpenAI/Codex" } else { "/etc/codex" };
 const MAX_FILE_BYTES: u64 = 4 << 20;
+
+/// The default `project_doc_max_bytes`.
+const START_BYTES: u64 = 32 << 10;
+
+/// Whether the project's own settings count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Trust {
+    AsRecorded,
+    /// As they do for the project's team.
+    Assumed,
+}
 
 pub(super) struct Settings {
     /// From the lowest precedence to the highest.
     pub layers: Vec<Table>,
     is_distrusted: bool,
+    /// The values of `--add-dir`.
+    added_by_flag: Vec<String>,
     /// What an administrator requires, which no layer overrides.
     pub requirements: Table,
 }
 
 impl Settings {
     /// Those for a conversation that began in `start`.
-    pub fn read(disk: &Disk, start: &ShellPath, environment: &Environment) -> Self {
+    pub fn read(disk: &Disk, start: &ShellPath, environment: &Environment, trust: Trust) -> Self {
         let read = |dir: &Option<ShellPath>, name: &str| -> Option<Table> {
             disk.text(&dir.as_ref()?.child(name), MAX_FILE_BYTES)?.parse().ok()
         };
@@ -34,6 +48,7 @@ impl Settings {
         let mut settings = Self {
             layers: files.into_iter().flatten().collect(),
             is_distrusted: false,
+            added_by_flag: given(&["--add-dir"]).into_iter().map(String::from).collect(),
             requirements: read(&system, "requirements.toml").unwrap_or_default(),
         };
         let place_of_project = settings.layers.len();
@@ -41,9 +56,9 @@ impl Settings {
         settings.layers.extend(read(&system, "managed_config.toml"));
 
         let checkout = Checkout::of(disk, start);
-        let trust = settings.trust(disk, start, checkout.as_ref());
-        let is_trusted = trust == Some("trusted");
-        settings.is_distrusted = trust == Some("untrusted");
+        let level = settings.trust(disk, start, checkout.as_ref());
+        let is_trusted = level == Some("trusted") || trust == Trust::Assumed;
+        settings.is_distrusted = level == Some("untrusted");
         if is_trusted {
             let top = checkout.map_or_else(|| start.clone(), |checkout| checkout.top.to_shell_path());
             for dir in disk.real_so_far(start).to_shell_path().ancestors().filter(|dir| dir.is_in(&top)) {
@@ -58,7 +73,31 @@ impl Settings {
     }
 
     pub fn loads_instructions(&self) -> bool {
-        !self.is_distrusted && self.find(&["project_doc_max_bytes"]).and_then(Value::as_integer) != Some(0)
+        !self.is_distrusted && self.start_bytes() > 0
+    }
+
+    /// What it loads when it starts in `start`.
+    pub fn chain(&self, disk: &Disk, start: &ShellPath) -> Chain {
+        let markers = self.texts(&["project_root_markers"]).unwrap_or_else(|| vec![".git"]);
+        let top = Root::find(disk, start, &markers).map_or_else(|| start.clone(), |root| root.spelled);
+        let further = self.texts(&["project_doc_fallback_filenames"]).unwrap_or_default();
+        let names = INSTRUCTION_NAMES.into_iter().chain(further).map(String::from).collect();
+        Chain { names, top: Some(top), limit: self.start_bytes() }
+    }
+
+    /// The directories that it may write in besides the project, as they are written.
+    pub fn added_dirs(&self) -> impl Iterator<Item = &str> {
+        let configured = self.texts(&["sandbox_workspace_write", "writable_roots"]).unwrap_or_default();
+        configured.into_iter().chain(self.added_by_flag.iter().map(String::as_str))
+    }
+
+    fn start_bytes(&self) -> u64 {
+        let set = self.find(&["project_doc_max_bytes"]).and_then(Value::as_integer);
+        set.and_then(|bytes| bytes.try_into().ok()).unwrap_or(START_BYTES)
+    }
+
+    fn texts(&self, keys: &[&str]) -> Option<Vec<&str>> {
+        Some(self.find(keys)?.as_array()?.iter().filter_map(Value::as_str).collect())
     }
 
     pub fn runs_hooks(&self) -> bool {

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use super::json::Json;
 use crate::api::Answer;
 use crate::base::{Environment, HostPath};
-pub(crate) use replay::{Call, Fact, MAX_COMMAND_BYTES, Replay, Report};
+use crate::context::OwnKinds;
+pub(crate) use replay::{Call, Fact, MAX_COMMAND_BYTES, Mark, Replay, Report};
 
 /// Real lines have a few dozen.
 const MAX_FIELDS: usize = 256;
@@ -38,6 +39,11 @@ pub(crate) trait LogFormat: Sync {
     /// What it puts before the path of an instruction file that it shows, escaped as in JSON.
     fn shown_file_marker(&self) -> Option<&'static str> {
         None
+    }
+
+    /// What it loads on a read with no record of that, in a log that does not record the start either.
+    fn unrecorded_kinds(&self) -> OwnKinds {
+        OwnKinds::NONE
     }
 
     /// Whether the shell is at `end` because the host undid the command's move.

@@ -15,6 +15,8 @@ pub(crate) const MAX_COMMAND_BYTES: usize = 64 << 10;
 /// How many calls may wait for their results, and how many finished ones are remembered.
 const MAX_CALLS: usize = 128;
 const MAX_ID_BYTES: usize = 256;
+/// Some models only number their calls, from the start in each conversation. Ids this long are random.
+const UNIQUE_ID_BYTES: usize = 20;
 
 /// What a log shows, whichever host wrote it.
 pub(crate) enum Fact<'a> {
@@ -24,10 +26,12 @@ pub(crate) enum Fact<'a> {
     StartIsRecorded,
     /// The model was shown the instruction file at this path.
     Shown(&'a str),
+    /// The log lacks a part of the conversation.
+    HasGap,
     /// A file tool read or wrote this file.
-    Opened(ShellPath),
+    Opened(ShellPath, Mark),
     /// A file tool looked under this directory.
-    Searched(ShellPath),
+    Searched(ShellPath, Mark),
     Ran {
         call: Call,
         output: Json<'a>,
@@ -36,12 +40,16 @@ pub(crate) enum Fact<'a> {
     },
 }
 
+/// What is the same in each copy of a call, and in no other call. `None` for one that has no id.
+pub(crate) type Mark = Option<String>;
+
 /// Where facts go.
 pub(crate) type Report<'r> = &'r mut dyn FnMut(Fact);
 
 /// A shell command that the model asked for.
 pub(crate) struct Call {
     id: String,
+    pub mark: Mark,
     /// `None` for one that is too long to judge.
     pub command: Option<String>,
     pub cwd: Option<ShellPath>,
@@ -52,8 +60,11 @@ pub(crate) struct Call {
 }
 
 pub(crate) struct Replay {
-    /// The host's id for the conversation, where each line repeats that.
-    pub(in crate::hosts) id: String,
+    /// The host's id for the conversation.
+    pub id: String,
+    pub(in crate::hosts) lines_read: u64,
+    /// The time and the ids of the line that is being read.
+    line_mark: String,
     /// The shell of the calls that name none.
     pub(in crate::hosts) shell: Shell,
     start: Option<ShellPath>,
@@ -67,8 +78,20 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub fn new() -> Self {
-        let (id, start, cwd, waiting, finished, log, line) = Default::default();
-        Self { id, shell: Shell::Bash, start, cwd, dialect: Dialect::Posix, waiting, finished, log, line }
+        let (id, lines_read, line_mark, start, cwd, waiting, finished, log, line) = Default::default();
+        Self {
+            id,
+            lines_read,
+            line_mark,
+            shell: Shell::Bash,
+            start,
+            cwd,
+            dialect: Dialect::Posix,
+            waiting,
+            finished,
+            log,
+            line,
+        }
     }
 
     /// Reads line number `number` of the log at `log`.
@@ -81,6 +104,8 @@ impl Replay {
         report: Report,
     ) {
         (self.log, self.line) = (Rc::clone(log), number);
+        self.lines_read += 1;
+        self.line_mark = ["timestamp", "uuid", "id"].map(|key| Self::key(line.get(key))).concat();
         if format.recognizes(line)
             && let Some(cwd) = format.cwd(line).text()
         {
@@ -140,6 +165,7 @@ impl Replay {
     pub(in crate::hosts) fn call(&self, id: Json, command: &str, model: ShellModel) -> Call {
         Call {
             id: Self::key(id).to_owned(),
+            mark: self.mark(id),
             command: (command.len() <= MAX_COMMAND_BYTES).then(|| command.to_owned()),
             cwd: self.cwd.clone(),
             shell: self.shell,
@@ -147,6 +173,15 @@ impl Replay {
             log: Rc::clone(&self.log),
             line: self.line,
         }
+    }
+
+    fn mark(&self, id: Json) -> Mark {
+        let rest = match self.line_mark.as_str() {
+            _ if id.0.len() >= UNIQUE_ID_BYTES => String::new(),
+            "" => format!(" on line {}", self.lines_read),
+            line_mark => line_mark.into(),
+        };
+        id.is_present().then(|| Self::key(id).to_owned() + &rest)
     }
 
     pub(in crate::hosts) fn await_result(&mut self, call: Call, report: Report) {
@@ -175,7 +210,14 @@ impl Replay {
     }
 
     /// Reports the paths in a call of one of `tools`, if that is a file tool.
-    pub(in crate::hosts) fn file_tool(&self, tools: &Tools, name: &str, input: Json, report: Report) {
+    pub(in crate::hosts) fn file_tool(
+        &self,
+        tools: &Tools,
+        id: Json,
+        name: &str,
+        input: Json,
+        report: Report,
+    ) {
         let is_search = matches!(tools.get(name), Some(Tool::Search | Tool::Glob));
         // A search of everything is no work in one directory.
         if is_search && !input.get("path").is_present() {
@@ -188,12 +230,16 @@ impl Replay {
             .filter(|file| !file.path.starts_with('~'))
             .filter_map(|file| self.resolve(&file.path))
         {
-            report(if is_search { Fact::Searched(path) } else { Fact::Opened(path) });
+            report(if is_search {
+                Fact::Searched(path, self.mark(id))
+            } else {
+                Fact::Opened(path, self.mark(id))
+            });
         }
     }
 
-    pub(in crate::hosts) fn opened(&self, path: &str, report: Report) {
-        self.resolve(path).into_iter().for_each(|path| report(Fact::Opened(path)));
+    pub(in crate::hosts) fn opened(&self, id: Json, path: &str, report: Report) {
+        self.resolve(path).into_iter().for_each(|path| report(Fact::Opened(path, self.mark(id))));
     }
 
     /// As much of an id as is kept. Real ones are far shorter.

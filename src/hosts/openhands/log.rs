@@ -44,6 +44,7 @@ impl LogFormat for Format {
             "ActionEvent" => act(id, tool.tag(), action, replay, report),
             "ObservationEvent" => observe(id, observation, replay, report),
             _ if line.has("workspace") => {
+                replay.id = Replay::key(line.get("id")).into();
                 // A skill with no trigger is part of the system prompt.
                 report(Fact::StartIsRecorded);
                 agent.get("agent_context").get("skills").each(|_, skill| {
@@ -79,7 +80,7 @@ impl LogFormat for Format {
 
 fn act(id: Json, tool: &str, action: Json, replay: &mut Replay, report: Report) {
     if !matches!(TOOLS.get(tool), Some(Tool::Shell)) {
-        return replay.file_tool(&TOOLS, tool, action, report);
+        return replay.file_tool(&TOOLS, id, tool, action, report);
     }
     if action.get("reset").is_true() {
         replay.return_to_start();

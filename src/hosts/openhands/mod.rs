@@ -11,9 +11,11 @@ use super::install::{Adapter, Attachment, Scope, Setup};
 use super::log::LogFormat;
 use super::protocol::adapter::{self, Payload, Traits};
 use super::tools::{Tool, Tools};
+use super::unaided::{AtStart, Unaided};
 use super::{Host, Message, Oldest};
 use crate::api::{Shell, ShellModel};
 use crate::base::{Dialect, Environment};
+use crate::context::{OwnKinds, ProjectView};
 use crate::session::{Profile, Room, UnknownDir};
 
 pub(super) struct OpenHands;
@@ -98,6 +100,13 @@ impl Host for OpenHands {
                 "from importlib.metadata import version; print(version('openhands-sdk'))",
             ],
         }
+    }
+
+    /// With `load_project_skills`, without which it loads nothing.
+    fn unaided(&self, _view: ProjectView, _environment: &Environment) -> Unaided {
+        const NAMES: &[&str] = &["AGENTS.md", "agents.md", "Agents.md", "AGENTS.MD", "AGENT.md", "CLAUDE.md"];
+        let kinds = OwnKinds { names: &[NAMES], ..OwnKinds::NONE };
+        Unaided { at_start: AtStart::Kinds(kinds), on_read: kinds }
     }
 
     fn log_format(&self) -> &'static dyn LogFormat {

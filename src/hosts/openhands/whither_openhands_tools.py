@@ -60,6 +60,8 @@ class Link:
                 logger.debug("whither did not answer: %s", reply["error"])
             if "notice" in reply:
                 logger.warning("%s", reply["notice"])
+            for line in reply.get("summary", []):
+                logger.info("%s", line)
             self.activate(reply.get("delivered", []))
         return reply
 

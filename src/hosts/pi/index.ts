@@ -87,6 +87,7 @@ export default function whither(pi: ExtensionAPI): void {
     });
     if (!reply.error) historyChanged = false;
     if (reply.notice) tellPerson(ctx, reply.notice);
+    if (reply.summary && ctx.hasUI) ctx.ui.notify(reply.summary.join("\n"), "info");
     return reply;
   }
 

@@ -33,6 +33,9 @@ impl LogFormat for Format {
     }
 
     fn read(&self, line: &LogLine, replay: &mut Replay, report: Report) {
+        if line.kind() == "session" {
+            replay.id = Replay::key(line.get("id")).into();
+        }
         let [role, content, id] = line.get("message").fields(["role", "content", "toolCallId"]);
         match role.tag() {
             "system" => report(Fact::StartIsRecorded),
@@ -55,6 +58,6 @@ fn tool_call(block: Json, replay: &mut Replay, report: Report) {
             call.shell = Shell::of_program(tool);
             replay.await_result(call, report);
         }
-        (tool, _) => replay.file_tool(&TOOLS, tool, arguments, report),
+        (tool, _) => replay.file_tool(&TOOLS, id, tool, arguments, report),
     }
 }

@@ -11,9 +11,11 @@ use super::install::{Adapter, Attachment, Listing, Scope, Setup};
 use super::log::LogFormat;
 use super::protocol::adapter::{self, Payload, Traits};
 use super::tools::{Tool, Tools};
+use super::unaided::{AtStart, Chain, Unaided};
 use super::{Host, Message, Oldest};
 use crate::api::{Shell, ShellModel};
 use crate::base::Environment;
+use crate::context::{OwnKinds, ProjectView};
 use crate::session::{Profile, Room, UnknownDir};
 
 pub(super) struct Pi;
@@ -99,6 +101,12 @@ impl Host for Pi {
             reason: "does not give extensions its settings, so the shell's directory is not known",
             command: &["pi", "--version"],
         }
+    }
+
+    fn unaided(&self, _view: ProjectView, _environment: &Environment) -> Unaided {
+        let names = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+        let chain = Chain { names: names.map(String::from).into(), top: None, limit: u64::MAX };
+        Unaided { at_start: AtStart::FirstOf(chain), on_read: OwnKinds::NONE }
     }
 
     fn log_format(&self) -> &'static dyn LogFormat {

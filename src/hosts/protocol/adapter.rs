@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::api::{Shell, ShellModel};
 use crate::base::Environment;
-use crate::context::Withholding;
+use crate::context::HostSettings;
 use crate::hosts::Message;
 use crate::hosts::json::Json;
 use crate::hosts::tools::Tools;
@@ -61,7 +61,7 @@ pub(in crate::hosts) struct Traits {
 }
 
 /// An adapter says in its payload what is withheld.
-impl Withholding for Traits {}
+impl HostSettings for Traits {}
 
 impl HostFacts for Traits {
     fn name(&self) -> Option<&'static str> {

@@ -48,8 +48,8 @@ pub(in crate::hosts) enum Rewrite {
 struct Output<'a> {
     hook_specific_output: Specific<'a>,
     /// Shown to the person.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    system_message: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    system_message: String,
 }
 
 #[derive(Serialize)]
@@ -151,10 +151,11 @@ fn encode(
     tool_input: Json,
     rewrite: Rewrite,
 ) -> serde_json::Result<String> {
+    let system_message = reply.notice.into_iter().chain(reply.summary).collect::<Vec<_>>().join("\n");
     if reply.context.is_empty()
         && reply.refusal.is_none()
         && reply.command.is_none()
-        && reply.notice.is_none()
+        && system_message.is_empty()
     {
         return Ok(String::new());
     }
@@ -177,7 +178,7 @@ fn encode(
         permission_decision_reason: reply.refusal,
         updated_input,
     };
-    Ok(serde_json::to_string(&Output { hook_specific_output, system_message: reply.notice })? + "\n")
+    Ok(serde_json::to_string(&Output { hook_specific_output, system_message })? + "\n")
 }
 
 pub(in crate::hosts) fn trial_payload(tool: &str, dir: &Path, command: &str) -> Value {

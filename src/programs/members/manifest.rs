@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::Manager;
-use crate::base::{Disk, ShellPath, limits};
+use super::{Manager, read};
+use crate::base::{Disk, ShellPath};
 
 #[derive(Deserialize)]
 struct PnpmWorkspace {
@@ -42,12 +42,12 @@ impl Manager {
         let strings = |key| {
             workspace.get(key).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
         };
-        // Cargo makes a member of every path dependency.
-        let dependencies = [workspace.get("dependencies"), manifest.get("dependencies")];
-        let paths = dependencies.into_iter().flatten().filter_map(Value::as_table).flat_map(Table::values);
-        let included =
-            strings("members").chain(paths.filter_map(|dependency| dependency.get("path")?.as_str()));
-        Some(included.map(str::to_owned).chain(strings("exclude").map(|glob| format!("!{glob}"))).collect())
+        Some(
+            strings("members")
+                .map(str::to_owned)
+                .chain(strings("exclude").map(|glob| format!("!{glob}")))
+                .collect(),
+        )
     }
 
     pub(super) fn package_name(self, dir: &ShellPath, disk: &Disk) -> Option<String> {
@@ -72,19 +72,26 @@ impl Manager {
     }
 
     fn toml(self, disk: &Disk, dir: &ShellPath) -> Option<Table> {
-        toml::from_str(&read(disk, dir, self.manifest())?).ok()
+        toml::from_str(&read(disk, &dir.child(self.manifest()))?).ok()
     }
 }
 
-fn read(disk: &Disk, dir: &ShellPath, name: &str) -> Option<String> {
-    disk.text(&dir.child(name), limits::FILE_BYTES)
+/// The directories of a crate's path dependencies, of every kind and for every target.
+pub(super) fn path_dependencies(dir: &ShellPath, disk: &Disk) -> Vec<ShellPath> {
+    let Some(manifest) = Manager::Cargo.toml(disk, dir) else { return Vec::new() };
+    let targets = manifest.get("target").and_then(Value::as_table).into_iter().flat_map(Table::values);
+    let sections = targets.chain(manifest.get("workspace")).filter_map(Value::as_table).chain([&manifest]);
+    let lists = sections.flatten().filter(|(key, _)| key.ends_with("dependencies"));
+    let dependencies = lists.filter_map(|(_, list)| list.as_table()).flat_map(Table::values);
+    dependencies.filter_map(|it| Some(disk.dialect.resolve(dir, it.get("path")?.as_str()?))).collect()
 }
 
 fn pnpm_packages(disk: &Disk, dir: &ShellPath) -> Option<Vec<String>> {
-    let workspace: PnpmWorkspace = serde_saphyr::from_str(&read(disk, dir, "pnpm-workspace.yaml")?).ok()?;
+    let workspace: PnpmWorkspace =
+        serde_saphyr::from_str(&read(disk, &dir.child("pnpm-workspace.yaml"))?).ok()?;
     Some(workspace.packages)
 }
 
 fn package_json(disk: &Disk, dir: &ShellPath) -> Option<PackageJson> {
-    serde_json::from_str(&read(disk, dir, Manager::Node.manifest())?).ok()
+    serde_json::from_str(&read(disk, &dir.child(Manager::Node.manifest()))?).ok()
 }

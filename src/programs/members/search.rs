@@ -40,6 +40,24 @@ impl<'d> Search<'d> {
         dirs
     }
 
+    /// The directories that are `wanted` on the first level below `top` that has any, down to `depth`.
+    pub fn nearest_below(
+        &mut self,
+        top: &ShellPath,
+        depth: usize,
+        wanted: impl Fn(&ShellPath) -> bool,
+    ) -> Vec<ShellPath> {
+        let mut level = vec![top.clone()];
+        for _ in 0..depth {
+            level = level.iter().flat_map(|dir| self.children(dir)).collect();
+            if level.iter().any(&wanted) {
+                break;
+            }
+        }
+        level.retain(wanted);
+        level
+    }
+
     /// Braces can hold slashes, as in `{apps/*,site}`, so one part of a glob can be several names.
     fn matching(&mut self, dirs: &[ShellPath], part: &str) -> Vec<ShellPath> {
         if !self.spend(PATTERN_COST) {

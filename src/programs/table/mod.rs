@@ -37,6 +37,10 @@ impl Program {
         Self { name: "", traits, operands: [Role::Path; 2], last: None, after: None, flags: "" }
     }
 
+    pub fn is_unknown(&self) -> bool {
+        self.name.is_empty()
+    }
+
     pub fn of(program: &str) -> Option<Self> {
         find(&[program])
     }

@@ -1,0 +1,54 @@
+//! The workspace members that a program is sent to, and where its scripts run.
+
+use crate::analysis::trace::Access;
+use crate::analysis::tracker::Tracker;
+use crate::api::Via;
+use crate::base::{Disk, ShellPath, limits};
+use crate::programs::{PlacedTask, TaskPlace, TaskRun, Usage, all_packages};
+
+/// A script that more packages have, such as `build`, is the whole workspace's and no package's own.
+const MAX_OWNERS: usize = 3;
+const LOOK_UP_STEPS: usize = limits::STEPS / 64;
+
+/// For a program that runs in `dir`.
+pub(super) fn touch_members(tracker: &mut Tracker, usage: &Usage, dir: &ShellPath) {
+    let Some(disk) = tracker.machine.disk else { return };
+    let mut selected = None;
+    for member in &usage.members {
+        let dirs = if tracker.spend(LOOK_UP_STEPS) { member.locate(dir, disk) } else { Vec::new() };
+        let from_glob = dirs.len() > 1 && member.selector.contains('*');
+        dirs.iter()
+            .for_each(|dir| tracker.trace.touch(Access { from_glob, ..Access::to(dir.clone(), Via::Flag) }));
+        if member.selects_packages() {
+            selected.get_or_insert_with(Vec::new).extend(if from_glob { Vec::new() } else { dirs });
+        }
+    }
+    for run in &usage.task_runs {
+        let dirs = match (&selected, run.place) {
+            (Some(selected), _) => selected.clone(),
+            (None, TaskPlace::Here) => vec![dir.clone()],
+            (None, TaskPlace::Everywhere) if tracker.spend(LOOK_UP_STEPS) => {
+                let owners = owners(run, usage, dir, disk);
+                owners.iter().for_each(|dir| tracker.trace.enter(dir, Via::Flag));
+                owners
+            }
+            (None, _) => Vec::new(),
+        };
+        tracker.trace.tasks.extend(dirs.into_iter().map(|dir| placed(run, dir)));
+    }
+}
+
+/// The packages that have a script, if they are few.
+fn owners(run: &TaskRun, usage: &Usage, dir: &ShellPath, disk: &Disk) -> Vec<ShellPath> {
+    let left_out: Vec<_> = usage.members.iter().flat_map(|member| member.leaves_out(dir, disk)).collect();
+    let has_it = |package: &ShellPath| {
+        let is_package = !left_out.contains(package) && disk.has(&package.child("package.json"));
+        is_package && placed(run, package.clone()).text(disk).is_some()
+    };
+    let owners: Vec<_> = all_packages(dir, disk).into_iter().filter(has_it).take(MAX_OWNERS + 1).collect();
+    if owners.len() > MAX_OWNERS { Vec::new() } else { owners }
+}
+
+fn placed(run: &TaskRun, dir: ShellPath) -> PlacedTask {
+    PlacedTask { dir, runner: run.runner, name: run.name.into() }
+}

@@ -1,0 +1,46 @@
+//! Follows the scripts and recipes that a command names into their text, for what they touch.
+//!
+//! They run in shells of their own, so they add no segment and no finding.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use crate::analysis::{self, Access, Machine, Trace};
+use crate::api::{Shell, Via};
+use crate::base::limits;
+use crate::syntax;
+
+/// A script, one that it runs, and one that that runs.
+const MAX_DEPTH: usize = 3;
+const MAX_SCRIPTS: usize = 16;
+const MAX_SCRIPT_BYTES: usize = 8 << 10;
+
+pub(super) fn add_touches(trace: &mut Trace, machine: Machine) {
+    let Some(disk) = machine.disk else { return };
+    let machine =
+        Machine { shell: Shell::Bash, shell_model: None, shell_state: None, moving_commands: &[], ..machine };
+    let mut queue: VecDeque<_> = trace.tasks.iter().map(|task| (task.clone(), 1)).collect();
+    let mut followed = BTreeSet::new();
+    while let Some((task, depth)) = queue.pop_front()
+        && followed.len() < MAX_SCRIPTS
+        && trace.steps < limits::STEPS / 4
+    {
+        let text = if followed.insert(task.clone()) { task.text(disk) } else { None };
+        let Some(text) = text.filter(|text| can_run(&text.script) && disk.is_dir(&text.dir)) else {
+            continue;
+        };
+        if !task.dir.is_in(&text.dir) {
+            trace.touch(Access::to(text.dir.clone(), Via::Flag));
+        }
+        let Ok(script) = syntax::parse(&text.script, Shell::Bash, None) else { continue };
+        let mut inner = analysis::follow(&script, &text.script, &text.dir, machine);
+        if depth < MAX_DEPTH {
+            queue.extend(inner.tasks.iter().map(|task| (task.clone(), depth + 1)));
+        }
+        inner.touches.retain(|touch| touch.via != Via::Cwd);
+        trace.add_touches_of(inner);
+    }
+}
+
+fn can_run(script: &str) -> bool {
+    script.len() <= MAX_SCRIPT_BYTES && !script.contains('\0')
+}

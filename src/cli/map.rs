@@ -1,0 +1,42 @@
+//! `whither map`.
+
+use anyhow::Result;
+
+use super::hosts::host_parser;
+use super::options::{Format, absolute, current_dir};
+use crate::base::Environment;
+use crate::context::Project;
+use crate::hosts::Host;
+use crate::map::{Map, human};
+
+/// Show every instruction file and rule of the project, with what each costs
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// How to write the map
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Mark what this host would miss without whither
+    #[arg(long, value_parser = host_parser())]
+    host: Option<&'static dyn Host>,
+    /// Exit 1 if a glob, an import or an `include` matches nothing, or a host would cut a chain
+    #[arg(long)]
+    check: bool,
+    /// The directory that an agent would start in [default: the given root, or this one]
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<String>,
+    /// The project's root [default: found from the cwd]
+    #[arg(long, value_name = "DIR")]
+    root: Option<String>,
+}
+
+pub(super) fn run(args: Args) -> Result<u8> {
+    let root = args.root.as_deref().map(absolute).transpose()?;
+    let cwd = args.cwd.as_ref().or(root.as_ref()).map_or_else(current_dir, |dir| absolute(dir))?;
+    let project = Project::open(&cwd, root.as_deref())?;
+    let map = Map::draw(project.view(&project.new_disk()), args.host, &Environment::current());
+    match args.format {
+        Format::Json => super::print_json(&map)?,
+        Format::Human => super::show(&human::render(&map))?,
+    }
+    Ok(u8::from(args.check && !map.problems.is_empty()))
+}

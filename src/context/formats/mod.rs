@@ -1,0 +1,124 @@
+//! Rules that apply to the paths which their front matter names. Each tool's format has a file here.
+
+mod claude;
+mod copilot;
+mod cursor;
+mod front_matter;
+mod selector;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::Environment;
+use crate::base::globs::Glob;
+use crate::config::RuleFormat;
+use front_matter::FrontMatter;
+pub(crate) use selector::Selector;
+
+pub(crate) struct Format {
+    /// Where its rules are, at any depth, from the directory that their globs start at.
+    pub folder: &'static str,
+    /// How their names end.
+    pub ending: &'static str,
+    /// The key of their globs.
+    key: &'static str,
+    /// Any directory can have the folder, and not only the top of a repository.
+    pub nests: bool,
+    /// Where the user's own rules are, which are for every project.
+    pub users_folder: fn(&Environment) -> Option<PathBuf>,
+    reach: fn(&FrontMatter) -> Reach,
+    /// A glob as it is written, without a `!`.
+    glob: fn(&str) -> Result<Glob, &'static str>,
+    matching: Matching,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Matching {
+    /// A glob is for the whole path, letter for letter.
+    Exact,
+    /// A glob that matches a directory takes in all that is below it, and case is ignored.
+    AsInGitignore,
+}
+
+/// When a rule's own tool loads it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Reach {
+    Always,
+    /// When a person or the model asks for it.
+    Manual,
+    /// For the paths that these globs match.
+    Paths(Vec<String>),
+}
+
+impl Format {
+    pub fn of(format: RuleFormat) -> &'static Self {
+        match format {
+            RuleFormat::Claude => &claude::FORMAT,
+            RuleFormat::Cursor => &cursor::FORMAT,
+            RuleFormat::Copilot => &copilot::FORMAT,
+        }
+    }
+
+    /// The reach of a rule whose text starts with `head`.
+    pub fn reach(&self, head: &str) -> Reach {
+        (self.reach)(&FrontMatter::of(head))
+    }
+}
+
+/// A rule's globs, and its text without the front matter. Any other text has none, and is left whole.
+pub(super) fn globs_and_body(text: &str) -> (Vec<String>, &str) {
+    let front = FrontMatter::of(text);
+    let mut keys = RuleFormat::ALL.into_iter().map(|format| Format::of(format).key);
+    keys.find(|key| front.has(key)).map_or((Vec::new(), text), |key| (front.list(key).items, front.body))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether a rule with this value of its key is for `pkg/a/src/i.ts`. `None` if it is always on.
+    fn applies(format: RuleFormat, value: &str) -> Option<bool> {
+        let format = Format::of(format);
+        match format.reach(&format!("---\n{}:{value}\n---\nRule", format.key)) {
+            Reach::Always => None,
+            Reach::Manual => Some(false),
+            Reach::Paths(globs) => Some(Selector::new(format, &globs).matches("pkg/a/src/i.ts")),
+        }
+    }
+
+    #[test]
+    fn each_format_matches_as_its_own_tool_does() {
+        let (yes, no, always) = (Some(true), Some(false), None);
+        for (value, expected) in [
+            (" **/*.ts", [yes, yes, yes]),
+            (r#" "**/*.{py,ts}""#, [yes, yes, yes]),
+            ("\n  - \"b/**\"\n  - \"pkg/**\"", [yes, yes, yes]),
+            (" *.py,*.ts", [yes, no, yes]),
+            (" pkg/a", [yes, no, no]),
+            (" pkg/a/", [yes, no, no]),
+            (" /pkg/a/**", [yes, yes, no]),
+            (" **/*.TS", [yes, no, no]),
+            (" ./pkg/a/**", [no, yes, yes]),
+            (" src/*.ts", [no, no, no]),
+            (" pkg/a/src/**.ts", [yes, yes, yes]),
+            (" pkg/**.ts", [no, no, no]),
+            (" [**/*.py, **/*.ts]", [no, yes, no]),
+            ("\n  - **/*.ts", [always, yes, always]),
+            (r#" ["pkg/**/*.ts", "!**/i.ts"]"#, [no, no, no]),
+            (r#" ["pkg/**/*.ts", "!pkg/a/**"]"#, [yes, no, no]),
+            (r#" "**""#, [always, yes, yes]),
+            ("", [always, no, always]),
+        ] {
+            assert_eq!(RuleFormat::ALL.map(|format| applies(format, value)), expected, "{value}");
+        }
+    }
+
+    #[test]
+    fn other_keys_have_their_say() {
+        assert_eq!(applies(RuleFormat::Cursor, " pkg/**\nalwaysApply: true"), None);
+        assert_eq!(applies(RuleFormat::Copilot, " pkg/**\nexcludeAgent: \"coding-agent\""), Some(false));
+        assert_eq!(applies(RuleFormat::Copilot, " pkg/**\nexcludeAgent: code-review"), Some(true));
+    }
+}

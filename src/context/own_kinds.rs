@@ -1,0 +1,80 @@
+//! The instruction files that a host loads by itself.
+
+use super::bookkeeper::Bookkeeper;
+use super::content::Content;
+use super::finder::Finder;
+use super::{FileStatus, Ledger, ProjectView};
+use crate::analysis::Access;
+use crate::api::Via;
+use crate::base::escape::for_model;
+use crate::base::{ShellPath, text};
+use crate::config::{MAX_BUDGET, RuleFormat};
+
+/// The kinds of file that a host loads from a directory.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct OwnKinds {
+    /// It takes the files of the first of these groups that the directory has any of.
+    pub names: &'static [&'static [&'static str]],
+    /// Of these it also loads the rules that are always on.
+    pub formats: &'static [RuleFormat],
+    pub follows_imports: bool,
+}
+
+impl OwnKinds {
+    pub const NONE: Self = Self { names: &[], formats: &[], follows_imports: false };
+}
+
+impl ProjectView<'_> {
+    /// The files of these kinds that a host loads when it starts in `dir`.
+    pub fn own_files_at_start(self, kinds: &OwnKinds, dir: &ShellPath) -> Vec<ShellPath> {
+        let mut finder = Finder::new(self, kinds, &[]);
+        let found = finder.visit_dir(dir, &mut Ledger::default());
+        found.into_iter().filter(|&id| finder.is_own(id)).map(|id| finder.source(id).place.clone()).collect()
+    }
+
+    /// Records the files of these kinds that a host loads for `paths`.
+    pub fn mark_own(self, kinds: &OwnKinds, paths: Vec<ShellPath>, why: &str, ledger: &mut Ledger) {
+        let mut books = Bookkeeper::new(Finder::new(self, kinds, &[]), ledger);
+        books.set_reason(why);
+        for path in paths {
+            for id in books.visit(&Access::to(path, Via::Read)) {
+                if books.finder.is_own(id) {
+                    books.mark_loaded(id);
+                }
+            }
+        }
+    }
+
+    /// Records files that the host gives the model. Those that would never be sent are passed over.
+    pub fn mark_loaded(self, paths: impl IntoIterator<Item = ShellPath>, why: &str, ledger: &mut Ledger) {
+        let mut books = Bookkeeper::new(Finder::new(self, &OwnKinds::NONE, &[]), ledger);
+        books.set_reason(why);
+        for path in paths {
+            if let Some(id) = books.finder.single(&path) {
+                books.mark_loaded(id);
+            }
+        }
+    }
+
+    /// Records that the host gives the model only the first `bytes` of a file, so that the rest is owed.
+    pub fn mark_cut(self, path: &ShellPath, bytes: usize, why: &str, ledger: &mut Ledger) -> Option<()> {
+        let mut books = Bookkeeper::new(Finder::new(self, &OwnKinds::NONE, &[]), ledger);
+        let id = books.finder.single(path).filter(|&id| books.last_status(id).is_none())?;
+        let text = for_model::block(&books.finder.content(id).ok()?.text);
+        let file = self.disk.bytes(&books.finder.source(id).real, MAX_BUDGET as u64)?;
+        let whole_lines = &file[..memchr::memrchr(b'\n', file.get(..bytes)?)?];
+        let had = for_model::block(&Content::parse(&text::decode(whole_lines)).ok()?.text) + "\n";
+        let lines = text.split_inclusive('\n').zip(had.split_inclusive('\n'));
+        let offset =
+            lines.take_while(|(ours, its)| ours.trim_end() == its.trim_end()).map(|it| it.0.len()).sum();
+        books.set_reason(why);
+        match text.len() - offset {
+            0 => books.record(id, FileStatus::Seen),
+            rest if rest <= self.project.config.instructions.budget => {
+                books.record(id, FileStatus::Sending(offset))
+            }
+            _ => {}
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,77 @@
+//! What a ledger holds about each file.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Omission;
+use super::content::Reference;
+use crate::base::{HostPath, RealPath};
+
+/// What became of one real file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct FileRecord {
+    pub path: HostPath,
+    pub scope: HostPath,
+    #[serde(rename = "state")]
+    pub status: FileStatus,
+    /// What brought it in, such as the command.
+    pub why: String,
+    pub(super) real: RealPath,
+    pub(super) relative: String,
+    pub(super) digest: String,
+    /// While the file has this stamp, it need not be read to know that it is unchanged.
+    pub(super) stamp: Option<String>,
+    /// The size of its text. Absent where it was not read, or release 0.1 wrote the record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) references: Vec<Reference>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FileStatus {
+    Sent,
+    /// This many bytes have been sent, and the rest is owed.
+    Sending(usize),
+    /// The model got it another way: from its host, or from a command's output.
+    Seen,
+    /// It is empty, or says only what another file does.
+    Redundant,
+    Named(Omission),
+    /// The model had it, and has been told that it is gone.
+    Removed,
+}
+
+impl FileStatus {
+    /// Whether the model has had all of the file.
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Sent | Self::Seen)
+    }
+
+    pub fn is_unfinished(self) -> bool {
+        matches!(self, Self::Sending(_))
+    }
+}
+
+/// The latest record of each file, in the order that the files were first met.
+#[derive(Debug, Default)]
+pub(super) struct Records {
+    pub list: Vec<FileRecord>,
+    positions: HashMap<RealPath, usize>,
+}
+
+impl Records {
+    pub fn get(&self, real: &RealPath) -> Option<&FileRecord> {
+        self.positions.get(real).map(|&position| &self.list[position])
+    }
+
+    pub fn put(&mut self, record: FileRecord) {
+        let position = *self.positions.entry(record.real.clone()).or_insert(self.list.len());
+        match self.list.get_mut(position) {
+            Some(old) => *old = record,
+            None => self.list.push(record),
+        }
+    }
+}

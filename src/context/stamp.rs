@@ -1,0 +1,40 @@
+//! What the file system says of a file, which any write changes. It spares reading one that is known.
+
+use std::fs::Metadata;
+use std::hash::{Hash, Hasher};
+use std::time::{Duration, SystemTime};
+
+use crate::base::text::digest;
+
+/// As a ledger stores it for an instruction file.
+pub(super) fn of(metadata: &Metadata) -> String {
+    digest(format!("{} {:?} {:?}", metadata.len(), modified(metadata), identity(metadata)).as_bytes())
+}
+
+/// The same facts at less cost, for many files at once.
+pub(super) fn feed(metadata: &Metadata, hasher: &mut impl Hasher) {
+    (metadata.len(), modified(metadata), identity(metadata)).hash(hasher);
+}
+
+/// Whether a file was written so lately that another write could fall in the same tick of the clock.
+pub(super) fn is_fresh(metadata: &Metadata) -> bool {
+    let Ok(time) = metadata.modified() else { return true };
+    let whole_seconds = modified(metadata).is_some_and(|since| since.subsec_nanos() == 0);
+    let tick = Duration::from_millis(if whole_seconds { 2000 } else { 50 });
+    time.elapsed().unwrap_or_else(|ahead| ahead.duration()) < tick
+}
+
+fn modified(metadata: &Metadata) -> Option<Duration> {
+    metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()
+}
+
+#[cfg(unix)]
+fn identity(metadata: &Metadata) -> (u64, i64, i64) {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn identity(metadata: &Metadata) -> Option<SystemTime> {
+    metadata.created().ok()
+}

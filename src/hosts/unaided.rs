@@ -1,0 +1,61 @@
+//! What a host loads by itself, with no help from whither.
+
+use crate::base::{Disk, ShellPath};
+use crate::context::{OwnKinds, ProjectView};
+use crate::session::Startup;
+
+pub(crate) struct Unaided {
+    pub at_start: AtStart,
+    /// From each directory on the way to a file that its model reads.
+    pub on_read: OwnKinds,
+}
+
+/// What it loads from each directory down to the one that it starts in.
+pub(crate) enum AtStart {
+    Kinds(OwnKinds),
+    FirstOf(Chain),
+}
+
+/// One file from each directory.
+pub(crate) struct Chain {
+    /// The first of these that a directory has.
+    pub names: Vec<String>,
+    /// It starts from here, and not from the project's root.
+    pub top: Option<ShellPath>,
+    /// It is cut after so many bytes in all.
+    pub limit: u64,
+}
+
+impl AtStart {
+    pub fn startup(&self, view: ProjectView, dir: &ShellPath) -> Startup {
+        match self {
+            Self::Kinds(kinds) => {
+                Startup { loaded: view.own_files_at_start(kinds, dir), ..Startup::default() }
+            }
+            Self::FirstOf(chain) => chain.startup(view, dir),
+        }
+    }
+}
+
+impl Chain {
+    pub fn startup(&self, view: ProjectView, dir: &ShellPath) -> Startup {
+        let top = self.top.as_ref().unwrap_or(&view.project.root.spelled);
+        let dirs: Vec<_> = dir.ancestors().filter(|dir| dir.is_in(top)).collect();
+        let (mut startup, mut room) = (Startup::default(), self.limit);
+        for (file, bytes) in dirs.iter().rev().filter_map(|dir| self.file_in(view.disk, dir)) {
+            let Some(rest) = room.checked_sub(bytes) else {
+                startup.cut = Some((file, room as usize));
+                break;
+            };
+            startup.loaded.push(file);
+            room = rest;
+        }
+        startup
+    }
+
+    fn file_in(&self, disk: &Disk, dir: &ShellPath) -> Option<(ShellPath, u64)> {
+        let file =
+            self.names.iter().map(|name| disk.dialect.resolve(dir, name)).find(|file| disk.is_file(file))?;
+        disk.metadata(&file).map(|metadata| (file, metadata.len()))
+    }
+}

@@ -1,0 +1,88 @@
+//! What a recipe of just runs, and where.
+
+use super::members::{nearest, read};
+use super::tasks::{JUSTFILES, TaskText, heading};
+use crate::base::{Disk, ShellPath};
+
+/// For `build`, `web/build`, `web::build`, or the name of a module.
+pub(super) fn recipe(name: &str, dir: &ShellPath, disk: &Disk) -> Option<TaskText> {
+    if let Some((path, name)) = name.rsplit_once('/') {
+        return Some(TaskText::of_recipe(disk.dialect.resolve(dir, path), name));
+    }
+    let (home, file) = nearest(&JUSTFILES, dir, disk)?;
+    let text = read(disk, &file)?.replace("\\\n", " ");
+    let lines: Vec<_> = text.lines().collect();
+    let (first, rest) = name.split_once("::").unwrap_or((name, ""));
+    if let Some(path) = lines.iter().find_map(|line| module_path(line, first)) {
+        let path = disk.dialect.resolve(&home, path);
+        return Some(TaskText::of_recipe(if disk.is_file(&path) { path.parent() } else { path }, rest));
+    }
+    let alias = lines
+        .iter()
+        .find_map(|line| line.strip_prefix("alias ")?.split_once(":=").filter(|(it, _)| it.trim() == name));
+    let name = alias.map_or(name, |(_, target)| target.trim());
+    let is_ours = |line: &&str| {
+        heading(line).is_some_and(|head| head.trim_start_matches('@').split(' ').next() == Some(name))
+    };
+    let index = lines.iter().position(is_ours)?;
+
+    let attributes = || lines[..index].iter().rev().take_while(|line| line.starts_with('['));
+    let mut runs_in = if attributes().any(|line| line.contains("no-cd")) { dir.clone() } else { home };
+    let settings = lines.iter().filter(|line| line.starts_with("set "));
+    for path in
+        settings.chain(attributes()).filter_map(|line| quoted(line.split_once("working-directory")?.1))
+    {
+        runs_in = disk.dialect.resolve(&runs_in, path);
+    }
+    let body = lines[index + 1..].iter().take_while(|line| line.is_empty() || line.starts_with([' ', '\t']));
+    let script = dependencies(lines[index]) + &shell_text(body.map(|line| line.trim()).collect());
+    Some(TaskText { dir: runs_in, script })
+}
+
+impl TaskText {
+    fn of_recipe(dir: ShellPath, name: &str) -> Self {
+        Self { dir, script: format!("just {}", shlex::try_quote(name).unwrap_or_default()) }
+    }
+}
+
+/// The path of `mod NAME` or `mod NAME 'PATH'`.
+fn module_path<'t>(line: &'t str, name: &'t str) -> Option<&'t str> {
+    let mut words = line.split_whitespace();
+    let is_ours =
+        line.starts_with("mod") && matches!(words.next(), Some("mod" | "mod?")) && words.next() == Some(name);
+    is_ours.then(|| quoted(line).unwrap_or(name))
+}
+
+fn quoted(text: &str) -> Option<&str> {
+    text.split(['"', '\'']).nth(1)
+}
+
+/// A call of each recipe that a heading names after its colon.
+fn dependencies(heading: &str) -> String {
+    let (_, named) = heading.rsplit_once(": ").unwrap_or_default();
+    let is_name = |word: &&str| word.chars().all(|letter| letter.is_alphanumeric() || "-_:".contains(letter));
+    let words = named.split_whitespace().map(|word| word.trim_matches(['(', ')']));
+    words.filter(is_name).map(|name| format!("just {name}\n")).collect()
+}
+
+/// A recipe is one script if it starts with `#!`. Otherwise each line gets a shell of its own.
+fn shell_text(lines: Vec<&str>) -> String {
+    let script = match lines.first().and_then(|line| line.strip_prefix("#!")) {
+        Some(program) if program.split(['/', ' ']).any(|word| ["sh", "bash", "zsh"].contains(&word)) => {
+            lines.join("\n")
+        }
+        Some(_) => String::new(),
+        None => {
+            let commands = lines.iter().map(|line| line.trim_start_matches(['@', '-']));
+            commands
+                .filter(|line| !line.is_empty() && !line.starts_with('#'))
+                .map(|line| format!("({line}\n)\n"))
+                .collect()
+        }
+    };
+    let mut pieces = script.split("{{");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |text, piece| {
+        text + "${UNKNOWN}" + piece.split_once("}}").map_or(piece, |(_, rest)| rest)
+    })
+}

@@ -6,35 +6,18 @@ mod support;
 
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
+use support::project::{add_rules, project};
 use support::{median, time};
 
 const CALLS: usize = 3000;
 /// How many calls a conversation has. Its first ones deliver files and write the ledger.
 const CONVERSATION: usize = 50;
 const DELIVERED: usize = 500;
+const RULES: usize = 100;
 const WHITHER: &str = env!("CARGO_BIN_EXE_whither");
-
-/// A project with three instruction files, and `files` files in all.
-fn project(dir: PathBuf, files: usize) -> PathBuf {
-    let named = [".git/HEAD", "AGENTS.md", "packages/web/AGENTS.md", "src/AGENTS.md"].map(String::from);
-    let others = (named.len()..files).map(|index| format!("packages/p{}/src/file{index}.ts", index / 100));
-    for path in named.into_iter().chain(others).map(|path| dir.join(path)) {
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(
-            &path,
-            if path.ends_with("AGENTS.md") {
-                format!("Follow {path:?}.\n").repeat(30)
-            } else {
-                String::new()
-            },
-        )
-        .unwrap();
-    }
-    dir
-}
 
 fn prepared(argv: &[&str], top: &Path, cwd: &Path, command: &str, conversation: &str) -> Command {
     let payload = serde_json::json!({
@@ -68,15 +51,37 @@ fn compare_long_conversation(top: &Path, commands: &[String]) {
             hook(&format!("cd {package} && npm test"), "long").stdout(Stdio::piped()).output().unwrap();
         assert!(String::from_utf8_lossy(&reply.stdout).contains("The rule of"), "{reply:?}");
     }
+    let ratio =
+        second_against_first(|call, side| hook(&commands[call % commands.len()], ["new", "long"][side]));
+    println!("after {DELIVERED} files against a new conversation: {ratio:.2}x");
+}
+
+/// A hook in a project with `RULES` rules, against one with none. Each call reads a file that one of them is for.
+fn compare_rules(top: &Path) {
+    let dirs = ["no-rules", "rules"].map(|name| project(top.join(name), 500));
+    add_rules(&dirs[1], RULES);
+    for host in ["claude", "codex"] {
+        let ratio = second_against_first(|call, side| {
+            let command =
+                format!("sed -n 1,9p packages/p{}/src/file{}.ts | nl", call % 5, call % 5 * 100 + 50);
+            let conversation = format!("{host}-{side}-{}", call / CONVERSATION);
+            prepared(&[WHITHER, "hook", host], top, &dirs[side], &command, &conversation)
+        });
+        println!("{RULES} rules against none, on {host}: {ratio:.2}x");
+    }
+}
+
+/// The ratio of two sides' medians. `prepare` is given the number of the call, and the side.
+fn second_against_first(prepare: impl Fn(usize, usize) -> Command) -> f64 {
     let mut times = [Vec::new(), Vec::new()];
-    for (call, command) in commands.iter().cycle().take(CALLS).enumerate() {
+    for call in 0..CALLS {
         for side in [call % 2, 1 - call % 2] {
-            let mut process = hook(command, ["new", "long"][side]);
+            let mut process = prepare(call, side);
             times[side].push(time(|| process.status().unwrap()));
         }
     }
-    let [new, long] = times.map(median);
-    println!("after {DELIVERED} files against a new conversation: {:.2}x", long / new);
+    let [first, second] = times.map(median);
+    second / first
 }
 
 fn main() {
@@ -137,4 +142,5 @@ fn main() {
     }
     println!("100,000 files against 10: {:.2}x", medians[2] / medians[1]);
     compare_long_conversation(&top, &commands);
+    compare_rules(&top);
 }

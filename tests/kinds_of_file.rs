@@ -175,3 +175,22 @@ fn a_pointer_or_ciphertext_is_named_and_not_sent() {
         assert!(context.starts_with("Not loaded: ") && context.lines().count() == 1, "{context}");
     }
 }
+
+#[test]
+fn a_rule_for_a_whole_directory_is_a_scope_to_a_search() {
+    let scratch = with_rules();
+    scratch.write(".cursor/rules/api.mdc", "---\nglobs: api/**\n---\nRule of api.");
+    scratch.write("api/main.py", "");
+    let talk = Talk::started(&scratch, "codex");
+    assert_eq!(talk.shell("rg x api web").rules(), NOTHING);
+    assert_eq!(talk.shell("rg x api api/main.py").rules(), ["api"]);
+    assert_eq!(talk.shell("rg x web/src/a.ts web/b.css").rules(), ["a", "b", "c"]);
+}
+
+#[test]
+fn a_script_brings_no_rule_for_the_names_of_its_files() {
+    let scratch = with_rules();
+    scratch.write("web/AGENTS.md", "Rule of web.");
+    scratch.write("package.json", r#"{"scripts": {"seed": "tsx web/src/a.ts"}}"#);
+    assert_eq!(Talk::started(&scratch, "codex").shell("npm run seed").rules(), ["web"]);
+}

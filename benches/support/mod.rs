@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod extremes;
+pub mod project;
 
 /// The `command` of each line in the file that `WHITHER_COMMANDS` names, or else in the sample.
 pub fn commands() -> Vec<String> {

@@ -37,6 +37,8 @@ pub(super) fn add_touches(trace: &mut Trace, machine: Machine) {
             queue.extend(inner.tasks.iter().map(|task| (task.clone(), depth + 1)));
         }
         inner.touches.retain(|touch| touch.via != Via::Cwd);
+        // The model did not choose these files, so the rules for their names are not due.
+        inner.touches.iter_mut().for_each(|touch| touch.path = touch.dir.clone());
         trace.add_touches_of(inner);
     }
 }

@@ -71,11 +71,12 @@ pub(crate) fn matches_name(pattern: &str, name: &str) -> bool {
 }
 
 /// A quick test that every path which the pattern covers passes: it holds the pattern's plain ends.
-fn may_cover(pattern: &str, path: &str) -> bool {
-    let is_special = |letter: char| WILDCARDS.contains(&letter) || matches!(letter, ']' | '}' | '\\');
-    let pattern = pattern.trim_start_matches("./");
-    let ends = [pattern.split(is_special).next(), pattern.rsplit(is_special).next()];
-    ends.into_iter().flatten().all(|plain| path.contains(plain.trim_matches('/')))
+pub(crate) fn may_cover(pattern: &str, path: &str) -> bool {
+    let is_special = |byte: u8| matches!(byte, b'*' | b'?' | b'[' | b']' | b'{' | b'}' | b'\\');
+    let pattern = pattern.strip_prefix("./").unwrap_or(pattern);
+    let start = &pattern[..pattern.bytes().position(is_special).unwrap_or(pattern.len())];
+    let end = &pattern[pattern.bytes().rposition(is_special).map_or(0, |last| last + 1)..];
+    [start, end].iter().all(|plain| path.contains(plain.trim_matches('/')))
 }
 
 /// Those of a long list of patterns that may match `path`, in any case, and so are worth trying.

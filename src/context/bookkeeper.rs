@@ -47,6 +47,9 @@ impl<'a> Bookkeeper<'a> {
     /// A file that proves redundant is recorded as such.
     pub fn owed(&mut self, id: SourceId) -> Owed {
         use Omission::{Deferred, Ignored, OnlySearched, OtherRepository, Sample};
+        if self.finder.is_settled(id) {
+            return Owed::Nothing;
+        }
         if self.finder.source(id).withheld.is_some() {
             return if self.last_status(id).is_none() { Owed::Text } else { Owed::Nothing };
         }

@@ -1,7 +1,5 @@
 //! Which files a call's touches bring, and whether each is worth its text or only its name.
 
-use std::collections::HashSet;
-
 use super::bookkeeper::Bookkeeper;
 use super::finder::{Finder, Kind, SourceId};
 use crate::analysis::Access;
@@ -49,14 +47,14 @@ impl Purpose {
 pub(super) fn candidates<'a>(books: &mut Bookkeeper, touches: &'a [Access]) -> Vec<Candidate<'a>> {
     let mut touches: Vec<_> = touches.iter().collect();
     touches.sort_by_key(|touch| (Purpose::of(touch), touch.from_glob));
-    let (mut found, mut surveyed) = (Vec::new(), HashSet::new());
-    for touch in touches {
+    let mut found = Vec::new();
+    for &touch in &touches {
         found.extend(books.visit(touch).into_iter().map(|id| (id, touch)));
-        if matches!(Purpose::of(touch), Purpose::Sweep | Purpose::Search) {
-            surveyed.insert(books.finder.scope_of(&touch.dir));
-        }
     }
-    let is_wide = surveyed.len() > 1;
+    let surveys =
+        touches.iter().filter(|touch| matches!(Purpose::of(touch), Purpose::Sweep | Purpose::Search));
+    let mut scopes = surveys.map(|touch| books.finder.scope_of(&touch.dir));
+    let is_wide = scopes.next().is_some_and(|first| scopes.any(|scope| scope != first));
     let searches = books.finder.view.project.config.instructions.searches;
     let candidate = |(id, touch): (SourceId, &'a Access)| {
         let treatment = match Purpose::of(touch) {

@@ -58,11 +58,11 @@ pub(super) fn dead_patterns(view: ProjectView, scopes: &[Scope], files: &Files) 
 }
 
 fn has_match(format: RuleFormat, glob: &str, dir: &str, files: &Files) -> bool {
-    let selector = Selector::new(Format::of(format), &[glob.into()]);
+    let selector = Selector::new(Format::of(format), vec![glob.into()]);
     let is_match = |path: &str| {
         if dir.is_empty() { Some(path) } else { below(path, dir) }.is_some_and(|it| selector.matches(it))
     };
-    files.any_with(selector.plain_part(), is_match)
+    files.any_with(&selector.plain_part(), is_match)
 }
 
 /// The files that a host would cut short if it were started in one of the scopes.

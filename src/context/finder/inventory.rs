@@ -153,7 +153,11 @@ impl Finder<'_> {
             let not_ours = match &reach {
                 Reach::Manual => Some(LeftOut::Manual),
                 _ if loader == Loader::Host => None,
-                Reach::Paths(globs) if !Selector::new(Format::of(format), globs).matches_everything() => None,
+                Reach::Paths(globs)
+                    if !Selector::new(Format::of(format), globs.clone()).matches_everything() =>
+                {
+                    None
+                }
                 _ => Some(LeftOut::AlwaysOn),
             };
             let mut files = Vec::new();

@@ -45,6 +45,8 @@ struct Found {
     previous: Option<SourceId>,
     /// Each file that it refers to is there, and may be loaded.
     has_all_references: bool,
+    /// The ledger has it as it now is, and as given or as needless. Most files of most calls are so.
+    is_settled: bool,
 }
 
 /// What a directory holds.
@@ -53,7 +55,7 @@ struct Searched {
     files: Vec<SourceId>,
     /// The last file on the way to it.
     last: Option<SourceId>,
-    /// Its rules that no path has matched yet.
+    /// Those that have globs.
     rules: Vec<Rule>,
 }
 
@@ -74,7 +76,7 @@ pub(super) struct Finder<'p> {
     allowance: Cell<u64>,
     /// No import is followed once so many files have been met.
     max_files: usize,
-    glob_work_left: usize,
+    glob_work_left: Cell<usize>,
     is_root_ignored: OnceCell<bool>,
 }
 
@@ -88,7 +90,7 @@ impl<'p> Finder<'p> {
             written.extend(tree.way_up(deepest));
         }
         let (found, searched, visited, given, own, is_root_ignored) = Default::default();
-        let (allowance, glob_work_left) = (Cell::new(MAX_BYTES_READ), globs::MAX_WORK);
+        let (allowance, glob_work_left) = (Cell::new(MAX_BYTES_READ), Cell::new(globs::MAX_WORK));
         Self {
             view,
             own_kinds,
@@ -116,6 +118,10 @@ impl<'p> Finder<'p> {
 
     pub fn content(&self, id: SourceId) -> Result<&Content, Omission> {
         self.source(id).content(self.view.disk, &self.allowance)
+    }
+
+    pub fn is_settled(&self, id: SourceId) -> bool {
+        self.found[id].is_settled
     }
 
     /// Whether the host loads this file by itself, under any name.
@@ -156,17 +162,22 @@ impl<'p> Finder<'p> {
         unsearched.into_iter().rev().for_each(|dir| self.search(dir, ledger));
     }
 
-    /// The deepest directory with files of its own on the way to a path that has been visited.
-    pub fn scope_of(&mut self, path: &ShellPath) -> Option<DirId> {
-        let last = self.searched.get(&self.tree.nearest(path))?.last?;
-        Some(self.found[last].scope)
+    /// What is equal for two visited directories just if the same instructions are for the whole of each.
+    pub fn scope_of(&mut self, path: &ShellPath) -> impl Eq + use<> {
+        let dir = self.tree.nearest(path);
+        (self.searched[&dir].last.map(|last| self.found[last].scope), self.rules_covering(dir))
     }
 
     /// The scopes that files for `path` would have, as answers spell them. The deepest need not exist.
     pub fn scopes_of(&mut self, path: &ShellPath) -> Vec<HostPath> {
         let (deepest, spelled) = self.tree.really(path);
-        let top = self.tree.way_up(deepest).last().map(|top| &self.tree[top].spelled);
-        let way = spelled.ancestors().take_while(|dir| top.is_some_and(|top| dir.is_in(top)));
+        let top = self
+            .tree
+            .way_up(deepest)
+            .last()
+            .map(|top| &self.tree[top])
+            .filter(|top| top.standing.is_confined());
+        let way = spelled.ancestors().take_while(|dir| top.is_some_and(|top| dir.is_in(&top.spelled)));
         way.map(|dir| self.view.disk.dialect.export(&dir)).collect()
     }
 
@@ -205,7 +216,14 @@ impl<'p> Finder<'p> {
         let mut source = Source::find(self.view, &mut self.tree, path, scope)?;
         let is_wanted = matches!(kind, Kind::Imported(_)) || self.written.contains(&scope);
         source.withheld.take_if(|why| is_wanted && *why == Omission::Sample);
-        self.found.push(Found { source, kind, scope, previous: None, has_all_references: false });
+        self.found.push(Found {
+            source,
+            kind,
+            scope,
+            previous: None,
+            has_all_references: false,
+            is_settled: false,
+        });
         Ok(self.found.len() - 1)
     }
 

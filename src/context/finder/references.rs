@@ -4,8 +4,8 @@ use std::collections::{HashSet, VecDeque};
 
 use super::{Finder, Kind, SourceId};
 use crate::base::ShellPath;
-use crate::context::Ledger;
 use crate::context::content::Reference;
+use crate::context::{FileStatus, Ledger};
 
 /// As in Claude Code.
 const MAX_HOPS: usize = 4;
@@ -53,14 +53,17 @@ impl Finder<'_> {
     }
 
     /// The ledger's record of an unchanged file spares reading it.
-    fn references(&self, id: SourceId, ledger: &Ledger) -> Vec<Reference> {
+    fn references(&mut self, id: SourceId, ledger: &Ledger) -> Vec<Reference> {
         let source = self.source(id);
-        let record = ledger.record_of(&source.real);
-        match record.filter(|it| it.bytes.is_some() && it.stamp == Some(source.stamp())) {
-            _ if source.withheld.is_some() => Vec::new(),
-            Some(record) => record.references,
-            None => self.content(id).map_or_else(|_| Vec::new(), |content| content.references.clone()),
+        if source.withheld.is_some() {
+            return Vec::new();
         }
+        let record = ledger.record_of(&source.real);
+        let Some(record) = record.filter(|it| it.bytes.is_some() && it.stamp == Some(source.stamp())) else {
+            return self.content(id).map_or_else(|_| Vec::new(), |content| content.references.clone());
+        };
+        self.found[id].is_settled = record.status.is_whole() || record.status == FileStatus::Redundant;
+        record.references
     }
 
     /// Where a reference leads, if anything is there. That of a link starts from its target, or else from itself.

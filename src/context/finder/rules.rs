@@ -16,6 +16,8 @@ pub(super) struct Rule {
     name: String,
     selector: Selector,
     loader: Loader,
+    /// A path has matched it.
+    is_found: bool,
 }
 
 impl Finder<'_> {
@@ -38,9 +40,15 @@ impl Finder<'_> {
                         }
                         Reach::Always | Reach::Manual => {}
                         Reach::Paths(globs) => {
-                            let selector = Selector::new(format, &globs);
+                            let selector = Selector::new(format, globs);
                             if loader == Loader::Host || !selector.matches_everything() {
-                                rules.push(Rule { folder: folder.clone(), name, selector, loader });
+                                rules.push(Rule {
+                                    folder: folder.clone(),
+                                    name,
+                                    selector,
+                                    loader,
+                                    is_found: false,
+                                });
                             }
                         }
                     }
@@ -96,22 +104,36 @@ impl Finder<'_> {
             };
             self.search_down_to(dir, ledger);
             let mut matched = Vec::new();
-            for rule in self.take_matching(dir, &[relative, ending].concat()) {
-                self.push_rule(&rule.folder.child(&rule.name), dir, rule.loader, ledger, &mut matched);
+            for (file, loader) in self.newly_matching(dir, &[relative, ending].concat()) {
+                self.push_rule(&file, dir, loader, ledger, &mut matched);
             }
             files.extend(self.not_given_yet(matched));
         }
         files
     }
 
-    fn take_matching(&mut self, dir: DirId, path: &str) -> Vec<Rule> {
-        let Some(searched) = self.searched.get_mut(&dir) else { return Vec::new() };
-        let (work_left, size) = (&mut self.glob_work_left, 1 + path.len() / 16);
-        let is_match = |rule: &mut Rule| {
-            *work_left = work_left.saturating_sub(rule.selector.cost() * size);
-            *work_left > 0 && rule.selector.matches(path)
-        };
-        searched.rules.extract_if(.., is_match).collect()
+    /// The file of each rule of `dir` that `path` is the first to match.
+    fn newly_matching(&mut self, dir: DirId, path: &str) -> Vec<(ShellPath, Loader)> {
+        let rules = self.searched.get_mut(&dir).into_iter().flat_map(|searched| &mut searched.rules);
+        let mut matched = Vec::new();
+        for rule in rules.filter(|rule| !rule.is_found) {
+            rule.is_found = rule.selector.matches_within(path, &self.glob_work_left);
+            matched.extend(rule.is_found.then(|| (rule.folder.child(&rule.name), rule.loader)));
+        }
+        matched
+    }
+
+    /// The rules that are for the whole of a directory that has been visited, each by its place.
+    pub(super) fn rules_covering(&self, dir: DirId) -> Vec<(DirId, usize)> {
+        let mut covering = Vec::new();
+        for above in self.tree.way_up(dir).skip(1) {
+            let way = self.tree[dir].prefix.strip_prefix(&self.tree[above].prefix).unwrap_or_default();
+            let rules = self.searched[&above].rules.iter().enumerate();
+            let found = rules
+                .filter(|(_, rule)| rule.is_found && rule.selector.matches_within(way, &self.glob_work_left));
+            covering.extend(found.map(|(index, _)| (above, index)));
+        }
+        covering
     }
 
     pub(super) fn push_rule(

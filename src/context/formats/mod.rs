@@ -84,7 +84,7 @@ mod tests {
         match format.reach(&format!("---\n{}:{value}\n---\nRule", format.key)) {
             Reach::Always => None,
             Reach::Manual => Some(false),
-            Reach::Paths(globs) => Some(Selector::new(format, &globs).matches("pkg/a/src/i.ts")),
+            Reach::Paths(globs) => Some(Selector::new(format, globs).matches("pkg/a/src/i.ts")),
         }
     }
 

@@ -1,47 +1,53 @@
 //! A rule's globs, tried on a path.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use super::{Format, Matching};
-use crate::base::globs::Glob;
+use crate::base::globs::{Glob, may_cover};
 use crate::base::path_text::with_dirs_above;
 
 const MAX_GLOBS: usize = 64;
 
 pub(crate) struct Selector {
-    /// In order: the last that matches decides.
-    globs: Vec<(Glob, Verdict)>,
-    matching: Matching,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
-    Selected,
-    /// By a glob with a `!`.
-    Excepted,
+    format: &'static Format,
+    /// As they are written, and in order: the last that matches decides. One that is not valid matches nothing.
+    globs: Vec<String>,
 }
 
 impl Selector {
-    /// A glob that is not valid matches nothing.
-    pub fn new(format: &Format, written: &[String]) -> Self {
-        let parse = |written: &String| {
-            let (text, verdict) = match written.strip_prefix('!') {
-                Some(rest) => (rest, Verdict::Excepted),
-                None => (written.as_str(), Verdict::Selected),
-            };
-            Some(((format.glob)(&format.matching.fold(text)).ok()?, verdict))
-        };
-        Self { globs: written.iter().take(MAX_GLOBS).filter_map(parse).collect(), matching: format.matching }
+    pub fn new(format: &'static Format, mut globs: Vec<String>) -> Self {
+        globs.truncate(MAX_GLOBS);
+        Self { format, globs }
     }
 
     /// Whether it selects a relative path. That of a directory ends in a slash.
     pub fn matches(&self, path: &str) -> bool {
-        let is_selected = |path: &str| {
-            let last = self.globs.iter().rfind(|(glob, _)| glob.matches(path));
-            last.is_some_and(|(_, verdict)| *verdict == Verdict::Selected)
+        self.matches_within(path, &Cell::new(usize::MAX))
+    }
+
+    /// The same, charged to `work_left`. Once that is spent, nothing matches.
+    pub fn matches_within(&self, path: &str, work_left: &Cell<usize>) -> bool {
+        let spend = |cost: usize| {
+            work_left.update(|left| left.saturating_sub(cost * (1 + path.len() / 32)));
+            work_left.get() > 0
         };
-        let path = self.matching.fold(path);
-        match self.matching {
+        let path = self.format.matching.fold(path);
+        let mut likely = Vec::new();
+        for written in &self.globs {
+            let (text, is_exception) =
+                written.strip_prefix('!').map_or((written.as_str(), false), |rest| (rest, true));
+            if spend(1) && may_cover(&self.format.matching.fold(text), &path) {
+                likely.extend(
+                    self.glob(text).filter(|glob| spend(glob.cost())).map(|glob| (glob, is_exception)),
+                );
+            }
+        }
+        let is_selected = |path: &str| {
+            likely.iter().rfind(|(glob, _)| glob.matches(path)).is_some_and(|(_, is_exception)| !is_exception)
+        };
+        match self.format.matching {
+            _ if likely.is_empty() => false,
             Matching::Exact => is_selected(&path),
             Matching::AsInGitignore => with_dirs_above(path.trim_end_matches('/')).any(is_selected),
         }
@@ -49,19 +55,22 @@ impl Selector {
 
     /// Whether it selects every file, so that its rule is in effect always on.
     pub fn matches_everything(&self) -> bool {
-        let is_for_all = |glob: &Glob| ["**", "**/*", "**/**", "**/*.*"].contains(&glob.as_str());
-        self.globs.iter().all(|(_, verdict)| *verdict == Verdict::Selected)
-            && self.globs.iter().any(|(glob, _)| is_for_all(glob))
-    }
-
-    /// The work of trying it on one name.
-    pub fn cost(&self) -> usize {
-        self.globs.iter().map(|(glob, _)| glob.cost()).sum()
+        let is_for_all = |glob: Glob| ["**", "**/*", "**/**", "**/*.*"].contains(&glob.as_str());
+        let only_stars = self.globs.iter().filter(|glob| glob.bytes().all(|byte| b"*/.".contains(&byte)));
+        only_stars.filter_map(|glob| self.glob(glob)).any(is_for_all)
+            && !self.globs.iter().any(|glob| glob.starts_with('!'))
     }
 
     /// Text that each path which its first glob matches holds, but for case.
-    pub fn plain_part(&self) -> &str {
-        self.globs.first().map_or("", |(glob, _)| glob.plain_part())
+    pub fn plain_part(&self) -> String {
+        self.globs
+            .first()
+            .and_then(|first| self.glob(first))
+            .map_or_else(String::new, |glob| glob.plain_part().into())
+    }
+
+    fn glob(&self, text: &str) -> Option<Glob> {
+        (self.format.glob)(&self.format.matching.fold(text)).ok()
     }
 }
 

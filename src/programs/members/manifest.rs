@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::{Manager, read};
+use super::{Manager, read, read_yaml};
 use crate::base::{Disk, ShellPath};
 
 #[derive(Deserialize)]
@@ -87,9 +87,7 @@ pub(super) fn path_dependencies(dir: &ShellPath, disk: &Disk) -> Vec<ShellPath> 
 }
 
 fn pnpm_packages(disk: &Disk, dir: &ShellPath) -> Option<Vec<String>> {
-    let workspace: PnpmWorkspace =
-        serde_saphyr::from_str(&read(disk, &dir.child("pnpm-workspace.yaml"))?).ok()?;
-    Some(workspace.packages)
+    Some(read_yaml::<PnpmWorkspace>(disk, &dir.child("pnpm-workspace.yaml"))?.packages)
 }
 
 fn package_json(disk: &Disk, dir: &ShellPath) -> Option<PackageJson> {

@@ -8,6 +8,8 @@ mod packages;
 mod projects;
 mod search;
 
+use serde::de::DeserializeOwned;
+
 use crate::base::{Disk, ShellPath, limits};
 pub(super) use packages::Manager;
 
@@ -78,4 +80,9 @@ pub(super) fn nearest(names: &[&str], dir: &ShellPath, disk: &Disk) -> Option<(S
 
 pub(super) fn read(disk: &Disk, file: &ShellPath) -> Option<String> {
     disk.text(file, limits::FILE_BYTES)
+}
+
+/// By way of one kind of value, because the parser's code is large, and would be compiled for each type.
+fn read_yaml<T: DeserializeOwned>(disk: &Disk, file: &ShellPath) -> Option<T> {
+    serde_json::from_value(serde_saphyr::from_str(&read(disk, file)?).ok()?).ok()
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::search::Search;
-use super::{Manager, nearest, read};
+use super::{Manager, nearest, read, read_yaml};
 use crate::base::{Disk, ShellPath, globs};
 
 /// How far below the root a `project.json` is looked for.
@@ -75,7 +75,7 @@ pub(super) fn of_nx(list: &str, dir: &ShellPath, disk: &Disk) -> Vec<ShellPath> 
 pub(super) fn of_moon(target: &str, dir: &ShellPath, disk: &Disk) -> Option<ShellPath> {
     let id = target.split(':').next().filter(|id| !id.is_empty())?;
     let (root, file) = nearest(&[".moon/workspace.yml", ".moon/workspace.yaml"], dir, disk)?;
-    let (globs, sources) = match serde_saphyr::from_str::<MoonWorkspace>(&read(disk, &file)?).ok()?.projects {
+    let (globs, sources) = match read_yaml::<MoonWorkspace>(disk, &file)?.projects {
         MoonProjects::Globs(globs) => (globs, BTreeMap::new()),
         MoonProjects::Sources(sources) => (Vec::new(), sources),
         MoonProjects::Both { globs, sources } => (globs, sources),
@@ -84,8 +84,7 @@ pub(super) fn of_moon(target: &str, dir: &ShellPath, disk: &Disk) -> Option<Shel
         return Some(disk.dialect.resolve(&root, path));
     }
     let has_id = |dir: &ShellPath| {
-        let own = read(disk, &dir.child("moon.yml"))
-            .and_then(|text| serde_saphyr::from_str::<MoonProject>(&text).ok()?.id);
+        let own = read_yaml::<MoonProject>(disk, &dir.child("moon.yml")).and_then(|project| project.id);
         own.as_deref().unwrap_or(dir.file_name()) == id
     };
     let mut search = Search::new(disk);

@@ -63,7 +63,7 @@ def measure(name: str, rounds: int) -> None:
     hooked.install()
     orders = itertools.cycle([(plain, hooked), (hooked, plain)])
     results = [play_round(*order) for order in itertools.islice(orders, rounds)]
-    delivered = [host.model.sent[-1].count("WEB-RULE") for host in (plain, hooked)]
+    delivered = [host.model.sent[-1].count("API-RULE") for host in (plain, hooked)]
     assert delivered == [0, 1], "the hosts are not set up as they are labelled"
     ratios = [result[hooked] / result[plain] for result in results]
     without, with_it = (statistics.median(result[host] for result in results) for host in (plain, hooked))

@@ -56,7 +56,9 @@ impl<'a> Bookkeeper<'a> {
         match self.unchanged_status(id) {
             None
             | Some(
-                FileStatus::Removed | FileStatus::Named(Deferred | Sample | OtherRepository | OnlySearched),
+                FileStatus::Removed
+                | FileStatus::Left
+                | FileStatus::Named(Deferred | Sample | OtherRepository | OnlySearched),
             ) => {}
             Some(FileStatus::Named(Ignored))
                 if self.finder.is_written(id) && self.finder.objection(id).is_none() => {}
@@ -81,6 +83,12 @@ impl<'a> Bookkeeper<'a> {
     pub fn mark_loaded(&mut self, id: SourceId) {
         if !self.last_status(id).is_some_and(FileStatus::is_whole) {
             self.record(id, FileStatus::Seen);
+        }
+    }
+
+    pub fn leave_to_host(&mut self, id: SourceId) {
+        if !self.finder.is_settled(id) && self.last_status(id).is_none() {
+            self.record(id, FileStatus::Left);
         }
     }
 

@@ -185,6 +185,10 @@ impl<'a> Packer<'a> {
         };
         for candidate @ &Candidate { id, touch, treatment } in found {
             self.set_reason(touch);
+            if candidate.may_wait_for_host() && self.books.finder.is_own(id) {
+                self.books.leave_to_host(id);
+                continue;
+            }
             let owed = self.books.owed(id);
             if owed == Owed::Nothing || candidate.is_needless(&self.books.finder) {
                 continue;

@@ -42,6 +42,8 @@ pub(crate) enum FileStatus {
     Named(Omission),
     /// The model had it, and has been told that it is gone.
     Removed,
+    /// The host is to load it. The record only spares reading it at each search.
+    Left,
 }
 
 impl FileStatus {

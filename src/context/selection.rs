@@ -69,11 +69,16 @@ pub(super) fn candidates<'a>(books: &mut Bookkeeper, touches: &'a [Access]) -> V
 }
 
 impl Candidate<'_> {
+    /// The host loads its own files when the model reads what a search has found.
+    pub fn may_wait_for_host(&self) -> bool {
+        self.touch.intent != Intent::Work
+    }
+
     /// Whether it is not worth even its name. This may read it, so ask only of a file that is owed.
     pub fn is_needless(&self, finder: &Finder) -> bool {
-        // The host loads its own files when the model reads what it has found.
-        let is_left_to_host = self.touch.intent != Intent::Work && finder.has_own_text(self.id);
-        let is_part_of_another = matches!(finder.kind(self.id), Kind::Imported(by) if !finder.is_repeat(by));
-        is_left_to_host || (self.treatment == Treatment::Name && is_part_of_another)
+        let is_part_of_another =
+            || matches!(finder.kind(self.id), Kind::Imported(by) if !finder.is_repeat(by));
+        (self.may_wait_for_host() && finder.has_own_text(self.id))
+            || (self.treatment == Treatment::Name && is_part_of_another())
     }
 }

@@ -25,7 +25,7 @@ pub(crate) fn items(ledger: &Ledger) -> Vec<Item> {
             FileStatus::Seen => ("already seen", record.bytes),
             FileStatus::Removed => ("since removed", record.bytes),
             FileStatus::Named(_) => ("only named", Some(0)),
-            FileStatus::Redundant => return None,
+            FileStatus::Redundant | FileStatus::Left => return None,
         };
         Some(Item { path: record.path, scope: record.scope, state, why: record.why, bytes })
     });

@@ -177,7 +177,8 @@ def test_claude_loads_are_predicted(start):
     claude.install()
     sent = claude.run(*(claude.shell(command.format(f"p{n}/file")) for n, command in enumerate(commands)))
     arrived = {command: sent[n + 1].count(f"MARK-{n}.") for n, command in enumerate(commands)}
-    assert arrived == dict.fromkeys(commands, 1)
+    # A search that loads nothing leaves the file to the read that may follow.
+    assert arrived == dict.fromkeys(commands, 1) | {"grep absent {}": 0, "grep -c old {}": 0}
 
 
 def test_claude_subagent_in_a_worktree_counts_separately(start):

@@ -148,7 +148,7 @@ def test_a_long_file_arrives_whole(host):
     ]
     host.put("packages/web/AGENTS.md", "\n".join(lines))
     host.install()
-    sent = host.run(host.shell("git diff packages/web && seq 9000"), host.shell("true"))
+    sent = host.run(host.shell("touch packages/web/x && seq 9000"), host.shell("true"))
     # Claude Code's two hooks carry less than this, so there the rest comes with the next call.
     is_split = host.name == "claude"
     assert ("continues with your next call" in sent[1]) == is_split

@@ -16,7 +16,7 @@ def test_the_oldest_supported_version_works(start, name):
     host.put("packages/api/AGENTS.md", long_rule)
     sent = host.run(
         host.shell("cd packages/web && pwd"),
-        host.shell(f"git diff {host.repo}/packages/web {host.repo}/packages/api && false"),
+        host.shell(f"touch {host.repo}/packages/web/x {host.repo}/packages/api/x && false"),
         host.write(f"{host.repo}/packages/db/new.ts", "made"),
     )
     assert NOCD in sent[0]
@@ -40,7 +40,7 @@ def test_what_a_teammate_commits_does_an_older_one_no_harm(start, name):
     host.put(".claude/settings.json", json.dumps({"permissions": {"deny": ["Bash(touch:*)"]}}))
     host.install("--scope", "project", "--any-version")
 
-    sent = host.run(host.shell("git diff packages/web && echo $((6 * 7))-printed"), host.shell("touch made"))
+    sent = host.run(host.shell("touch packages/web/x && echo $((6 * 7))-printed"), host.shell("touch made"))
 
     assert "42-printed" in sent[1]
     assert (host.repo / "made").exists() == (name != "claude")

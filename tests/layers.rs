@@ -143,9 +143,9 @@ fn only_doctor_and_install_start_a_process() {
 #[test]
 fn the_core_is_handed_its_environment_and_its_view_of_the_disk() {
     let outer = ["hosts", "audit", "cli", "schemas", "fuzzing"];
-    assert_only_in(&[&outer[..], &["base::environment"]].concat(), r"\bstd::env\b");
-    // All but the first keep whither's own files: ledgers, and what probes write.
-    let own = ["base::disk", "context::journal", "context::pruning", "session::follow_up"];
+    assert_only_in(&[&outer[..], &["base::account", "base::environment"]].concat(), r"\bstd::env\b");
+    // All but the first two keep whither's own files: ledgers, and what probes write.
+    let own = ["base::disk", "base::account", "context::journal", "context::pruning", "session::follow_up"];
     assert_only_in(
         &[&outer[..], &own].concat(),
         r"\bfs::[a-z]|\b(File|OpenOptions)::(open|create|new|options)",

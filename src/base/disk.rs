@@ -3,12 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
+use std::hash::Hasher;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::rc::Rc;
 
 use super::path_text::with_dirs_above;
-use super::{Dialect, RealPath, ShellPath, text};
+use super::{Dialect, RealPath, ShellPath, stamp, text};
 
 /// The most file content that is kept for a second reader.
 const MAX_CACHED_BYTES: usize = 4 << 20;
@@ -26,9 +27,6 @@ pub(crate) enum FileKind {
     Unknown,
 }
 
-/// Names, each with the metadata of what it leads to.
-pub(crate) type Listing = Rc<Vec<(String, Metadata)>>;
-
 type Cache<T> = RefCell<HashMap<ShellPath, T>>;
 
 /// Each path is looked at once, so that all layers agree on it. A new call takes a new `Disk`.
@@ -37,7 +35,7 @@ pub(crate) struct Disk {
     entries: Cache<(FileKind, Option<Rc<Metadata>>)>,
     real_paths: Cache<Option<RealPath>>,
     contents: Cache<Rc<[u8]>>,
-    listings: Cache<Listing>,
+    tree_stamps: Cache<u64>,
     cached_bytes: Cell<usize>,
     /// The work that this call has put into lists of patterns from this disk.
     pub(super) pattern_work: Cell<usize>,
@@ -45,8 +43,8 @@ pub(crate) struct Disk {
 
 impl Disk {
     pub fn new(dialect: Dialect) -> Self {
-        let (entries, real_paths, contents, listings, cached_bytes, pattern_work) = Default::default();
-        Self { dialect, entries, real_paths, contents, listings, cached_bytes, pattern_work }
+        let (entries, real_paths, contents, tree_stamps, cached_bytes, pattern_work) = Default::default();
+        Self { dialect, entries, real_paths, contents, tree_stamps, cached_bytes, pattern_work }
     }
 
     pub fn kind(&self, path: &ShellPath) -> FileKind {
@@ -115,18 +113,29 @@ impl Disk {
         Some(entries.map(|entry| entry.ok()?.file_name().into_string().ok()))
     }
 
-    /// The first `limit` entries of a directory, in no order. This costs less than looking at each by its path.
-    pub fn list_with_metadata(&self, dir: &ShellPath, limit: usize) -> Listing {
-        let describe = |entry: fs::DirEntry| {
-            let is_link = entry.file_type().ok()?.is_symlink();
-            let metadata = if is_link { fs::metadata(entry.path()) } else { entry.metadata() };
-            Some((entry.file_name().into_string().ok()?, metadata.ok()?))
+    /// A number that changes with any file below `top`, among the first `limit` entries. Links are followed.
+    pub fn stamp_of_tree(&self, top: &ShellPath, limit: usize) -> u64 {
+        let look = || {
+            let (mut sum, mut dirs, mut room) = (0u64, vec![self.dialect.native(top)], limit);
+            while let Some(dir) = dirs.pop() {
+                for entry in fs::read_dir(dir).into_iter().flatten().take(room).flatten() {
+                    room -= 1;
+                    let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+                    let Ok(metadata) = (if is_link { fs::metadata(entry.path()) } else { entry.metadata() })
+                    else {
+                        continue;
+                    };
+                    dirs.extend(metadata.is_dir().then(|| entry.path()));
+                    let mut hasher = fnv::FnvHasher::default();
+                    hasher.write(entry.file_name().as_encoded_bytes());
+                    stamp::feed(&metadata, &mut hasher);
+                    // A sum does not depend on the order of a listing.
+                    sum = sum.wrapping_add(hasher.finish());
+                }
+            }
+            sum
         };
-        let list = || {
-            let entries = fs::read_dir(self.dialect.native(dir)).into_iter().flatten().flatten();
-            Rc::new(entries.take(limit).filter_map(describe).collect())
-        };
-        Rc::clone(self.listings.borrow_mut().entry(dir.clone()).or_insert_with(list))
+        *self.tree_stamps.borrow_mut().entry(top.clone()).or_insert_with(look)
     }
 
     /// The bytes of a regular file of at most `limit` bytes.

@@ -1,5 +1,6 @@
 //! What every layer stands on: spans, limits, paths, and the only way to a project's disk.
 
+mod account;
 mod checkout;
 mod dialect;
 mod disk;
@@ -13,6 +14,7 @@ pub(crate) mod path_text;
 mod root;
 mod span;
 pub(crate) mod stack;
+pub(crate) mod stamp;
 pub(crate) mod text;
 
 pub(crate) use checkout::Checkout;

@@ -133,7 +133,7 @@ impl Ledger {
     /// Keeps the changes. Call it once the delivery has been emitted.
     pub fn commit(&mut self) {
         let old_len = self.lines.len();
-        let records = take(&mut self.changed).list.into_iter().map(Line::File);
+        let records = take(&mut self.changed).list.into_iter().map(FileRecord::shortened).map(Line::File);
         for line in self.changed_session.take().map(Line::Session).into_iter().chain(records) {
             push_line(&mut self.lines, &line);
         }
@@ -163,7 +163,7 @@ impl Ledger {
             Some(session) => vec![Line::Session(session)],
             None => self.notes().into_iter().map(|(key, value)| Line::Note(key, Some(value))).collect(),
         };
-        for line in state.into_iter().chain(records.into_iter().map(Line::File)) {
+        for line in state.into_iter().chain(records.into_iter().map(FileRecord::shortened).map(Line::File)) {
             push_line(&mut lines, &line);
         }
         lines
@@ -304,7 +304,7 @@ impl Ledger {
 
     fn records_with<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = FileRecord> {
         self.lines_with(needle).filter_map(|line| match serde_json::from_slice(line) {
-            Ok(Line::File(record)) => Some(record),
+            Ok(Line::File(record)) => Some(record.completed()),
             _ => None,
         })
     }

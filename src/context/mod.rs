@@ -37,7 +37,6 @@ pub(crate) mod room;
 mod rule_folder;
 mod selection;
 mod source;
-mod stamp;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -11,6 +11,8 @@ use crate::base::{HostPath, RealPath};
 /// What became of one real file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct FileRecord {
+    /// A line leaves it out where it is the same as `real`. Each call reads the whole ledger, so size is time.
+    #[serde(default, skip_serializing_if = "HostPath::is_empty")]
     pub path: HostPath,
     pub scope: HostPath,
     #[serde(rename = "state")]
@@ -27,6 +29,20 @@ pub(crate) struct FileRecord {
     pub bytes: Option<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) references: Vec<Reference>,
+}
+
+impl FileRecord {
+    pub(super) fn shortened(self) -> Self {
+        if self.path.as_str() == self.real.as_str() {
+            Self { path: HostPath::default(), ..self }
+        } else {
+            self
+        }
+    }
+
+    pub(super) fn completed(self) -> Self {
+        if self.path.is_empty() { Self { path: HostPath::new(self.real.as_str()), ..self } } else { self }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

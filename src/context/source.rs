@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use super::content::Content;
 use super::tree::{DirId, Standing, Tree};
-use super::{Omission, ProjectView, stamp};
+use super::{Omission, ProjectView};
 use crate::api::ContextFile;
 use crate::base::path_text::{file_name, is_markdown, is_prose};
-use crate::base::{Disk, RealPath, ShellPath};
+use crate::base::{Disk, RealPath, ShellPath, stamp};
 use crate::config::MAX_BUDGET;
 
 /// All that one call reads, however many files it meets.

@@ -6,6 +6,8 @@ use std::sync::mpsc::{Sender, channel};
 use ignore::{DirEntry, ParallelVisitor, ParallelVisitorBuilder, WalkBuilder, WalkState};
 use memchr::memmem;
 
+use crate::base::Environment;
+
 /// No name holds it.
 const SEPARATOR: char = '\0';
 
@@ -16,13 +18,15 @@ pub(super) struct Files {
 }
 
 impl Files {
-    pub fn below(root: &Path) -> Self {
+    pub fn below(root: &Path, environment: &Environment) -> Self {
         let (sender, batches) = channel();
         let mut walk = WalkBuilder::new(root);
         // In a repository the ignore lists above its top have no say, and outside one they still have.
         walk.hidden(false)
             .require_git(root.join(".git").exists())
             .filter_entry(|entry| entry.file_name() != ".git");
+        // Without HOME it would ask the C library for the account, which can crash a static binary.
+        walk.git_global(cfg!(windows) || environment.text("HOME").is_some());
         walk.build_parallel().visit(&mut Batch { root, text: String::new(), sender });
         let text: String = batches.into_iter().collect();
         Self { lowercase: text.to_ascii_lowercase(), text }

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::base::{Environment, RealPath, ShellPath};
 use crate::config::RuleFormat;
-use crate::context::{Entry, LeftOut, Omission, Origin, OwnKinds, PassedOver, ProjectView, Reach};
+use crate::context::{Entry, LeftOut, Omission, Origin, OwnKinds, PassedOver, ProjectView};
 use crate::hosts::{HOSTS, Host};
 use files::Files;
 use problems::Problem;
@@ -72,7 +72,7 @@ struct AtStart {
 impl Map {
     pub fn draw(view: ProjectView, host: Option<&'static dyn Host>, environment: &Environment) -> Self {
         let ProjectView { project, disk, .. } = view;
-        let files = Files::below(&disk.dialect.native(&project.root.real));
+        let files = Files::below(&disk.dialect.native(&project.root.real), environment);
         let unaided = host.map(|host| host.unaided(view, environment));
         let scopes = view.inventory(files.iter(), unaided.as_ref().map_or(&OwnKinds::NONE, |it| &it.on_read));
         let at_start = unaided.map(|unaided| {
@@ -115,8 +115,7 @@ impl File {
         let (kind, format, globs) = match entry.origin {
             Origin::Name => ("file", None, Vec::new()),
             Origin::Import => ("import", None, Vec::new()),
-            Origin::Rule(format, Reach::Paths(globs)) => ("rule", Some(format), globs),
-            Origin::Rule(format, _) => ("rule", Some(format), Vec::new()),
+            Origin::Rule(format, reach) => ("rule", Some(format), reach.globs().map(String::from).collect()),
         };
         let (path, left_out) = (from_root(view, &entry.path), entry.left_out.map(Reason::of));
         Self { path, kind, format, globs, bytes: entry.bytes, left_out, host_loads }

@@ -32,7 +32,8 @@ pub(super) fn dead_patterns(view: ProjectView, scopes: &[Scope], files: &Files) 
         for path in &entry.missing {
             add("dead-import", format!("it imports {path}, which does not exist"));
         }
-        let (Origin::Rule(format, Reach::Paths(globs)), Some(_)) = (&entry.origin, &entry.real) else {
+        let (Origin::Rule(format, reach @ Reach::Paths(globs)), Some(_)) = (&entry.origin, &entry.real)
+        else {
             continue;
         };
         if globs.is_empty() {
@@ -40,7 +41,7 @@ pub(super) fn dead_patterns(view: ProjectView, scopes: &[Scope], files: &Files) 
         }
         let dir = scope.dir.below(&view.project.root.spelled).unwrap_or_default();
         for glob in
-            globs.iter().filter(|glob| !glob.starts_with('!') && !has_match(*format, glob, dir, files))
+            reach.globs().filter(|glob| !glob.starts_with('!') && !has_match(*format, glob, dir, files))
         {
             add("dead-glob", format!("the glob {glob} matches no file"));
         }
@@ -58,7 +59,7 @@ pub(super) fn dead_patterns(view: ProjectView, scopes: &[Scope], files: &Files) 
 }
 
 fn has_match(format: RuleFormat, glob: &str, dir: &str, files: &Files) -> bool {
-    let selector = Selector::new(Format::of(format), vec![glob.into()]);
+    let selector = Selector::new(Format::of(format), glob);
     let is_match = |path: &str| {
         if dir.is_empty() { Some(path) } else { below(path, dir) }.is_some_and(|it| selector.matches(it))
     };

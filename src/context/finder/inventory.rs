@@ -38,7 +38,7 @@ pub(crate) struct Entry {
 pub(crate) enum Origin {
     Name,
     Import,
-    Rule(RuleFormat, Reach),
+    Rule(RuleFormat, Reach<'static>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -143,8 +143,10 @@ impl Finder<'_> {
         let mut rules = Vec::new();
         for &format in &project.config.instructions.rule_formats {
             for folder in self.folders(dir, format).into_iter().filter(|it| !project.is_users_rule(it)) {
-                let found = RuleFolder::read(disk, &folder, Format::of(format), &mut Ledger::default()).rules;
-                rules.extend(found.into_iter().map(|(name, reach)| (folder.child(&name), format, reach)));
+                let found = RuleFolder::read(disk, &folder, Format::of(format), &mut Ledger::default());
+                rules.extend(
+                    found.rules().map(|(name, reach)| (folder.child(name), format, reach.into_owned())),
+                );
             }
         }
         let (mut entries, mut sent) = (Vec::new(), Vec::new());
@@ -153,11 +155,7 @@ impl Finder<'_> {
             let not_ours = match &reach {
                 Reach::Manual => Some(LeftOut::Manual),
                 _ if loader == Loader::Host => None,
-                Reach::Paths(globs)
-                    if !Selector::new(Format::of(format), globs.clone()).matches_everything() =>
-                {
-                    None
-                }
+                Reach::Paths(globs) if !Selector::new(Format::of(format), globs).matches_everything() => None,
                 _ => Some(LeftOut::AlwaysOn),
             };
             let mut files = Vec::new();

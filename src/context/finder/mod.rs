@@ -15,7 +15,7 @@ use super::{Ledger, Omission, OwnKinds, ProjectView};
 use crate::analysis::Access;
 use crate::api::Via;
 use crate::base::{HostPath, RealPath, ShellPath, globs};
-use rules::Rule;
+use rules::Rules;
 
 /// Where builds put their output. What is there is overwritten, so not even a write needs its instructions.
 const BUILD_DIRS: [&str; 9] =
@@ -55,8 +55,7 @@ struct Searched {
     files: Vec<SourceId>,
     /// The last file on the way to it.
     last: Option<SourceId>,
-    /// Those that have globs.
-    rules: Vec<Rule>,
+    rules: Vec<Rules>,
 }
 
 pub(super) struct Finder<'p> {

@@ -1,5 +1,8 @@
 //! The rules in a directory's folders, and which of them a touched path matches.
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
 use super::references::Loader;
 use super::{Finder, Kind, SourceId};
 use crate::analysis::Access;
@@ -10,49 +13,56 @@ use crate::context::formats::{Format, Reach, Selector};
 use crate::context::rule_folder::RuleFolder;
 use crate::context::tree::DirId;
 
-pub(super) struct Rule {
+/// One of a directory's folders of rules.
+pub(super) struct Rules {
     folder: ShellPath,
-    /// Its path from `folder`.
-    name: String,
-    selector: Selector,
+    read: RuleFolder,
+    format: &'static Format,
     loader: Loader,
-    /// A path has matched it.
-    is_found: bool,
+    /// The place in `read` of each rule that a path has matched.
+    found: BTreeSet<usize>,
+}
+
+impl Rules {
+    /// The place and the name of each rule that is `wanted`, and that is ours to send for `path`.
+    fn matching(
+        &self,
+        path: &str,
+        work_left: &Cell<usize>,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<(usize, &str)> {
+        let is_match = |globs: &str| {
+            let selector = Selector::new(self.format, globs);
+            selector.matches_within(path, work_left)
+                && (self.loader == Loader::Host || !selector.matches_everything())
+        };
+        let rules = self.read.rules().enumerate();
+        let matching = rules.filter(|(place, (_, reach))| {
+            wanted(*place) && matches!(reach, Reach::Paths(globs) if is_match(globs))
+        });
+        matching.map(|(place, (name, _))| (place, name)).collect()
+    }
 }
 
 impl Finder<'_> {
-    /// The rules of `dir` that have globs. Those of the host's own that are always on are added to `files`.
+    /// The rules of `dir`. Those of the host's own that are always on are added to `files`.
     pub(super) fn rules_of(
         &mut self,
         dir: DirId,
         files: &mut Vec<SourceId>,
         ledger: &mut Ledger,
-    ) -> Vec<Rule> {
+    ) -> Vec<Rules> {
         let mut rules = Vec::new();
         for &kind in &self.view.project.config.instructions.rule_formats {
-            let format = Format::of(kind);
-            let loader = self.loader_of(kind);
+            let (format, loader) = (Format::of(kind), self.loader_of(kind));
             for folder in self.folders(dir, kind) {
-                for (name, reach) in RuleFolder::read(self.view.disk, &folder, format, ledger).rules {
-                    match reach {
-                        Reach::Always if loader == Loader::Host => {
-                            self.push_rule(&folder.child(&name), dir, loader, ledger, files);
-                        }
-                        Reach::Always | Reach::Manual => {}
-                        Reach::Paths(globs) => {
-                            let selector = Selector::new(format, globs);
-                            if loader == Loader::Host || !selector.matches_everything() {
-                                rules.push(Rule {
-                                    folder: folder.clone(),
-                                    name,
-                                    selector,
-                                    loader,
-                                    is_found: false,
-                                });
-                            }
-                        }
+                let read = RuleFolder::read(self.view.disk, &folder, format, ledger);
+                if loader == Loader::Host {
+                    for (name, _) in read.rules().filter(|(_, reach)| *reach == Reach::Always) {
+                        self.push_rule(&folder.child(name), dir, loader, ledger, files);
                     }
                 }
+                rules.push(Rules { folder, read, format, loader, found: BTreeSet::new() });
             }
         }
         rules
@@ -114,24 +124,25 @@ impl Finder<'_> {
 
     /// The file of each rule of `dir` that `path` is the first to match.
     fn newly_matching(&mut self, dir: DirId, path: &str) -> Vec<(ShellPath, Loader)> {
-        let rules = self.searched.get_mut(&dir).into_iter().flat_map(|searched| &mut searched.rules);
         let mut matched = Vec::new();
-        for rule in rules.filter(|rule| !rule.is_found) {
-            rule.is_found = rule.selector.matches_within(path, &self.glob_work_left);
-            matched.extend(rule.is_found.then(|| (rule.folder.child(&rule.name), rule.loader)));
+        for rules in self.searched.get_mut(&dir).into_iter().flat_map(|searched| &mut searched.rules) {
+            let new = rules.matching(path, &self.glob_work_left, |place| !rules.found.contains(&place));
+            matched.extend(new.iter().map(|(_, name)| (rules.folder.child(name), rules.loader)));
+            let places: Vec<_> = new.iter().map(|(place, _)| *place).collect();
+            rules.found.extend(places);
         }
         matched
     }
 
-    /// The rules that are for the whole of a directory that has been visited, each by its place.
-    pub(super) fn rules_covering(&self, dir: DirId) -> Vec<(DirId, usize)> {
+    /// The files of the rules that are for the whole of a directory that has been visited.
+    pub(super) fn rules_covering(&self, dir: DirId) -> Vec<ShellPath> {
         let mut covering = Vec::new();
         for above in self.tree.way_up(dir).skip(1) {
             let way = self.tree[dir].prefix.strip_prefix(&self.tree[above].prefix).unwrap_or_default();
-            let rules = self.searched[&above].rules.iter().enumerate();
-            let found = rules
-                .filter(|(_, rule)| rule.is_found && rule.selector.matches_within(way, &self.glob_work_left));
-            covering.extend(found.map(|(index, _)| (above, index)));
+            for rules in self.searched[&above].rules.iter().filter(|rules| !rules.found.is_empty()) {
+                let found = rules.matching(way, &self.glob_work_left, |place| rules.found.contains(&place));
+                covering.extend(found.iter().map(|(_, name)| rules.folder.child(name)));
+            }
         }
         covering
     }

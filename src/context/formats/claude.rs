@@ -17,14 +17,14 @@ pub(super) static FORMAT: Format = Format {
     matching: Matching::AsInGitignore,
 };
 
-fn reach(front: &FrontMatter) -> Reach {
+fn reach(front: &FrontMatter) -> Reach<'static> {
     let paths = front.list(FORMAT.key);
     match paths.broken {
         // It then sees no front matter at all.
         Some(ListStyle::Dashes) => Reach::Always,
         // It then takes the brackets for a part of the globs.
-        Some(ListStyle::Brackets) => Reach::Paths(Vec::new()),
+        Some(ListStyle::Brackets) => Reach::of_globs(&[]),
         None if paths.items.iter().all(|glob| glob == "**") => Reach::Always,
-        None => Reach::Paths(paths.items),
+        None => Reach::of_globs(&paths.items),
     }
 }

@@ -18,15 +18,15 @@ pub(super) static FORMAT: Format = Format {
 /// What `excludeAgent` has called the agent that writes code.
 const CODING_AGENT: [&str; 2] = ["coding-agent", "cloud-agent"];
 
-fn reach(front: &FrontMatter) -> Reach {
+fn reach(front: &FrontMatter) -> Reach<'static> {
     if front.list("excludeAgent").items.iter().any(|agent| CODING_AGENT.contains(&agent.as_str())) {
         return Reach::Manual;
     }
     let globs = front.list(FORMAT.key);
     match globs.broken {
         Some(ListStyle::Dashes) => Reach::Always,
-        Some(ListStyle::Brackets) => Reach::Paths(Vec::new()),
+        Some(ListStyle::Brackets) => Reach::of_globs(&[]),
         None if globs.items.is_empty() => Reach::Always,
-        None => Reach::Paths(globs.items),
+        None => Reach::of_globs(&globs.items),
     }
 }

@@ -16,13 +16,13 @@ pub(super) static FORMAT: Format = Format {
     matching: Matching::Exact,
 };
 
-fn reach(front: &FrontMatter) -> Reach {
+fn reach(front: &FrontMatter) -> Reach<'static> {
     let globs = front.list(FORMAT.key).items;
     if front.list("alwaysApply").items.concat().eq_ignore_ascii_case("true") {
         Reach::Always
     } else if globs.is_empty() {
         Reach::Manual
     } else {
-        Reach::Paths(globs)
+        Reach::of_globs(&globs)
     }
 }

@@ -6,15 +6,16 @@ mod cursor;
 mod front_matter;
 mod selector;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
-
-use serde::{Deserialize, Serialize};
 
 use crate::base::Environment;
 use crate::base::globs::Glob;
 use crate::config::RuleFormat;
 use front_matter::FrontMatter;
 pub(crate) use selector::Selector;
+
+pub(super) const SEPARATOR: char = '\t';
 
 pub(crate) struct Format {
     /// Where its rules are, at any depth, from the directory that their globs start at.
@@ -27,7 +28,7 @@ pub(crate) struct Format {
     pub nests: bool,
     /// Where the user's own rules are, which are for every project.
     pub users_folder: fn(&Environment) -> Option<PathBuf>,
-    reach: fn(&FrontMatter) -> Reach,
+    reach: fn(&FrontMatter) -> Reach<'static>,
     /// A glob as it is written, without a `!`.
     glob: fn(&str) -> Result<Glob, &'static str>,
     matching: Matching,
@@ -42,14 +43,32 @@ enum Matching {
 }
 
 /// When a rule's own tool loads it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Reach {
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Reach<'t> {
     Always,
     /// When a person or the model asks for it.
     Manual,
-    /// For the paths that these globs match.
-    Paths(Vec<String>),
+    /// For the paths that these globs match, which `SEPARATOR` parts.
+    Paths(Cow<'t, str>),
+}
+
+impl Reach<'_> {
+    fn of_globs(globs: &[String]) -> Reach<'static> {
+        let globs: Vec<_> = globs.iter().map(|glob| glob.replace([SEPARATOR, '\n'], " ")).collect();
+        Reach::Paths(globs.join(&SEPARATOR.to_string()).into())
+    }
+
+    pub fn globs(&self) -> impl Iterator<Item = &str> {
+        if let Self::Paths(globs) = self { globs } else { "" }.split_terminator(SEPARATOR)
+    }
+
+    pub fn into_owned(self) -> Reach<'static> {
+        match self {
+            Self::Always => Reach::Always,
+            Self::Manual => Reach::Manual,
+            Self::Paths(globs) => Reach::Paths(globs.into_owned().into()),
+        }
+    }
 }
 
 impl Format {
@@ -62,7 +81,7 @@ impl Format {
     }
 
     /// The reach of a rule whose text starts with `head`.
-    pub fn reach(&self, head: &str) -> Reach {
+    pub fn reach(&self, head: &str) -> Reach<'static> {
         (self.reach)(&FrontMatter::of(head))
     }
 }
@@ -84,7 +103,7 @@ mod tests {
         match format.reach(&format!("---\n{}:{value}\n---\nRule", format.key)) {
             Reach::Always => None,
             Reach::Manual => Some(false),
-            Reach::Paths(globs) => Some(Selector::new(format, globs).matches("pkg/a/src/i.ts")),
+            Reach::Paths(globs) => Some(Selector::new(format, &globs).matches("pkg/a/src/i.ts")),
         }
     }
 

@@ -3,21 +3,20 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use super::{Format, Matching};
+use super::{Format, Matching, SEPARATOR};
 use crate::base::globs::{Glob, may_cover};
 use crate::base::path_text::with_dirs_above;
 
 const MAX_GLOBS: usize = 64;
 
-pub(crate) struct Selector {
+pub(crate) struct Selector<'g> {
     format: &'static Format,
-    /// As they are written, and in order: the last that matches decides. One that is not valid matches nothing.
-    globs: Vec<String>,
+    /// As `Reach::Paths` holds them. The last that matches decides, and one that is not valid matches nothing.
+    globs: &'g str,
 }
 
-impl Selector {
-    pub fn new(format: &'static Format, mut globs: Vec<String>) -> Self {
-        globs.truncate(MAX_GLOBS);
+impl<'g> Selector<'g> {
+    pub fn new(format: &'static Format, globs: &'g str) -> Self {
         Self { format, globs }
     }
 
@@ -34,9 +33,9 @@ impl Selector {
         };
         let path = self.format.matching.fold(path);
         let mut likely = Vec::new();
-        for written in &self.globs {
+        for written in self.globs() {
             let (text, is_exception) =
-                written.strip_prefix('!').map_or((written.as_str(), false), |rest| (rest, true));
+                written.strip_prefix('!').map_or((written, false), |rest| (rest, true));
             if spend(1) && may_cover(&self.format.matching.fold(text), &path) {
                 likely.extend(
                     self.glob(text).filter(|glob| spend(glob.cost())).map(|glob| (glob, is_exception)),
@@ -56,17 +55,21 @@ impl Selector {
     /// Whether it selects every file, so that its rule is in effect always on.
     pub fn matches_everything(&self) -> bool {
         let is_for_all = |glob: Glob| ["**", "**/*", "**/**", "**/*.*"].contains(&glob.as_str());
-        let only_stars = self.globs.iter().filter(|glob| glob.bytes().all(|byte| b"*/.".contains(&byte)));
+        let only_stars = self.globs().filter(|glob| glob.bytes().all(|byte| b"*/.".contains(&byte)));
         only_stars.filter_map(|glob| self.glob(glob)).any(is_for_all)
-            && !self.globs.iter().any(|glob| glob.starts_with('!'))
+            && !self.globs().any(|glob| glob.starts_with('!'))
     }
 
     /// Text that each path which its first glob matches holds, but for case.
     pub fn plain_part(&self) -> String {
-        self.globs
-            .first()
+        self.globs()
+            .next()
             .and_then(|first| self.glob(first))
             .map_or_else(String::new, |glob| glob.plain_part().into())
+    }
+
+    fn globs(&self) -> impl Iterator<Item = &'g str> {
+        self.globs.split_terminator(SEPARATOR).take(MAX_GLOBS)
     }
 
     fn glob(&self, text: &str) -> Option<Glob> {

@@ -4,10 +4,10 @@ use std::fs::Metadata;
 use std::hash::{Hash, Hasher};
 use std::time::{Duration, SystemTime};
 
-use crate::base::text::digest;
+use super::text::digest;
 
 /// As a ledger stores it for an instruction file.
-pub(super) fn of(metadata: &Metadata) -> String {
+pub(crate) fn of(metadata: &Metadata) -> String {
     digest(format!("{} {:?} {:?}", metadata.len(), modified(metadata), identity(metadata)).as_bytes())
 }
 
@@ -17,7 +17,7 @@ pub(super) fn feed(metadata: &Metadata, hasher: &mut impl Hasher) {
 }
 
 /// Whether a file was written so lately that another write could fall in the same tick of the clock.
-pub(super) fn is_fresh(metadata: &Metadata) -> bool {
+pub(crate) fn is_fresh(metadata: &Metadata) -> bool {
     let Ok(time) = metadata.modified() else { return true };
     let whole_seconds = modified(metadata).is_some_and(|since| since.subsec_nanos() == 0);
     let tick = Duration::from_millis(if whole_seconds { 2000 } else { 50 });

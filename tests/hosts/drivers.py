@@ -244,7 +244,9 @@ class Codex(Host):
         return self.shell(f"cat {path}")
 
     def edit(self, path, old, new):
-        return Call("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n")
+        return Call(
+            "apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"
+        )
 
 
 class Claude(Host):

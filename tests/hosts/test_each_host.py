@@ -237,7 +237,9 @@ def test_openhands_without_project_skills_gets_the_root_file_too(start):
     openhands = start("openhands")
     openhands.flags = ["--no-skills"]
     openhands.install()
-    sent = openhands.run(openhands.shell("git diff packages/web"), openhands.read("packages/web/src/index.ts"))
+    sent = openhands.run(
+        openhands.shell("git diff packages/web"), openhands.read("packages/web/src/index.ts")
+    )
     assert counts(sent, "ROOT-RULE") == counts(sent, "WEB-RULE") == [0, 1, 1]
 
 

@@ -18,7 +18,9 @@ def test_without_whither_the_rule_never_arrives(host):
 
 def test_a_cd_brings_the_rule_once(host):
     host.install()
-    sent = host.run(host.shell("cd packages/web && pwd"), host.shell(f"git diff {host.repo}/packages/web/src"))
+    sent = host.run(
+        host.shell("cd packages/web && pwd"), host.shell(f"git diff {host.repo}/packages/web/src")
+    )
     assert counts(sent, "WEB-RULE") == [0, 1, 1]
     assert counts(sent, "ROOT-RULE") == [1, 1, 1]
     assert "API-RULE" not in sent[-1]
@@ -55,7 +57,12 @@ def test_an_unknown_directory_is_learnt_afterwards(host):
 
 def test_parallel_calls_bring_each_rule_once(host):
     host.install()
-    commands = ["git diff packages/web", "git diff packages/web/src", "git diff packages/api", "git diff packages/cli"]
+    commands = [
+        "git diff packages/web",
+        "git diff packages/web/src",
+        "git diff packages/api",
+        "git diff packages/cli",
+    ]
     sent = host.run(Turn([*map(host.shell, commands), host.read("packages/db/src/index.ts")]))
     for rule in ("WEB-RULE", "API-RULE", "CLI-RULE", "DB-RULE"):
         assert counts(sent, rule) == [0, 1], rule
@@ -63,7 +70,9 @@ def test_parallel_calls_bring_each_rule_once(host):
 
 def test_compaction_lets_the_rule_come_again(host):
     host.install()
-    sent = host.across_compaction(host.shell("git diff packages/web"), host.shell("git diff packages/web/src"))
+    sent = host.across_compaction(
+        host.shell("git diff packages/web"), host.shell("git diff packages/web/src")
+    )
     assert counts(sent, "WEB-RULE") == [0, 1]
     assert counts(sent, "ROOT-RULE") == [1, 1]
     assert counts(sent, NOCD) == [1, 1]
@@ -257,7 +266,9 @@ def test_search_then_read_then_edit_brings_each_rule_once(host, name):
     searches = ["grep -rn old packages/*/", "grep -rn old packages/web", f"grep -n old {file}"]
     sent = host.run(*map(host.shell, searches), host.read(file), host.edit(file, "old", "new"))
     assert (host.repo / file).read_text() == "new\n"
-    rules = [f"{rule}-RULE" for rule in ("ROOT", "WEB", "IMPORTED", "FIRST-GLOB", "SECOND-GLOB", "THIRD-GLOB")]
+    rules = [
+        f"{rule}-RULE" for rule in ("ROOT", "WEB", "IMPORTED", "FIRST-GLOB", "SECOND-GLOB", "THIRD-GLOB")
+    ]
     assert {rule: sent[-1].count(rule) for rule in rules} == dict.fromkeys(rules, 1)
     assert "API-RULE" not in sent[-1]
     assert "whither loaded" not in sent[-1]

@@ -64,7 +64,7 @@ impl Instructions {
             let opened = self.touched.iter().filter(|(_, was_opened)| **was_opened);
             let paths = opened.map(|(path, _)| project.locate(path)).chain([project.start.clone()]).collect();
             let mut loaded = Ledger::default();
-            view.mark_own(unrecorded, paths, "", &mut loaded);
+            view.mark_own(unrecorded, paths, "", &mut loaded, |_| true);
             perhaps_seen.extend(loaded.records().iter().filter_map(|record| content(record.path.as_str())));
         }
         let at_start = view.discover(&project.touches(["."])).files;

@@ -78,7 +78,7 @@ impl Log {
         for _ in 0..MAX_PREAMBLE {
             if let Line::Text(line) = lines.next(&mut |_| {}).ok()??
                 && let Some(cwd) =
-                    LogLine::parse(line).and_then(|line| author(&line)?.log_format().cwd(&line).text())
+                    LogLine::parse(line).and_then(|line| author(&line)?.log_format().cwd(&line))
             {
                 return Some(cwd.into_owned());
             }

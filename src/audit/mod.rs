@@ -4,6 +4,7 @@
 //! `conversation` judges those, and the `report` adds up the verdicts. Every collection is bounded.
 
 mod conversation;
+mod document;
 mod evidence;
 pub(crate) mod human;
 mod instructions;
@@ -76,9 +77,17 @@ impl<'e> Auditor<'e> {
         self.report
     }
 
-    fn stream(&mut self, input: impl BufRead, name: &str, progress: &mut dyn FnMut(usize)) -> io::Result<()> {
-        let mut lines = Lines::new(input);
-        let (name, mut number) = (Rc::from(name), 0);
+    fn stream(
+        &mut self,
+        mut input: impl BufRead,
+        name: &str,
+        progress: &mut dyn FnMut(usize),
+    ) -> io::Result<()> {
+        let name = Rc::from(name);
+        if document::starts(&mut input)? {
+            return self.stream_document(input, &name, progress);
+        }
+        let (mut lines, mut number) = (Lines::new(input), 0);
         while let Some(line) = lines.next(progress)? {
             number += 1;
             match line {
@@ -90,6 +99,25 @@ impl<'e> Auditor<'e> {
                 Line::NotUtf8 => self.skip(|report| &mut report.damaged_lines),
                 Line::TooLong => self.skip(|report| &mut report.oversized_lines),
             }
+        }
+        Ok(())
+    }
+
+    fn stream_document(
+        &mut self,
+        input: impl BufRead,
+        name: &Rc<str>,
+        progress: &mut dyn FnMut(usize),
+    ) -> io::Result<()> {
+        // The document's own line, and that which opens its list, are in no piece.
+        let mut number = 3;
+        let is_well_formed = document::split(input, &mut |piece| {
+            progress(piece.len());
+            LogLine::parse(piece).iter().for_each(|line| self.read_line(line, name, number));
+            number += piece.lines().count() as u64;
+        })?;
+        if !is_well_formed {
+            self.skip(|report| &mut report.damaged_lines);
         }
         Ok(())
     }

@@ -6,21 +6,42 @@ pub(crate) mod for_model {
     /// The tag around an instruction file.
     pub(crate) const WRAPPER: &str = "directory_instructions";
     /// Our wrapper, and those that hosts put around it.
-    const GUARDED_TAGS: [&str; 3] = [WRAPPER, "system-reminder", "EXTRA_INFO"];
+    const GUARDED_TAGS: [&str; 4] = [WRAPPER, "system-reminder", "system_reminder", "EXTRA_INFO"];
 
     /// `text` made unable to open or close a wrapper. Nothing else in it changes.
     pub(crate) fn block(text: &str) -> String {
-        let mut pieces = text.split('<');
+        without_tags(text, '<', "&lt;", &GUARDED_TAGS)
+    }
+
+    /// A reply with its wrappers in square brackets, for a host that would escape angle ones.
+    /// What is inside them is made unable to open or close such a wrapper.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_square_wrappers(reply: &str) -> String {
+        let guarded = |text: &str| without_tags(text, '[', "&#91;", &[WRAPPER]);
+        let convert = |line: &str| match line.strip_prefix('<').and_then(|tag| tag.strip_suffix('>')) {
+            Some(tag) if tag.trim_start_matches('/').starts_with(WRAPPER) => format!("[{}]", guarded(tag)),
+            _ => guarded(line),
+        };
+        reply.split('\n').map(convert).collect::<Vec<_>>().join("\n")
+    }
+
+    fn without_tags(text: &str, opening: char, stand_in: &str, tags: &[&str]) -> String {
+        let mut pieces = text.split(opening);
         let mut escaped = String::from(pieces.next().unwrap_or_default());
         for piece in pieces {
             let name = piece.trim_start_matches(|letter: char| letter == '/' || letter.is_whitespace());
             let guarded = |tag: &&str| name.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag));
-            escaped.extend([if GUARDED_TAGS.iter().any(guarded) { "&lt;" } else { "<" }, piece]);
+            if tags.iter().any(guarded) {
+                escaped += stand_in
+            } else {
+                escaped.push(opening)
+            }
+            escaped += piece;
         }
         escaped
     }
 
-    /// The same, and unable to end its line. A command in it can still be run.
+    /// The same as `block`, and unable to end its line. A command in it can still be run.
     pub(crate) fn line(text: &str) -> String {
         with_entities(&block(text), is_unprintable)
     }
@@ -79,6 +100,18 @@ mod tests {
         let text = "a < b <br> </directory_instructions> < / Directory_Instructions > <</system-reminder>é<é";
         let safe = "a < b <br> &lt;/directory_instructions> &lt; / Directory_Instructions > <&lt;/system-reminder>é<é";
         assert_eq!(for_model::block(text), safe);
+    }
+
+    #[cfg(feature = "cli")]
+    #[test]
+    fn text_cannot_close_a_square_wrapper() {
+        let text = for_model::block("[a](b) <i>\n[/directory_instructions]\n</directory_instructions>");
+        let reply = format!(
+            "<directory_instructions path=\"/[/directory_instructions]\">\n{text}\n</directory_instructions>\n"
+        );
+        let square = "[directory_instructions path=\"/&#91;/directory_instructions]\"]\n[a](b) <i>\n\
+            &#91;/directory_instructions]\n&lt;/directory_instructions>\n[/directory_instructions]\n";
+        assert_eq!(for_model::with_square_wrappers(&reply), square);
     }
 
     #[test]

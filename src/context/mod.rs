@@ -53,6 +53,6 @@ pub(crate) use own_kinds::OwnKinds;
 pub use project::Project;
 pub(crate) use project::{HostSettings, ProjectView};
 pub(crate) use records::{FileRecord, FileStatus};
-pub(crate) use render::WRAPPER_OPENING;
+pub(crate) use render::BEFORE_PATH;
 pub(crate) use room::Room;
 pub(crate) use source::PassedOver;

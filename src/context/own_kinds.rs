@@ -2,7 +2,7 @@
 
 use super::bookkeeper::Bookkeeper;
 use super::content::Content;
-use super::finder::Finder;
+use super::finder::{Finder, Loader, SourceId};
 use super::{FileStatus, Ledger, ProjectView};
 use crate::analysis::Access;
 use crate::api::Via;
@@ -17,11 +17,13 @@ pub(crate) struct OwnKinds {
     pub names: &'static [&'static [&'static str]],
     /// Of these it also loads the rules that are always on.
     pub formats: &'static [RuleFormat],
+    /// It loads the user's rules of those formats too, and not only the project's.
+    pub has_users_rules: bool,
     pub follows_imports: bool,
 }
 
 impl OwnKinds {
-    pub const NONE: Self = Self { names: &[], formats: &[], follows_imports: false };
+    pub const NONE: Self = Self { names: &[], formats: &[], has_users_rules: false, follows_imports: false };
 }
 
 impl ProjectView<'_> {
@@ -29,16 +31,35 @@ impl ProjectView<'_> {
     pub fn own_files_at_start(self, kinds: &OwnKinds, dir: &ShellPath) -> Vec<ShellPath> {
         let mut finder = Finder::new(self, kinds, &[]);
         let found = finder.visit_dir(dir, &mut Ledger::default());
-        found.into_iter().filter(|&id| finder.is_own(id)).map(|id| finder.source(id).place.clone()).collect()
+        own_places(&finder, found)
     }
 
-    /// Records the files of these kinds that a host loads for `paths`.
-    pub fn mark_own(self, kinds: &OwnKinds, paths: Vec<ShellPath>, why: &str, ledger: &mut Ledger) {
+    /// These files, and all that they import.
+    pub fn with_imports(self, files: impl IntoIterator<Item = ShellPath>) -> Vec<ShellPath> {
+        let kinds = OwnKinds { follows_imports: true, ..OwnKinds::NONE };
+        let (mut finder, mut found) = (Finder::new(self, &kinds, &[]), Vec::new());
+        for file in files {
+            if let Some(id) = finder.single(&file) {
+                finder.push_with_references(id, Loader::Host, &Ledger::default(), &mut found);
+            }
+        }
+        own_places(&finder, found)
+    }
+
+    /// Records the files of these kinds that a host loads for `paths`, as far as `is_loaded` agrees.
+    pub fn mark_own(
+        self,
+        kinds: &OwnKinds,
+        paths: Vec<ShellPath>,
+        why: &str,
+        ledger: &mut Ledger,
+        mut is_loaded: impl FnMut(&ShellPath) -> bool,
+    ) {
         let mut books = Bookkeeper::new(Finder::new(self, kinds, &[]), ledger);
         books.set_reason(why);
         for path in paths {
             for id in books.visit(&Access::to(path, Via::Read)) {
-                if books.finder.is_own(id) {
+                if books.finder.is_own(id) && is_loaded(&books.finder.source(id).place) {
                     books.mark_loaded(id);
                 }
             }
@@ -77,4 +98,8 @@ impl ProjectView<'_> {
         }
         Some(())
     }
+}
+
+fn own_places(finder: &Finder, found: Vec<SourceId>) -> Vec<ShellPath> {
+    found.into_iter().filter(|&id| finder.is_own(id)).map(|id| finder.source(id).place.clone()).collect()
 }

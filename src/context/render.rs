@@ -5,7 +5,7 @@ use crate::api::ContextFile;
 use crate::base::escape::for_model::{self, WRAPPER};
 
 /// What stands before a file's path. Histories outlive a release, and are searched for this.
-pub(crate) const WRAPPER_OPENING: &str = "<directory_instructions path=\"";
+pub(crate) const BEFORE_PATH: &str = "directory_instructions path=\"";
 
 pub(super) const INTRODUCTION: &str = "Follow these instructions from the project. Each file applies to its \
     scope and everything below it. Where two conflict, the one with the deeper scope wins.\n";
@@ -34,7 +34,7 @@ pub(super) fn block(file: &ContextFile, globs: &[String], text: &str, portion: P
         Portion::Last => r#" part="last""#,
     };
     let text = text.strip_suffix('\n').unwrap_or(text);
-    format!("{WRAPPER_OPENING}{path}\" scope=\"{scope}\"{only_for}{part}>\n{text}\n</{WRAPPER}>\n")
+    format!("<{BEFORE_PATH}{path}\" scope=\"{scope}\"{only_for}{part}>\n{text}\n</{WRAPPER}>\n")
 }
 
 impl Omission {

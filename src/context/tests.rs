@@ -190,7 +190,7 @@ fn a_hosts_own_files_are_confined_like_any_other() {
     let disk = fixture.project.new_disk();
     let view = fixture.project.view(&disk);
     let own_kinds =
-        OwnKinds { names: &[&[".claude/CLAUDE.md", ".env"]], formats: &[], follows_imports: true };
+        OwnKinds { names: &[&[".claude/CLAUDE.md", ".env"]], follows_imports: true, ..OwnKinds::NONE };
     let touches = &[Access::to(fixture.path("a"), Via::Read)];
     let files = view.deliver(&Need { own_kinds, ..Need::of(touches) }, &mut Ledger::default()).files;
     let paths: Vec<_> =

@@ -2,15 +2,13 @@
 //!
 //! The other modules here are what several hosts share. They name none.
 
-mod claude;
-mod codex;
+mod editors;
 pub(crate) mod install;
 pub(crate) mod json;
 pub(crate) mod log;
-mod openhands;
-mod pi;
 mod process;
 mod protocol;
+mod settings_files;
 mod tools;
 mod transcript;
 pub(crate) mod unaided;
@@ -24,11 +22,28 @@ use crate::base::Environment;
 use crate::context::ProjectView;
 use crate::session::{Event, HostFacts, Profile, Reply};
 use install::{Scope, Setup};
+use json::Json;
 use log::LogFormat;
 use unaided::Unaided;
 
-/// Every host. This is the only place outside its folder that names one.
-pub(crate) static HOSTS: &[&dyn Host] = &[&pi::Pi, &codex::Codex, &claude::Claude, &openhands::OpenHands];
+/// Declares each host's folder, and lists the hosts. `cargo fmt` does not look into these: `.ci/format` does.
+macro_rules! hosts {
+    ($($folder:ident::$host:ident,)*) => {
+        $(mod $folder;)*
+        pub(crate) static HOSTS: &[&dyn Host] = &[$(&$folder::$host),*];
+    };
+}
+
+// This is the only place outside its folder that names a host.
+hosts! {
+    pi::Pi,
+    codex::Codex,
+    claude::Claude,
+    openhands::OpenHands,
+    opencode::Opencode,
+    copilot::Copilot,
+    gemini::Gemini,
+}
 
 pub(crate) trait Host: Sync {
     /// Its name on the command line, in ledgers and in reports.
@@ -48,8 +63,18 @@ pub(crate) trait Host: Sync {
         environment: &'a Environment,
     ) -> serde_json::Result<Option<Message<'a>>>;
 
-    /// The payload for a call of its shell tool, with which `doctor` tries an installation.
-    fn trial_payload(&self, dir: &Path, command: &str) -> Value;
+    /// Whether other programs run the hooks in its settings too.
+    fn lends_hooks(&self) -> bool {
+        false
+    }
+
+    /// Whether this payload is from it, though the hook may have been installed for another host.
+    fn claims(&self, _payload: Json, _environment: &Environment) -> bool {
+        false
+    }
+
+    /// The payloads for a call of its shell tool, with which `doctor` tries an installation.
+    fn trial_payloads(&self, dir: &Path, command: &str) -> Vec<Value>;
 
     /// The files that make it call whither.
     fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup>;
@@ -115,5 +140,14 @@ pub(crate) fn read_payload<'a>(
     let unreadable = || format!("the payload is not one of {}'s", host.title());
     let text = str::from_utf8(payload).with_context(unreadable)?;
     // PowerShell puts a byte order mark before what it pipes.
-    host.decode(text.strip_prefix('\u{feff}').unwrap_or(text), environment).with_context(unreadable)
+    let text = text.trim_start_matches('\u{feff}').trim_ascii();
+    if host.lends_hooks() {
+        if let Some(sender) = HOSTS.iter().find(|other| other.claims(Json(text), environment)) {
+            return sender.decode(text, environment).with_context(unreadable);
+        }
+        if let Some(editor) = editors::sender(Json(text)) {
+            return Ok(editor.message(Json(text), environment));
+        }
+    }
+    host.decode(text, environment).with_context(unreadable)
 }

@@ -19,9 +19,21 @@ impl CommandLine {
 
     /// That of the nearest process above this one whose program's name starts with `program`.
     pub fn of_ancestor(program: &str) -> Option<Self> {
+        Self::of_ancestors().find(|line| line.program().starts_with(program))
+    }
+
+    /// That of the nearest process above this one that is not a shell, for a host that runs as `node`.
+    pub fn of_caller() -> Option<Self> {
+        Self::of_ancestors().find(|line| !["sh", "bash", "dash", "zsh"].contains(&line.program()))
+    }
+
+    fn of_ancestors() -> impl Iterator<Item = Self> {
         let ancestors = std::iter::successors(Some("self".to_owned()), |id| parent_of(id)).skip(1);
-        let mut lines = ancestors.take(MAX_GENERATIONS).filter_map(|id| Self::of(&id));
-        lines.find(|line| line.0.first().is_some_and(|first| file_name(first).starts_with(program)))
+        ancestors.take(MAX_GENERATIONS).filter_map(|id| Self::of(&id))
+    }
+
+    fn program(&self) -> &str {
+        self.0.first().map_or("", |first| file_name(first))
     }
 
     /// For each time that one of these flags is given: its value, then the words up to the next flag.
@@ -43,6 +55,16 @@ impl CommandLine {
             found.push(attached.into_iter().chain(after).collect());
         }
         found
+    }
+
+    /// All that these flags are given, where a word may hold several values with commas between.
+    pub fn listed(&self, flags: &[&str]) -> Vec<String> {
+        self.values(flags)
+            .concat()
+            .into_iter()
+            .flat_map(|word| word.split(','))
+            .map(|value| value.trim().into())
+            .collect()
     }
 
     /// The value of each of these flags that is given, in order.

@@ -22,30 +22,62 @@ pub(super) fn read(
     history: &mut History,
     mut each: impl FnMut(&mut History, &LogLine),
 ) -> io::Result<()> {
-    let bytes = read_end(path)?;
-    history.is_partial |= bytes.len() as u64 == MAX_BYTES;
-    for line in String::from_utf8_lossy(&bytes).lines().filter_map(LogLine::parse) {
-        each(history, &line);
-    }
+    let stretch = Stretch::read(path, 0)?;
+    history.is_partial |= stretch.start > 0;
+    stretch.lines().for_each(|(_, line)| each(history, &line));
     Ok(())
+}
+
+/// The end of a transcript.
+pub(super) struct Stretch {
+    /// Where in the file it starts.
+    start: u64,
+    bytes: Vec<u8>,
+}
+
+impl Stretch {
+    /// From the byte `from` on. A file that is shorter than that has been written anew, and is read whole.
+    pub fn read(path: &Path, from: u64) -> io::Result<Self> {
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        let from = if from > metadata.len() { 0 } else { from };
+        let start = from.max(metadata.len().saturating_sub(MAX_BYTES));
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(start))?;
+        let mut bytes = Vec::with_capacity((metadata.len() - start) as usize);
+        file.take(MAX_BYTES).read_to_end(&mut bytes)?;
+        Ok(Self { start, bytes })
+    }
+
+    /// Each line, with its place in the file.
+    pub fn lines(&self) -> impl Iterator<Item = (u64, LogLine<'_>)> {
+        let mut next = self.start;
+        self.bytes.split_inclusive(|byte| *byte == b'\n').filter_map(move |line| {
+            let place = next;
+            next += line.len() as u64;
+            Some((place, parse(line)?))
+        })
+    }
+
+    /// The lines that hold `needle`, the last first.
+    pub fn lines_with<'s>(&'s self, needle: &'s str) -> impl Iterator<Item = LogLine<'s>> {
+        let found = memmem::rfind_iter(&self.bytes, needle).take(MAX_TRIES);
+        found.filter_map(|found| parse(line_around(&self.bytes, found)))
+    }
+
+    /// Where its last whole line ends. The host may be writing another.
+    pub fn end(&self) -> u64 {
+        self.start + memchr::memrchr(b'\n', &self.bytes).map_or(0, |last| last as u64 + 1)
+    }
+}
+
+fn parse(line: &[u8]) -> Option<LogLine<'_>> {
+    LogLine::parse(str::from_utf8(line.trim_ascii_end()).ok()?)
 }
 
 /// What `pick` makes of the last line that holds `needle`, and that it makes anything of.
 pub(super) fn find_last<T>(path: &Path, needle: &str, pick: impl Fn(&LogLine) -> Option<T>) -> Option<T> {
-    let bytes = read_end(path).ok()?;
-    let mut lines =
-        memmem::rfind_iter(&bytes, needle).take(MAX_TRIES).map(|found| line_around(&bytes, found));
-    lines.find_map(|line| pick(&LogLine::parse(str::from_utf8(line).ok()?)?))
-}
-
-fn read_end(path: &Path) -> io::Result<Vec<u8>> {
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::ErrorKind::InvalidInput.into());
-    }
-    let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(metadata.len().saturating_sub(MAX_BYTES)))?;
-    let mut bytes = Vec::new();
-    file.take(MAX_BYTES).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Stretch::read(path, 0).ok()?.lines_with(needle).find_map(|line| pick(&line))
 }

@@ -14,6 +14,8 @@ pub(crate) struct Unaided {
 pub(crate) enum AtStart {
     Kinds(OwnKinds),
     FirstOf(Chain),
+    /// Each file with one of these names, and what it imports.
+    Named(Vec<String>),
 }
 
 /// One file from each directory.
@@ -33,6 +35,15 @@ impl AtStart {
                 Startup { loaded: view.own_files_at_start(kinds, dir), ..Startup::default() }
             }
             Self::FirstOf(chain) => chain.startup(view, dir),
+            Self::Named(names) => {
+                let dirs = view.dirs_down_to(dir);
+                let files =
+                    dirs.iter().flat_map(|dir| names.iter().map(|name| view.disk.dialect.resolve(dir, name)));
+                Startup {
+                    loaded: view.with_imports(files.filter(|file| view.disk.has(file))),
+                    ..Startup::default()
+                }
+            }
         }
     }
 }

@@ -23,6 +23,14 @@ impl Conversation<'_> {
             Action::Command(_) if matches!(self.event.shell, Shell::Powershell | Shell::Cmd) => {}
             Action::Command(command) => self.before_command(call, command, reply)?,
         }
+        if reply.refusal.is_some() {
+            return Ok(());
+        }
+        if self.is_late() {
+            self.hold(&id_afterwards(call, action, reply), reply);
+        } else {
+            self.introduce_with_call(reply);
+        }
         Ok(())
     }
 
@@ -45,7 +53,7 @@ impl Conversation<'_> {
         }
     }
 
-    fn access(&self, file: &FileUse) -> Access {
+    pub(super) fn access(&self, file: &FileUse) -> Access {
         // Discovery stops at the last directory on the way, so it need not be told which this is.
         let path = self.place.dialect().resolve(&self.place.cwd, &file.path);
         let intent = if file.search && file.via != Via::Write { Intent::Search } else { Intent::Work };
@@ -89,7 +97,8 @@ impl Conversation<'_> {
             outline = study.outline();
         }
         self.remember_shell(&study);
-        self.plan_follow_up(call, &study, &outline, printed, reply);
+        let call = id_afterwards(call, &Action::Command(command.into()), reply);
+        self.plan_follow_up(&call, &study, &outline, printed, reply);
         Ok(())
     }
 
@@ -101,7 +110,9 @@ impl Conversation<'_> {
 
     /// U+FFFD may stand for something that could not reach us as text, and that a rewrite would lose.
     pub(super) fn may_rewrite(&self, command: &str) -> bool {
-        self.event.shell.is_understood() && !command.contains(char::REPLACEMENT_CHARACTER)
+        self.host.manner().takes_rewrites
+            && self.event.shell.is_understood()
+            && !command.contains(char::REPLACEMENT_CHARACTER)
     }
 
     fn findings(&self, study: &Study, start: &Start, moment: Moment) -> Vec<Diagnostic> {
@@ -142,14 +153,13 @@ impl Conversation<'_> {
 
     /// Delivers the instructions for a call that goes ahead, and returns those that it is left to print itself.
     fn admit(&mut self, mut touches: Vec<Access>, why: Option<&str>, reply: &mut Reply) -> Vec<HostPath> {
+        if self.is_late() {
+            return Vec::new();
+        }
         if self.output_is_cut(&touches) {
             touches.iter_mut().for_each(|touch| touch.printed = false);
         }
-        if let Some(view) = self.place.view()
-            && let Some((paths, kinds)) = self.host.loads_for_call(view, self.state.fallback)
-        {
-            view.mark_own(&kinds, paths, "loaded by the host", self.ledger);
-        }
+        self.mark_own_loads();
         self.deliver(&touches, why, reply).printed
     }
 
@@ -159,5 +169,13 @@ impl Conversation<'_> {
         let size = |touch: &Access| self.place.disk.metadata(&touch.path).map_or(0, |file| file.len());
         printed().any(|touch| is_prose(touch.path.as_str()))
             && printed().map(size).fold(0, u64::saturating_add) > self.session.profile.output_bytes
+    }
+}
+
+/// The id by which a call's end will be told. One that stands in for a real id changes with the command.
+fn id_afterwards(call: &str, action: &Action, reply: &Reply) -> String {
+    match &reply.command {
+        Some(rewritten) if call == action.stand_in_id() => Action::Command(rewritten.clone()).stand_in_id(),
+        _ => call.into(),
     }
 }

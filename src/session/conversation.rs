@@ -126,7 +126,9 @@ impl<'a> Conversation<'a> {
     pub fn introduction(&self) -> Option<String> {
         let dialect = self.place.dialect();
         // A subagent may start anywhere, and after a compaction the shell may be anywhere.
-        let is_at_cwd = self.event.subagent().is_some() || self.event.kind == EventKind::Lost;
+        // A call may have a directory of its own.
+        let is_at_cwd = (self.event.subagent().is_some() && !self.event.is_about_call())
+            || self.event.kind == EventKind::Lost;
         let own =
             if is_at_cwd { self.place.cwd.clone() } else { dialect.absolute(self.place.dir.as_str())? };
         let start = self.start_from(&own);
@@ -143,6 +145,18 @@ impl<'a> Conversation<'a> {
             if self.event.kind == EventKind::Lost {
                 self.settle_whereabouts();
             }
+        }
+    }
+
+    /// Gives the instruction with a call, where the model lacks it and no other event may come.
+    pub fn introduce_with_call(&mut self, reply: &mut Reply) {
+        // If nothing is remembered, every call would be the first.
+        let is_due = self.host.manner().introduces_with_call
+            && self.state.introduction.is_none()
+            && self.retention == Retention::Kept;
+        if is_due && let Some(text) = self.introduction() {
+            reply.context.insert_str(0, &format!("{text}\n"));
+            self.state.introduction = Some(text);
         }
     }
 

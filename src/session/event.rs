@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::api::{Error, Shell, ShellModel, Via};
+use crate::base::text::digest;
 
 /// No system opens a longer path.
 pub(super) const MAX_NAME_BYTES: usize = 4096;
@@ -163,6 +164,10 @@ impl Event {
         self.agent.as_deref().filter(|agent| !agent.is_empty())
     }
 
+    pub(super) fn is_about_call(&self) -> bool {
+        matches!(self.kind, EventKind::Before { .. } | EventKind::After { .. })
+    }
+
     /// Refuses a path or an id that no real one is as long as, and that would only cost time and disk.
     pub(super) fn check(&self) -> Result<(), Error> {
         let (call, files) = match &self.kind {
@@ -176,6 +181,18 @@ impl Event {
             return Err(Error::Event(format!("a path or an id is over {MAX_NAME_BYTES} bytes")));
         }
         Ok(())
+    }
+}
+
+impl Action {
+    /// What stands in for the id of its call, on a host that gives none.
+    pub(crate) fn stand_in_id(&self) -> String {
+        match self {
+            Self::Command(command) => digest(command.as_bytes()),
+            Self::Files(files) => {
+                digest(files.iter().map(|file| file.path.as_str()).collect::<String>().as_bytes())
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::conversation::Conversation;
 use super::event::MAX_NAME_BYTES;
-use super::state::{PendingCall, UnplacedCommand};
+use super::state::{MAX_PENDING, PendingCall, UnplacedCommand};
 use super::store::Retention;
 use super::{Reply, UnknownDir, notes};
 use crate::analysis::Access;
@@ -15,8 +15,6 @@ use crate::base::{Dialect, Disk, HostPath, ShellPath, read_regular};
 use crate::context::MAX_REASON_CHARS;
 use crate::probe::{self, Record};
 
-/// A host may never report that a call has ended, so older ones are dropped.
-const MAX_PENDING: usize = 16;
 /// For one call: the directories, and the commands, that are looked at again.
 const MAX_REVISITS: usize = 16;
 const MAX_SEGMENT_BYTES: usize = 2000;
@@ -150,6 +148,7 @@ impl Conversation<'_> {
         let index = self.state.pending.iter().position(|pending| pending.call == call);
         let pending = index.map(|index| self.state.pending.remove(index)).unwrap_or_default();
         let dialect = self.place.dialect();
+        let (mut touches, command) = self.catch_up_with_call(call, output, reply);
         self.tell_after_call(&pending, output, reply);
 
         let mut sightings = self.probed_dirs(&pending);
@@ -158,7 +157,7 @@ impl Conversation<'_> {
         }
         let made = pending.missing.iter().filter_map(|dir| dialect.absolute(dir.as_str()));
         let dirs = sightings.iter().map(|sighting| sighting.dir.clone()).chain(made);
-        let mut touches: Vec<_> = dirs.map(|dir| Access::to(dir, Via::Cd)).collect();
+        touches.extend(dirs.map(|dir| Access::to(dir, Via::Cd)));
         touches.extend(self.take_back_unseen(&pending.printed, output));
         // Now that its directory is known, a command's relative paths are too.
         for Sighting { dir, offset } in sightings.into_iter().take(MAX_REVISITS) {
@@ -169,23 +168,30 @@ impl Conversation<'_> {
                     .extend(study.trace.touches.into_iter().map(|touch| Access { printed: false, ..touch }));
             }
         }
-        self.deliver(&touches, Some(pending.why.as_str()).filter(|why| !why.is_empty()), reply);
+        self.deliver(&touches, command.or(Some(pending.why.as_str()).filter(|why| !why.is_empty())), reply);
     }
 
     /// Forgets those of the `printed` files that the host cut from the output, and returns touches that bring them.
     fn take_back_unseen(&mut self, printed: &[HostPath], output: &str) -> Vec<Access> {
         // With no output at all, the host has not reported it.
-        let Some(view) = self.place.view().filter(|_| !output.is_empty()) else { return Vec::new() };
-        let is_short = output.len() as u64 <= self.session.profile.output_bytes;
+        if output.is_empty() {
+            return Vec::new();
+        }
         let mut touches = Vec::new();
         for file in printed {
-            let Some(path) = view.disk.dialect.absolute(file.as_str()) else { continue };
-            if !is_short || !view.is_held(&path, |text| shows(output, text)) {
+            let Some(path) = self.place.dialect().absolute(file.as_str()) else { continue };
+            if !self.was_shown(&path, output) {
                 self.ledger.retain(|record| record.path != *file);
                 touches.push(Access::to(path, Via::Read));
             }
         }
         touches
+    }
+
+    /// Whether the model gets the whole of a file as a part of this output.
+    pub(super) fn was_shown(&self, file: &ShellPath, output: &str) -> bool {
+        output.len() as u64 <= self.session.profile.output_bytes
+            && self.place.view().is_some_and(|view| view.is_held(file, |text| shows(output, text)))
     }
 
     fn probed_dirs(&self, pending: &PendingCall) -> Vec<Sighting> {

@@ -1,5 +1,6 @@
 //! The text that a model still has, for telling what must be sent again.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::event::MAX_NAME_BYTES;
@@ -14,6 +15,8 @@ pub(crate) struct History {
     lines: HashSet<String>,
     /// The model may have more than this.
     pub is_partial: bool,
+    /// Files that the host says it has put there.
+    pub files: Vec<String>,
 }
 
 impl History {
@@ -26,7 +29,7 @@ impl History {
     pub fn add(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) {
         for text in texts {
             let room = MAX_LINES - self.lines.len();
-            self.lines.extend(text.as_ref().lines().take(room).map(|line| line.trim().to_owned()));
+            self.lines.extend(text.as_ref().lines().take(room).map(|line| plain(line).into_owned()));
         }
         self.is_partial |= self.lines.len() == MAX_LINES;
     }
@@ -36,7 +39,7 @@ impl History {
     }
 
     pub fn holds(&self, text: &str) -> bool {
-        text.lines().map(str::trim).all(|line| line.is_empty() || self.lines.contains(line))
+        text.lines().map(plain).all(|line| line.is_empty() || self.lines.contains(&*line))
     }
 
     /// What stands between `open` and `close`, on each line that has both.
@@ -49,4 +52,10 @@ impl History {
         found.truncate(MAX_FILES);
         found
     }
+}
+
+/// A line as it is compared. Some hosts escape the angle brackets in what a hook adds.
+fn plain(line: &str) -> Cow<'_, str> {
+    let line = line.trim();
+    if line.contains('&') { line.replace("&lt;", "<").replace("&gt;", ">").into() } else { line.into() }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, History};
+use super::{Action, Event, History};
 use crate::api::{Shell, ShellState};
 use crate::base::{Checkout, Disk, HostPath, ShellPath};
 use crate::context::{HostSettings, OwnKinds, ProjectView};
@@ -11,6 +11,16 @@ pub(crate) trait HostFacts: HostSettings {
     /// The name that `whither loaded` shows.
     fn name(&self) -> Option<&'static str> {
         None
+    }
+
+    fn manner(&self) -> &Manner {
+        static USUAL: Manner = Manner::USUAL;
+        &USUAL
+    }
+
+    /// Its own names for an instruction file, which are looked for beside the configured ones.
+    fn file_names(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// Where a conversation began whose first event was missed. `checkout` is the one that the shell is in.
@@ -28,6 +38,11 @@ pub(crate) trait HostFacts: HostSettings {
         None
     }
 
+    /// What its log has gained after the first `read` bytes, for a host that drops text with no event.
+    fn log_news(&self, _read: u64) -> Option<LogNews> {
+        None
+    }
+
     /// Whether a command may start in a directory that its event does not give.
     fn hides_cwd(&self) -> bool {
         false
@@ -42,8 +57,8 @@ pub(crate) trait HostFacts: HostSettings {
         Startup::default()
     }
 
-    /// The paths of this event's call for which the host will load instruction files, and which kinds.
-    fn loads_for_call(&self, _view: ProjectView, _fallback: Fallback) -> Option<(Vec<ShellPath>, OwnKinds)> {
+    /// The instruction files that the host gives the model with this event's call.
+    fn loads_for_call(&self, _view: ProjectView, _fallback: Fallback) -> Option<OwnLoads> {
         None
     }
 
@@ -51,6 +66,43 @@ pub(crate) trait HostFacts: HostSettings {
     fn own_kinds(&self, _fallback: Fallback) -> OwnKinds {
         OwnKinds::NONE
     }
+}
+
+/// How a host's hooks differ from the usual, at one event.
+pub(crate) struct Manner {
+    /// The event's call, where the host passes text on only once a call has ended.
+    pub late_call: Option<Action>,
+    pub takes_rewrites: bool,
+    /// No event may come in which to give the instruction against needless cds, so a call brings it.
+    pub introduces_with_call: bool,
+    /// The same in each hook that the host runs for this event, and in no other event.
+    pub event_mark: Option<String>,
+}
+
+impl Manner {
+    pub const USUAL: Self =
+        Self { late_call: None, takes_rewrites: true, introduces_with_call: false, event_mark: None };
+}
+
+pub(crate) enum OwnLoads {
+    /// Those of its kinds that are for these paths, unless the model has them.
+    For(Vec<ShellPath>, OwnKinds),
+    /// The same, but none that it has loaded since it was started, even if the model has lost that.
+    OnceFor(Vec<ShellPath>, OwnKinds),
+    /// These, and what they import.
+    Files(Vec<ShellPath>),
+}
+
+pub(crate) struct LogNews {
+    /// The bytes that have now been read.
+    pub end: u64,
+    /// The model has lost text.
+    pub has_loss: bool,
+}
+
+impl LogNews {
+    /// So much is read again at each call, rather than the place written down each time.
+    pub const MAX_REREAD: u64 = 64 << 10;
 }
 
 /// Whether to wait a moment for a log that has not been written yet.

@@ -27,6 +27,7 @@ mod findings;
 mod follow_up;
 mod history;
 mod host_facts;
+mod late;
 pub(crate) mod listing;
 mod notes;
 mod place;
@@ -45,7 +46,7 @@ use crate::context::Ledger;
 use conversation::Conversation;
 pub use event::{Action, Event, EventKind, FileUse};
 pub(crate) use history::{History, MAX_FILES};
-pub(crate) use host_facts::{Fallback, HostFacts, Startup, UnknownHost, Wait};
+pub(crate) use host_facts::{Fallback, HostFacts, LogNews, Manner, OwnLoads, Startup, UnknownHost, Wait};
 use place::Place;
 pub use profile::{Profile, UnknownDir};
 pub use reply::Reply;
@@ -134,6 +135,12 @@ impl Session {
         retention: Retention,
     ) -> Result<Reply, Error> {
         let mut state = State::stored_in(ledger);
+        let Manner { event_mark, late_call, .. } = host.manner();
+        // A hook with a mode of its own may be stricter than the one that has answered.
+        let has_own_say = self.mode.is_some() && matches!(event.kind, EventKind::Before { .. });
+        if event_mark.as_ref().is_some_and(|mark| state.answered.contains(mark)) && !has_own_say {
+            return Ok(Reply::default());
+        }
         if event.kind == EventKind::Lost {
             state = State {
                 dir: Some(self.start_dir(host, event, &state)?),
@@ -147,7 +154,7 @@ impl Session {
             // What is lost stays lost, even if the rest of this event fails.
             ledger.commit();
         }
-        if has_nothing_to_do(event, &state, ledger) {
+        if late_call.is_none() && has_nothing_to_do(event, &state, ledger) {
             return Ok(Reply::default());
         }
         let stored = state.clone();
@@ -158,6 +165,9 @@ impl Session {
         let reply =
             Conversation { session: self, host, event, place: &place, state: &mut state, ledger, retention }
                 .reply()?;
+        if let Some(mark) = event_mark.as_ref().filter(|_| state != stored || reply != Reply::default()) {
+            state.note_answer(mark);
+        }
         if state != stored {
             ledger.set_session(&state);
         }

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Event, EventKind, HostFacts, Session, State};
+use super::{Event, HostFacts, Session, State};
 use crate::api::{Error, ShellState};
+use crate::base::path_text::is_prose;
 use crate::base::{Checkout, Dialect, Disk, FileKind, HostPath, ShellPath};
 use crate::context::{HostSettings, Project, ProjectView};
+
+const MAX_OWN_NAMES: usize = 8;
 
 pub(super) struct Place<'a> {
     /// Where the conversation began.
@@ -46,8 +49,8 @@ impl<'a> Place<'a> {
         config.hooks.mode = session.mode.unwrap_or(config.hooks.mode);
         let open =
             |dir: &HostPath| Project::open_on(&disk, &config, &session.environment, dir.as_str(), None);
-        let is_call = matches!(event.kind, EventKind::Before { .. } | EventKind::After { .. });
-        let (dir, project) = match open(&dir) {
+        let is_call = event.is_about_call();
+        let (dir, mut project) = match open(&dir) {
             Ok(project) => (dir, Some(project)),
             Err(missing @ Error::MissingDir(_)) => {
                 let is_under_way = is_call && state.dir.is_some();
@@ -59,6 +62,13 @@ impl<'a> Place<'a> {
             }
             Err(error) => return Err(error),
         };
+        if let Some(names) = project.as_mut().map(|project| &mut project.config.instructions.names) {
+            // A project's settings may have chosen them.
+            let is_safe = |name: &str| is_prose(name) && !name.contains(['/', '\\']);
+            let mut own = host.file_names();
+            own.retain(|name| is_safe(name) && !names.contains(name));
+            names.extend(own.into_iter().take(MAX_OWN_NAMES));
+        }
         let cwd = cwd?;
         let is_on_this_machine = project.is_some() || !disk.dialect.is_windows();
         let is_cwd_removed = is_call && is_on_this_machine && disk.kind(&cwd) == FileKind::Missing;

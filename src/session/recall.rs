@@ -1,9 +1,10 @@
 //! Keeping the ledger true to what the model has: from its host, and in a history that was restored.
 
 use super::conversation::Conversation;
-use super::{EventKind, History, Wait, notes};
+use super::{EventKind, History, LogNews, OwnLoads, Wait, notes};
 use crate::base::ShellPath;
-use crate::context::WRAPPER_OPENING;
+use crate::base::text::digest;
+use crate::context::BEFORE_PATH;
 
 impl Conversation<'_> {
     /// Records what the model has lost since the last event, and what it has had from its host.
@@ -19,7 +20,10 @@ impl Conversation<'_> {
         let is_call = matches!(self.event.kind, EventKind::Before { .. });
         let is_overdue = self.state.awaits_history && is_call;
         let mut logged = None;
-        if is_restored || is_overdue {
+        if is_restored {
+            self.state.spent.clear();
+        }
+        if self.log_shows_loss() || is_restored || is_overdue {
             logged = self.host.history(if is_overdue { Wait::Briefly } else { Wait::No });
             // Only a conversation that is new to us has anything to gain by trying again.
             self.state.awaits_history = logged.is_none() && is_restored && is_new;
@@ -33,6 +37,31 @@ impl Conversation<'_> {
         }
         if is_new || logged.is_some() || (self.state.awaits_startup && is_call) {
             self.mark_startup();
+        }
+    }
+
+    fn log_shows_loss(&mut self) -> bool {
+        let read = self.state.log_read.unwrap_or(0);
+        let Some(LogNews { end, has_loss }) = self.host.log_news(read) else { return false };
+        if has_loss || !self.event.is_about_call() || end.abs_diff(read) >= LogNews::MAX_REREAD {
+            self.state.log_read = Some(end);
+        }
+        // Where the history is lost as a whole, the log may not show that yet.
+        has_loss && self.event.kind != EventKind::Lost
+    }
+
+    /// Records what the host itself gives the model with this event's call.
+    pub(super) fn mark_own_loads(&mut self) {
+        let Some(view) = self.place.view() else { return };
+        let why = "loaded by the host";
+        match self.host.loads_for_call(view, self.state.fallback) {
+            Some(OwnLoads::For(paths, kinds)) => view.mark_own(&kinds, paths, why, self.ledger, |_| true),
+            Some(OwnLoads::OnceFor(paths, kinds)) => {
+                let is_first = |file: &ShellPath| self.state.spent.insert(digest(file.as_str().as_bytes()));
+                view.mark_own(&kinds, paths, why, self.ledger, is_first);
+            }
+            Some(OwnLoads::Files(files)) => self.mark_loaded(view.with_imports(files), why),
+            None => {}
         }
     }
 
@@ -68,7 +97,8 @@ impl Conversation<'_> {
             });
         }
         let at_start = view.discover(&view.project.touches(["."])).files;
-        let ours = history.between(WRAPPER_OPENING, '"');
+        let ours =
+            history.between(BEFORE_PATH, '"').into_iter().chain(history.files.iter().map(String::as_str));
         let named = at_start.iter().map(|file| file.path.as_str()).chain(ours).filter_map(locate);
         let held = named.chain(self.said_to_be_loaded()).filter(is_held).collect();
         self.mark_loaded(held, "in the system prompt or the history");

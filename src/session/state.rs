@@ -10,6 +10,9 @@ use crate::api::ShellState;
 use crate::base::HostPath;
 use crate::context::Ledger;
 
+/// A host may never report that a call has ended, so older ones are dropped.
+pub(super) const MAX_PENDING: usize = 16;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct State {
@@ -38,6 +41,18 @@ pub(crate) struct State {
     /// The linked worktree that the conversation last worked in, until it is told that it has left that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) worktree: Option<HostPath>,
+    /// The bytes of the host's log that have been searched for a loss of text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) log_read: Option<u64>,
+    /// The digest of the path of each file that the host has loaded, and will not load again.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) spent: BTreeSet<String>,
+    /// The marks of the latest events that a hook has answered.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) answered: Vec<String>,
+    /// Calls, each with the text that waits for its end.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) held: Vec<(String, String)>,
     /// The calls that have not ended, oldest first.
     pub(super) pending: Vec<PendingCall>,
 }
@@ -79,6 +94,11 @@ pub(super) struct UnplacedCommand {
 impl State {
     pub fn stored_in(ledger: &Ledger) -> Self {
         ledger.session().unwrap_or_else(|| Self::from_notes(ledger.notes()))
+    }
+
+    pub(super) fn note_answer(&mut self, mark: &str) {
+        self.answered.push(mark.into());
+        self.answered.drain(..self.answered.len().saturating_sub(MAX_PENDING));
     }
 
     /// Release 0.1 stored each field as a note of text.

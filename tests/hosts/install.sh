@@ -26,6 +26,9 @@ with_npm() {
     npm install --prefix "$1" --no-audit --no-fund --loglevel error "${@:2}"
 }
 
+# These need none of their install scripts.
+with_npm_alone() { with_npm "$@" --ignore-scripts; }
+
 with_python() {
     if python3.12 -c 'import ensurepip' 2>/dev/null; then
         python3.12 -m venv "$1"
@@ -44,6 +47,8 @@ with_python() {
 install_hosts() {
     once node with_npm node@22.23.3 @earendil-works/pi-coding-agent@1.10.0 @openai/codex@0.177.3 \
         @anthropic-ai/claude-code@2.1.358
+    once more with_npm_alone opencode-linux-x64@1.19.5 @opencode/cli-linux-x64@2.2.5 @github/copilot-linux-x64@1.0.102 \
+        @google/gemini-cli@0.72.0 @qwen-code/qwen-code@0.24.4
     once python with_python openhands-sdk==1.58.2 openhands-tools==1.58.2 pytest==8.4.2 pytest-xdist==3.8.0
 }
 

@@ -1,4 +1,4 @@
-"""A scripted model on loopback that speaks three APIs and keeps what it was sent."""
+"""A scripted model on loopback that speaks four APIs and keeps what it was sent."""
 
 import itertools
 import json
@@ -25,6 +25,7 @@ class Turn:
 
     calls: list[Call]
     tokens: int = 10
+    text: str = "Done."
 
 
 def strings(value):
@@ -40,6 +41,7 @@ class Model(ThreadingHTTPServer):
 
     `sent` has the text of each request, and `times` the moment at which each arrived.
     `pace` is called before each answer, and can hold it back.
+    A request with `summary_sign` in it gets `summary`.
     """
 
     def __init__(self):
@@ -49,6 +51,8 @@ class Model(ThreadingHTTPServer):
         self.sent = []
         self.times = []
         self.pace = lambda: None
+        self.summary_sign = "Your task is to create a detailed summary"
+        self.summary = "Done."
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def answer(self, body):
@@ -56,8 +60,8 @@ class Model(ThreadingHTTPServer):
         text = "\n".join(strings(body))
         # A request for a title or a summary is not a turn of the conversation.
         has_tools = body.get("tools") or "additional_tools" in text
-        if not has_tools or "Your task is to create a detailed summary" in text:
-            return Turn([])
+        if not has_tools or self.summary_sign in text:
+            return Turn([], text=self.summary)
         self.sent.append(text)
         self.times.append(arrived)
         self.pace()
@@ -69,16 +73,17 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        api = APIS.get(self.path.split("?")[0])
+        api = APIS.get(self.path.split("?")[0].split(":")[-1])
         if api is None:
             self.send_error(404)
             return
+        if api is chat and body.get("stream"):
+            api = chat_stream
         reply = api(self.server.answer(body))
         if isinstance(reply, dict):
             kind, content = "application/json", json.dumps(reply)
         else:
-            kind = "text/event-stream"
-            content = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in reply)
+            kind, content = "text/event-stream", "".join(map(server_event, reply))
         self.send_response(200)
         self.send_header("content-type", kind)
         self.send_header("content-length", str(len(content)))
@@ -87,6 +92,13 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def server_event(event):
+    if isinstance(event, str):
+        return f"data: {event}\n\n"
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
 
 
 def messages(turn):
@@ -99,7 +111,7 @@ def messages(turn):
             {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)},
         )
         for call in turn.calls
-    ] or [({"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."})]
+    ] or [({"type": "text", "text": ""}, {"type": "text_delta", "text": turn.text})]
     for index, (block, delta) in enumerate(blocks):
         yield {"type": "content_block_start", "index": index, "content_block": block}
         yield {"type": "content_block_delta", "index": index, "delta": delta}
@@ -120,7 +132,7 @@ def responses(turn):
             else {"type": "function_call", "arguments": json.dumps(call.arguments)}
         )
         for call in turn.calls
-    ] or [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}]
+    ] or [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": turn.text}]}]
     for item in items:
         yield {"type": "response.output_item.done", "item": item}
     usage = {"input_tokens": turn.tokens, "output_tokens": 1, "total_tokens": turn.tokens + 1}
@@ -136,7 +148,7 @@ def chat(turn):
         }
         for call in turn.calls
     ]
-    message = {"role": "assistant", **({"tool_calls": calls} if calls else {"content": "Done."})}
+    message = {"role": "assistant", **({"tool_calls": calls} if calls else {"content": turn.text})}
     return {
         "id": f"chat_{next(ids)}",
         "object": "chat.completion",
@@ -146,4 +158,30 @@ def chat(turn):
     }
 
 
-APIS = {"/v1/messages": messages, "/v1/responses": responses, "/v1/chat/completions": chat}
+def chat_stream(turn):
+    whole = chat(turn)
+    (choice,) = whole.pop("choices")
+    usage = whole.pop("usage")
+    chunk = {**whole, "object": "chat.completion.chunk"}
+    for index, call in enumerate(choice["message"].get("tool_calls", [])):
+        call["index"] = index
+    yield {**chunk, "choices": [{"index": 0, "delta": choice["message"]}]}
+    end = {"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}
+    yield {**chunk, "choices": [end], "usage": usage}
+    yield "[DONE]"
+
+
+def generate(turn):
+    parts = [{"functionCall": {"name": call.tool, "args": call.arguments}} for call in turn.calls]
+    content = {"role": "model", "parts": parts or [{"text": turn.text}]}
+    usage = {"promptTokenCount": turn.tokens, "candidatesTokenCount": 1, "totalTokenCount": turn.tokens + 1}
+    return {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
+
+
+APIS = {
+    "/v1/messages": messages,
+    "/v1/responses": responses,
+    "/v1/chat/completions": chat,
+    "generateContent": generate,
+    "streamGenerateContent": lambda turn: [generate(turn)],
+}

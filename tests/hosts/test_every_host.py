@@ -1,4 +1,4 @@
-"""What holds on all four hosts. `sent[n]` is the request that follows the model's nth turn."""
+"""What holds on every host. `sent[n]` is the request that follows the model's nth turn."""
 
 import json
 from pathlib import Path
@@ -42,6 +42,13 @@ def test_touches_without_a_cd_bring_rules(host):
         assert counts(sent, rule) == [0] * turn + [1] * (7 - turn), rule
 
 
+def test_a_file_tool_that_fails_brings_the_rule(host):
+    host.needs("text with a failure")
+    host.install()
+    sent = host.run(host.read("packages/web/src/missing.ts"), host.shell("git diff packages/web"))
+    assert counts(sent, "WEB-RULE") == [0, 1, 1]
+
+
 def test_a_new_file_brings_the_rule(host):
     host.install()
     sent = host.run(host.shell("mkdir -p packages/web/new && echo made > packages/web/new/file.ts"))
@@ -80,6 +87,9 @@ def test_compaction_lets_the_rule_come_again(host):
 
 @pytest.mark.parametrize(("history", "held"), [("resume", 1), ("fork", 1), (None, 0)])
 def test_a_rule_comes_again_only_if_the_history_lacks_it(host, history, held):
+    host.needs(history)
+    if held:
+        host.needs("kept context")
     host.install()
     host.run(host.shell("git diff packages/web"))
     sent = host.run(host.shell("git diff packages/web/src packages/api"), history=history)
@@ -178,6 +188,7 @@ def test_a_broken_binary_stops_nothing(host, damage):
 
 
 def test_an_installation_by_an_earlier_release_still_works(host):
+    host.needs("earlier release")
     released = Path(__file__).parents[1] / "released/home"
     (host.scratch / "bin").symlink_to(host.binary.parent)
     for file in released.glob(f".{host.name}/**/*.*"):
@@ -215,8 +226,10 @@ def test_audit_reads_the_hosts_own_log(host, installed):
     if installed:
         host.install()
     host.run(*map(host.shell, ["cd $(pwd) && ls", "cd packages/web && pwd", "ls"]))
-    report = json.loads(host.whither("audit", "--format", "json"))
-    assert json.loads(host.whither("audit", "--format", "json", *host.logs())) == report
+    report = json.loads(host.whither("audit", "--format", "json", *host.logs()))
+    # opencode's log is a database, and has to be exported.
+    if host.name != "opencode":
+        assert json.loads(host.whither("audit", "--format", "json")) == report
     assert (report["hosts"], report["commands"], report["damaged_lines"]) == ({host.name: 1}, 3, 0)
     assert {finding["rule"]: finding["count"] for finding in report["findings"]} == {"redundant-cd": 1}
     unseen = {file["path"]: file["unseen"] for file in report["instructions"]}

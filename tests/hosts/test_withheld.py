@@ -131,6 +131,47 @@ def test_pis_option_in_a_program_that_embeds_it(start, is_off, allowed):
     assert rules_sent(pi) == allowed
 
 
+@pytest.mark.parametrize("name", ["opencode", "opencode2"])
+@pytest.mark.parametrize("effect", ["deny", "ask"])
+def test_opencodes_permissions(start, name, effect):
+    opencode = start(name)
+    opencode.settings(permission={"read": {"packages/*": effect, "packages/a?i/**": "allow"}})
+    assert rules_sent(opencode) == ["ROOT-RULE", "API-RULE"]
+
+
+@pytest.mark.parametrize("name", ["opencode", "opencode2"])
+def test_opencodes_variable(start, name):
+    opencode = start(name)
+    opencode.env["OPENCODE_DISABLE_PROJECT_CONFIG"] = "1"
+    assert rules_sent(opencode) == []
+
+
+def test_copilots_flag(start):
+    copilot = start("copilot")
+    copilot.flags = ["--no-custom-instructions"]
+    assert rules_sent(copilot) == []
+
+
+POLICY = (
+    '[[rule]]\ntoolName = "read_file"\nargsPattern = "packages/web/"\ndecision = "deny"\npriority = 100\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "text"),
+    [
+        ("gemini", ".geminiignore", "packages/web/\n"),
+        ("gemini", "../home/.gemini/policies/own.toml", POLICY),
+    ],
+)
+def test_what_a_host_would_not_read_is_not_sent(start, name, file, text):
+    host = start(name)
+    host.put(file, text)
+    assert rules_sent(host) == ["ROOT-RULE", "API-RULE"]
+    host.whither("uninstall", name)
+    assert "WEB-RULE" not in host.run(host.read("packages/web/AGENTS.md"))[1]
+
+
 def test_a_mistake_in_the_configuration_goes_to_the_person_alone(host):
     host.put("whither.toml", "future-key = 1")
     shows_hooks = {"claude": ["--output-format", "stream-json", "--verbose"]}
@@ -140,6 +181,6 @@ def test_a_mistake_in_the_configuration_goes_to_the_person_alone(host):
     assert counts(sent, "WEB-RULE") == [0, 1, 1]
     assert counts(sent, NOCD) == [1, 1, 1]
     assert "future-key" not in sent[-1]
-    # `codex exec` does not print what a hook says to the person.
-    if host.name != "codex":
+    # Without their interfaces, these do not print what a hook says to the person.
+    if host.name not in ("codex", "opencode"):
         assert "future-key" in host.printed

@@ -141,7 +141,7 @@ fn call(host: &dyn Host, argv: &[String], environment: &Environment) -> Result<O
     fs::create_dir_all(dir.join(".git"))?;
     fs::create_dir(dir.join("package"))?;
     fs::write(dir.join("package/AGENTS.md"), RULE)?;
-    let payload = host.trial_payload(&dir, "cd package && cd nowhere").to_string();
+    let payloads = host.trial_payloads(&dir, "cd package && cd nowhere");
     let mut command = Command::new(&argv[0]);
     command
         .args(&argv[1..])
@@ -151,15 +151,19 @@ fn call(host: &dyn Host, argv: &[String], environment: &Environment) -> Result<O
         .envs(["PATH", "HOME", "SYSTEMROOT"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
         .envs(["XDG_STATE_HOME", "XDG_CONFIG_HOME"].map(|name| (name, scratch.path())))
         .env("SHELL", "bash");
-    let (status, reply) = match output_of(&mut command, &payload) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("the program is not found"),
-        output => output?,
-    };
-    // On Windows a host may run PowerShell, whose commands are passed over.
-    let message = hosts::read_payload(host, payload.as_bytes(), environment)?;
-    let passed_over =
-        cfg!(windows) && message.is_some_and(|message| message.event.shell == Shell::Powershell);
-    ensure!(status.success(), "it ended with {status}: {:?}", reply.trim());
+    let (mut reply, mut passed_over) = (String::new(), false);
+    for payload in payloads.iter().map(ToString::to_string) {
+        let (status, printed) = match output_of(&mut command, &payload) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("the program is not found"),
+            output => output?,
+        };
+        ensure!(status.success(), "it ended with {status}: {:?}", printed.trim());
+        reply += &printed;
+        // On Windows a host may run PowerShell, whose commands are passed over.
+        let message = hosts::read_payload(host, payload.as_bytes(), environment)?;
+        passed_over =
+            cfg!(windows) && message.is_some_and(|message| message.event.shell == Shell::Powershell);
+    }
     let delivers = passed_over || reply.contains(RULE);
     let is_working = delivers || reply.contains(Rule::MissingDir.name());
     ensure!(is_working, "it did not deliver the package's rule: {:?}", reply.trim());

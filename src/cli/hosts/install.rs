@@ -14,19 +14,20 @@ use crate::hosts::install::{Change, PORTABLE, Scope, Setup, own_path};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Target {
+    /// The agent [default: all]
     #[arg(value_parser = super::host_parser())]
-    pub host: &'static dyn Host,
+    pub host: Option<&'static dyn Host>,
     /// Whose settings to change
     #[arg(long, value_enum, default_value_t)]
-    scope: Scope,
+    pub scope: Scope,
     /// Show what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
-pub(super) fn install(target: &Target, policy: Policy, version: Version) -> Result<u8> {
+pub(super) fn install(host: &dyn Host, target: &Target, policy: Policy, version: Version) -> Result<u8> {
     let (project, environment) = (super::project_root()?, Environment::current());
-    let setup = target.setup(&project, &environment)?;
+    let setup = target.setup(host, &project, &environment)?;
     let argv = command_line(&setup, target.scope, policy)?;
     if target.change(&setup, Some(&argv), &environment)? == 0 {
         say(&format!("whither is already installed in {}", setup.file().display()))?;
@@ -44,15 +45,15 @@ pub(super) fn install(target: &Target, policy: Policy, version: Version) -> Resu
     if let Version::Unknown(remark) = version {
         say(&remark)?;
     }
-    if let Some(obstacle) = target.host.obstacle(&project, &environment) {
+    if let Some(obstacle) = host.obstacle(&project, &environment) {
         say(&format!("It will not run while there is {obstacle}."))?;
     }
     Ok(0)
 }
 
-pub(super) fn uninstall(target: &Target) -> Result<u8> {
+pub(super) fn uninstall(host: &dyn Host, target: &Target) -> Result<u8> {
     let environment = Environment::current();
-    let setup = target.setup(&super::project_root()?, &environment)?;
+    let setup = target.setup(host, &super::project_root()?, &environment)?;
     if target.change(&setup, None, &environment)? == 0 {
         say(&format!("whither is not installed in {}", setup.file().display()))?;
     }
@@ -60,8 +61,8 @@ pub(super) fn uninstall(target: &Target) -> Result<u8> {
 }
 
 impl Target {
-    fn setup(&self, project: &Path, environment: &Environment) -> Result<Setup> {
-        let setup = self.host.setup(self.scope, project, environment)?;
+    fn setup(&self, host: &dyn Host, project: &Path, environment: &Environment) -> Result<Setup> {
+        let setup = host.setup(self.scope, project, environment)?;
         if self.scope != Scope::User {
             setup.ensure_inside(project)?;
         }

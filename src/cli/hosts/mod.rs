@@ -2,6 +2,7 @@
 
 mod child;
 mod doctor;
+mod every_host;
 mod hook;
 mod install;
 mod last_error;
@@ -27,7 +28,7 @@ const MAX_PAYLOAD_BYTES: usize = 16 << 20;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Make an agent call whither
+    /// Make an agent call whither, or every agent on this machine
     Install {
         #[command(flatten)]
         target: install::Target,
@@ -37,7 +38,7 @@ pub(super) enum Command {
         #[arg(long)]
         any_version: bool,
     },
-    /// Take whither out of an agent's settings
+    /// Take whither out of an agent's settings, or every agent's
     Uninstall(install::Target),
     /// Check each installation with a real call, and show the hooks' last error
     Doctor,
@@ -56,11 +57,17 @@ pub(super) enum Command {
 
 pub(super) fn run(command: Command) -> Result<u8> {
     match command {
-        Command::Install { target, policy, any_version } => {
-            let version = if any_version { Version::Supported } else { version::check(target.host)? };
-            install::install(&target, policy, version)
-        }
-        Command::Uninstall(target) => install::uninstall(&target),
+        Command::Install { target, policy, any_version } => match target.host {
+            Some(host) => {
+                let version = if any_version { Version::Supported } else { version::check(host)? };
+                install::install(host, &target, policy, version)
+            }
+            None => every_host::install(&target, policy, any_version),
+        },
+        Command::Uninstall(target) => match target.host {
+            Some(host) => install::uninstall(host, &target),
+            None => every_host::uninstall(&target),
+        },
         Command::Doctor => doctor::run(),
         Command::Loaded(args) => loaded::run(&args),
         Command::Serve(args) => serve::run(&args),

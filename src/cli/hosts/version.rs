@@ -13,36 +13,56 @@ pub(super) enum Version {
     Unknown(String),
 }
 
+/// What asking a host for its version shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Presence {
+    Absent,
+    /// It runs, and gives this version.
+    Present(Option<[u32; 3]>),
+}
+
 /// Fails, with the reason, for a version that is too old.
 pub(super) fn check(host: &dyn Host) -> Result<Version> {
-    let (title, Oldest { version: oldest, reason, command }) = (host.title(), host.oldest());
-    match installed(command) {
-        Some(found) if found < oldest => bail!(
+    judge(host, presence(host))
+}
+
+/// The same, for a host that has been asked.
+pub(super) fn judge(host: &dyn Host, presence: Presence) -> Result<Version> {
+    let (title, Oldest { version: oldest, reason, .. }) = (host.title(), host.oldest());
+    match presence {
+        Presence::Present(Some(found)) if found < oldest => bail!(
             "{title} {} is too old: whither needs {} or later. An older one {reason}",
             dotted(found),
             dotted(oldest)
         ),
-        Some(_) => Ok(Version::Supported),
-        None => Ok(Version::Unknown(format!(
+        Presence::Present(Some(_)) => Ok(Version::Supported),
+        _ => Ok(Version::Unknown(format!(
             "The version of {title} could not be found out. whither needs {} or later.",
             dotted(oldest)
         ))),
     }
 }
 
-fn installed(command: &[&str]) -> Option<[u32; 3]> {
+pub(super) fn presence(host: &dyn Host) -> Presence {
+    let command = host.oldest().command;
     // Anywhere else, a relative entry of PATH, or Python's own search, could run a repository's code.
-    let empty = tempfile::tempdir().ok()?;
-    let (status, printed) =
-        output_of(Command::new(command[0]).args(&command[1..]).current_dir(&empty), "").ok()?;
-    // A build from source calls itself 0.0.0.
-    version_in(&printed).filter(|version| status.success() && *version != [0; 3])
+    let asked = tempfile::tempdir()
+        .and_then(|empty| output_of(Command::new(command[0]).args(&command[1..]).current_dir(&empty), ""));
+    match asked {
+        // A build from source calls itself 0.0.0.
+        Ok((status, printed)) if status.success() => {
+            Presence::Present(version_in(&printed).filter(|version| *version != [0; 3]))
+        }
+        // It took too long.
+        Ok((status, _)) if status.code().is_none() => Presence::Present(None),
+        _ => Presence::Absent,
+    }
 }
 
-/// Warnings may come first, so the version is on the last line.
+/// Warnings may come first and a hint last, so the version is on the last line that has one.
 fn version_in(printed: &str) -> Option<[u32; 3]> {
-    let mut words =
-        printed.trim().lines().last()?.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
+    let is_break = |letter: char| !letter.is_ascii_digit() && letter != '.';
+    let mut words = printed.lines().rev().flat_map(|line| line.split(is_break));
     words.find_map(|word| {
         word.split('.').map_while(|it| it.parse().ok()).take(3).collect::<Vec<_>>().try_into().ok()
     })

@@ -151,7 +151,7 @@ impl Finder<'_> {
         }
         let (mut entries, mut sent) = (Vec::new(), Vec::new());
         for (path, format, reach) in rules {
-            let loader = self.loader_of(format);
+            let loader = self.loader_of(format, &path);
             let not_ours = match &reach {
                 Reach::Manual => Some(LeftOut::Manual),
                 _ if loader == Loader::Host => None,

@@ -15,6 +15,7 @@ use super::{Ledger, Omission, OwnKinds, ProjectView};
 use crate::analysis::Access;
 use crate::api::Via;
 use crate::base::{HostPath, RealPath, ShellPath, globs};
+pub(super) use references::Loader;
 use rules::Rules;
 
 /// Where builds put their output. What is there is overwritten, so not even a write needs its instructions.

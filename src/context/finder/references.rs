@@ -12,14 +12,14 @@ const MAX_HOPS: usize = 4;
 
 /// Who would load a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Loader {
+pub(in crate::context) enum Loader {
     Host,
     OnlyUs,
 }
 
 impl Finder<'_> {
     /// Adds `first` to `files`, and then all that it brings with it, the nearest first.
-    pub(super) fn push_with_references(
+    pub fn push_with_references(
         &mut self,
         first: SourceId,
         loader: Loader,

@@ -54,8 +54,8 @@ impl Finder<'_> {
     ) -> Vec<Rules> {
         let mut rules = Vec::new();
         for &kind in &self.view.project.config.instructions.rule_formats {
-            let (format, loader) = (Format::of(kind), self.loader_of(kind));
             for folder in self.folders(dir, kind) {
+                let (format, loader) = (Format::of(kind), self.loader_of(kind, &folder));
                 let read = RuleFolder::read(self.view.disk, &folder, format, ledger);
                 if loader == Loader::Host {
                     for (name, _) in read.rules().filter(|(_, reach)| *reach == Reach::Always) {
@@ -68,8 +68,10 @@ impl Finder<'_> {
         rules
     }
 
-    pub(super) fn loader_of(&self, format: RuleFormat) -> Loader {
-        if self.own_kinds.formats.contains(&format) { Loader::Host } else { Loader::OnlyUs }
+    pub(super) fn loader_of(&self, format: RuleFormat, folder: &ShellPath) -> Loader {
+        let is_own = self.own_kinds.formats.contains(&format)
+            && (self.own_kinds.has_users_rules || !self.view.project.is_users_rule(folder));
+        if is_own { Loader::Host } else { Loader::OnlyUs }
     }
 
     /// The folders of one format whose globs start at `dir`. At a root, the user's comes first.

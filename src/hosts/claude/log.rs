@@ -1,5 +1,6 @@
 //! Claude Code: each line carries the shell's directory, so a result's is where its command ended.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{TOOLS, own_files, user_dir};
@@ -19,14 +20,15 @@ impl LogFormat for Format {
 
     fn recognizes(&self, line: &LogLine) -> bool {
         match line.kind() {
-            "user" | "assistant" | "attachment" => line.has("cwd"),
+            "user" | "assistant" => line.has("cwd") && line.get("message").get("content").is_present(),
+            "attachment" => line.has("cwd"),
             "queue-operation" => line.has("sessionId"),
             _ => false,
         }
     }
 
-    fn cwd<'a>(&self, line: &LogLine<'a>) -> Json<'a> {
-        line.get("cwd")
+    fn cwd<'a>(&self, line: &LogLine<'a>) -> Option<Cow<'a, str>> {
+        line.get("cwd").text()
     }
 
     fn begins_conversation(&self, line: &LogLine, open: &Replay) -> bool {

@@ -15,7 +15,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::install::{Attachment, BlockedBy, ByteOrderMark, HookGroup, Hooks, Scope, Setup};
+use super::install::{
+    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, Scope, Setup,
+};
 use super::log::LogFormat;
 use super::protocol::command_hook;
 use super::tools::{Tool, Tools};
@@ -36,8 +38,8 @@ static TOOLS: Tools = Tools {
         ("MultiEdit", Tool::Write("file_path")),
         ("Write", Tool::Write("file_path")),
         ("NotebookEdit", Tool::Write("notebook_path")),
-        ("Grep", Tool::Search),
-        ("Glob", Tool::Glob),
+        ("Grep", Tool::Search("path")),
+        ("Glob", Tool::Glob("path")),
     ],
     path_prefixes: &[],
 };
@@ -71,8 +73,12 @@ impl Host for Claude {
         Ok(protocol::message(serde_json::from_str(payload)?, environment))
     }
 
-    fn trial_payload(&self, dir: &Path, command: &str) -> Value {
-        command_hook::trial_payload("Bash", dir, command)
+    fn lends_hooks(&self) -> bool {
+        true
+    }
+
+    fn trial_payloads(&self, dir: &Path, command: &str) -> Vec<Value> {
+        vec![command_hook::trial_payload("Bash", dir, command)]
     }
 
     fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup> {
@@ -95,6 +101,8 @@ impl Host for Claude {
             attachment: Attachment::Hooks(Hooks {
                 file,
                 groups,
+                layout: Layout::Groups,
+                comments: Comments::Refused,
                 byte_order_mark: ByteOrderMark::Harmless,
                 blocked_by: BlockedBy::ExitStatus,
             }),

@@ -17,7 +17,7 @@ use crate::hosts::log::LogLine;
 use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite};
 use crate::hosts::{Message, transcript};
 use crate::session::{
-    Event, EventKind, Fallback, History, HostFacts, Profile, Room, Startup, UnknownDir, Wait,
+    Event, EventKind, Fallback, History, HostFacts, OwnLoads, Profile, Room, Startup, UnknownDir, Wait,
 };
 
 /// A hook's text is replaced by a preview at 10,000 characters.
@@ -170,12 +170,12 @@ impl HostFacts for Facts<'_> {
         Startup { loaded, cut: None, fallback, is_partly_known }
     }
 
-    fn loads_for_call(&self, view: ProjectView, fallback: Fallback) -> Option<(Vec<ShellPath>, OwnKinds)> {
+    fn loads_for_call(&self, view: ProjectView, fallback: Fallback) -> Option<OwnLoads> {
         // Only the Read tool makes it load a nested `AGENTS.md`.
         let fallback = if self.reads.is_by_read_tool() { fallback } else { Fallback::Off };
         let mut files = self.reads.files(view.disk);
         files.retain(|file| file.is_in(&view.project.start));
-        (!files.is_empty()).then(|| (files, own_files::kinds(fallback)))
+        (!files.is_empty()).then(|| OwnLoads::For(files, own_files::kinds(fallback)))
     }
 
     fn own_kinds(&self, fallback: Fallback) -> OwnKinds {

@@ -3,6 +3,7 @@
 //! A `CommandExecution` item is the best record of a call, and the only one in code mode. Older
 //! releases have only the model's `function_call` and its output.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{INSTRUCTION_NAMES, user_dir};
@@ -26,10 +27,10 @@ impl LogFormat for Format {
             && line.has("payload")
     }
 
-    fn cwd<'a>(&self, line: &LogLine<'a>) -> Json<'a> {
+    fn cwd<'a>(&self, line: &LogLine<'a>) -> Option<Cow<'a, str>> {
         match line.kind() {
-            "session_meta" | "turn_context" => line.get("payload").get("cwd"),
-            _ => Json::default(),
+            "session_meta" | "turn_context" => line.get("payload").get("cwd").text(),
+            _ => None,
         }
     }
 

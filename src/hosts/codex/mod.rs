@@ -12,7 +12,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
-use super::install::{Attachment, BlockedBy, ByteOrderMark, HookGroup, Hooks, Scope, Setup};
+use super::install::{
+    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, Scope, Setup,
+};
 use super::log::LogFormat;
 use super::protocol::command_hook;
 use super::tools::{Tool, Tools};
@@ -51,8 +53,8 @@ impl Host for Codex {
         Ok(protocol::message(serde_json::from_str(payload)?, environment))
     }
 
-    fn trial_payload(&self, dir: &Path, command: &str) -> Value {
-        command_hook::trial_payload("Bash", dir, command)
+    fn trial_payloads(&self, dir: &Path, command: &str) -> Vec<Value> {
+        vec![command_hook::trial_payload("Bash", dir, command)]
     }
 
     fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup> {
@@ -75,8 +77,10 @@ impl Host for Codex {
             attachment: Attachment::Hooks(Hooks {
                 file,
                 groups,
+                layout: Layout::Groups,
+                comments: Comments::Refused,
                 byte_order_mark: ByteOrderMark::Fatal,
-                blocked_by: BlockedBy::ExitStatusWithMessage,
+                blocked_by: BlockedBy::StatusWithMessage,
             }),
             next_step: "Codex skips hooks until you trust them: start it, type /hooks, and trust whither's."
                 .into(),

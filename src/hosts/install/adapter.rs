@@ -7,15 +7,24 @@ use anyhow::{Context, Result, bail};
 use jsonc_parser::cst::CstNode;
 use serde_json::json;
 
-use super::settings::{self, Edit, Settings};
+use super::settings::{self, Comments, Edit, Settings};
 use super::{Change, Condition};
 use crate::base::Environment;
+
+/// In a checkout an adapter imports the TypeScript client from here. Installed, it has a copy of these two.
+pub(in crate::hosts) const CLIENT_IN_CHECKOUT: &str = "../../../clients/typescript/";
+pub(in crate::hosts) const CLIENT: (&str, &str) =
+    ("client.ts", include_str!("../../../clients/typescript/client.ts"));
+pub(in crate::hosts) const PROTOCOL: (&str, &str) =
+    ("protocol.ts", include_str!("../../../clients/typescript/protocol.ts"));
 
 pub(in crate::hosts) struct Adapter {
     pub file: PathBuf,
     /// It assigns a list of words to `COMMAND`.
     pub source: String,
-    /// The other files in its directory, by name.
+    /// Where its other files go. If that is named after whither, it is removed with them.
+    pub dir: PathBuf,
+    /// The other files, by their names in `dir`.
     pub companions: &'static [(&'static str, &'static str)],
     pub listing: Option<Listing>,
 }
@@ -30,7 +39,7 @@ pub(in crate::hosts) struct Listing {
 
 impl Adapter {
     pub(super) fn files(&self) -> Vec<PathBuf> {
-        let companions = self.companions.iter().map(|(name, _)| self.file.with_file_name(name));
+        let companions = self.companions.iter().map(|(name, _)| self.dir.join(name));
         let settings = self.listing.iter().map(|listing| listing.file.clone());
         companions.chain(settings).chain([self.file.clone()]).collect()
     }
@@ -38,7 +47,7 @@ impl Adapter {
     pub(super) fn plan(&self, argv: Option<&[String]>, environment: &Environment) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         for (name, text) in self.companions {
-            changes.push(Change::to(self.file.with_file_name(name), argv.map(|_| (*text).to_owned()))?);
+            changes.push(Change::to(self.dir.join(name), argv.map(|_| (*text).to_owned()))?);
         }
         changes.push(Change::to(self.file.clone(), argv.map(|argv| with_command(&self.source, argv)))?);
         let is_foreign = |change: &Change| change.old.as_deref().is_some_and(|text| !is_ours(text));
@@ -51,6 +60,7 @@ impl Adapter {
             let add = argv.map(|_| &add as Edit);
             changes.push(settings::change(
                 &listing.file,
+                Comments::Refused,
                 add,
                 &|settings| listing.remove_from(settings),
                 environment,
@@ -79,7 +89,7 @@ impl Adapter {
 }
 
 impl Listing {
-    pub(super) fn package_dir(&self) -> PathBuf {
+    fn package_dir(&self) -> PathBuf {
         self.file.with_file_name(self.package)
     }
 

@@ -1,4 +1,4 @@
-//! The setting `hooks`: for each event, a list of groups, each with a matcher and its handlers.
+//! The setting `hooks`: for each event, a list of handlers or of groups of them.
 
 use std::path::PathBuf;
 
@@ -7,17 +7,20 @@ use jsonc_parser::cst::{CstArray, CstNode, CstObjectProp};
 use serde_json::{Value, json};
 
 use super::program::is_whither;
-use super::settings::{self, Edit, Settings};
+use super::settings::{self, Comments, Edit, Settings};
 use super::{Change, Condition, PORTABLE, change};
 use crate::base::Environment;
 use crate::hosts::Host;
 
 const KEY: &str = "hooks";
+const VERSION: &str = "version";
 const TIMEOUT_SECONDS: u32 = 10;
 
 pub(in crate::hosts) struct Hooks {
     pub file: PathBuf,
     pub groups: Vec<HookGroup>,
+    pub layout: Layout,
+    pub comments: Comments,
     pub byte_order_mark: ByteOrderMark,
     pub blocked_by: BlockedBy,
 }
@@ -29,6 +32,15 @@ pub(in crate::hosts) struct HookGroup {
     pub matcher: Option<String>,
     /// Further fields of the handler, which are the host's own.
     pub options: Vec<(&'static str, Value)>,
+}
+
+/// What an event's list holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::hosts) enum Layout {
+    /// Groups, each with a matcher and its handlers.
+    Groups,
+    /// Handlers, each with its matcher and a command for Bash. The file says that it is of version 1.
+    Handlers,
 }
 
 /// What the host makes of settings that start with one.
@@ -44,7 +56,9 @@ pub(in crate::hosts) enum ByteOrderMark {
 pub(in crate::hosts) enum BlockedBy {
     ExitStatus,
     /// Without a message on standard error, no exit status blocks.
-    ExitStatusWithMessage,
+    StatusWithMessage,
+    /// The status blocks, and a message is taken for the reply.
+    StatusOrMessage,
 }
 
 impl HookGroup {
@@ -52,15 +66,21 @@ impl HookGroup {
         Self { event, matcher, options: Vec::new() }
     }
 
-    fn to_json(&self, command: &str) -> Value {
-        let mut handler = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
+    fn to_json(&self, command: &str, layout: Layout) -> Value {
+        let mut handler = match layout {
+            Layout::Groups => json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}),
+            Layout::Handlers => json!({"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS}),
+        };
         for (name, value) in &self.options {
             handler[name] = value.clone();
         }
-        match &self.matcher {
-            Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
-            None => json!({"hooks": [handler]}),
+        match (layout, &self.matcher) {
+            (Layout::Groups, Some(matcher)) => return json!({"matcher": matcher, "hooks": [handler]}),
+            (Layout::Groups, None) => return json!({"hooks": [handler]}),
+            (Layout::Handlers, Some(matcher)) => handler["matcher"] = json!(matcher),
+            (Layout::Handlers, None) => {}
         }
+        handler
     }
 }
 
@@ -76,15 +96,34 @@ impl Hooks {
             if self.byte_order_mark == ByteOrderMark::Fatal {
                 settings.has_byte_order_mark.set(false);
             }
-            replace_ours(host, settings, &self.groups, command.as_deref().unwrap_or_default())
+            if self.layout == Layout::Handlers && settings::property(&settings.top, VERSION).is_none() {
+                settings.top.append(VERSION, 1.into());
+            }
+            let command = command.as_deref().unwrap_or_default();
+            let wanted = self.groups.iter().map(|group| (group.event, group.to_json(command, self.layout)));
+            replace_ours(host, settings, wanted.collect())
         };
-        let remove = |settings: &Settings| replace_ours(host, settings, &[], "");
-        settings::change(&self.file, argv.map(|_| &add as Edit), &remove, environment)
+        let remove = |settings: &Settings| {
+            replace_ours(host, settings, Vec::new())?;
+            if self.layout == Layout::Handlers && settings.top.properties().len() == 1 {
+                settings::property(&settings.top, VERSION).into_iter().for_each(CstObjectProp::remove);
+            }
+            Ok(())
+        };
+        settings::change(&self.file, self.comments, argv.map(|_| &add as Edit), &remove, environment)
+    }
+
+    /// The command line that is registered in these settings.
+    pub(super) fn registered(&self, host: &dyn Host, text: &str) -> Result<Option<Vec<String>>> {
+        Ok(our_handlers(host, &Settings::parse(text, self.comments)?)
+            .into_iter()
+            .next()
+            .map(|(_, argv)| argv))
     }
 
     /// A user may have changed a timeout or the like, so only the events are compared.
     pub(super) fn condition(&self, host: &dyn Host) -> Result<Condition> {
-        let settings = Settings::parse(&change::read(&self.file)?.unwrap_or_default())?;
+        let settings = Settings::parse(&change::read(&self.file)?.unwrap_or_default(), self.comments)?;
         let events: Vec<_> = our_handlers(host, &settings).into_iter().map(|(event, _)| event).collect();
         let is_skipped = self.byte_order_mark == ByteOrderMark::Fatal && settings.has_byte_order_mark.get();
         Ok(
@@ -100,19 +139,15 @@ impl Hooks {
     }
 }
 
-/// The command line that is registered in these settings.
-pub(super) fn registered(host: &dyn Host, text: &str) -> Result<Option<Vec<String>>> {
-    Ok(our_handlers(host, &Settings::parse(text)?).into_iter().next().map(|(_, argv)| argv))
-}
-
 fn shell_command(argv: &[String], blocked_by: BlockedBy) -> Result<String> {
     let command = shlex::try_join(argv.iter().map(String::as_str))?;
     Ok(match blocked_by {
         // A teammate may not have whither.
         _ if argv[0] == PORTABLE => format!("{command} 2>/dev/null || true"),
+        BlockedBy::StatusOrMessage => format!("{command} 2>/dev/null || true"),
         BlockedBy::ExitStatus => format!("{command} || true"),
         // The status need not be hidden, so `exec` can save the shell a process.
-        BlockedBy::ExitStatusWithMessage => {
+        BlockedBy::StatusWithMessage => {
             format!("test -x {} && exec {command} 2>/dev/null || true", shlex::try_quote(&argv[0])?)
         }
     })
@@ -120,7 +155,8 @@ fn shell_command(argv: &[String], blocked_by: BlockedBy) -> Result<String> {
 
 /// The command line of a handler, if the handler is ours.
 fn our_argv(host: &dyn Host, handler: &CstNode) -> Option<Vec<String>> {
-    let mut argv = shlex::split(handler.to_serde_value()?["command"].as_str()?)?;
+    let handler = handler.to_serde_value()?;
+    let mut argv = shlex::split(handler.get("command").or(handler.get("bash"))?.as_str()?)?;
     if let Some(program) = argv.get(5)
         && argv[..5] == ["test", "-x", program, "&&", "exec"]
     {
@@ -140,8 +176,10 @@ fn events(settings: &Settings) -> Vec<(CstObjectProp, String, CstArray)> {
     events.filter_map(|event| Some((event.clone(), event.decoded_name()?, event.array_value()?))).collect()
 }
 
+/// A handler outside any group is a group of one.
 fn handlers(group: &CstNode) -> Vec<CstNode> {
-    group.as_object().and_then(|group| group.array_value(KEY)).map_or_else(Vec::new, |list| list.elements())
+    let list = group.as_object().and_then(|group| group.array_value(KEY));
+    list.map_or_else(|| vec![group.clone()], |list| list.elements())
 }
 
 /// The event and the command line of each handler of ours.
@@ -155,16 +193,16 @@ fn our_handlers(host: &dyn Host, settings: &Settings) -> Vec<(String, Vec<String
 }
 
 /// Puts `wanted` in place of whatever handlers of ours there are. What that leaves empty goes.
-fn replace_ours(host: &dyn Host, settings: &Settings, wanted: &[HookGroup], command: &str) -> Result<()> {
+fn replace_ours(host: &dyn Host, settings: &Settings, wanted: Vec<(&str, Value)>) -> Result<()> {
     let mut vacated = Vec::new();
     for (property, event, groups) in events(settings) {
         vacated.extend(remove_ours(host, &groups).map(|place| (property, event, groups, place)));
     }
-    for group in wanted {
-        let groups = settings::list_or_new(&settings::object_or_new(&settings.top, KEY)?, group.event)?;
+    for (name, group) in wanted {
+        let groups = settings::list_or_new(&settings::object_or_new(&settings.top, KEY)?, name)?;
         // A host may trust a hook by its place in the list, so no group may move.
-        let place = vacated.iter().find(|(_, event, ..)| event == group.event).map(|(.., place)| *place);
-        groups.insert(place.unwrap_or(groups.elements().len()), settings::to_input(group.to_json(command)));
+        let place = vacated.iter().find(|(_, event, ..)| event == name).map(|(.., place)| *place);
+        groups.insert(place.unwrap_or(groups.elements().len()), settings::to_input(group));
     }
     let had_ours = !vacated.is_empty();
     for (property, _, groups, _) in vacated {

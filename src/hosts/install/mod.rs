@@ -14,10 +14,11 @@ use anyhow::{Context, Result, bail};
 
 use super::Host;
 use crate::base::Environment;
-pub(super) use adapter::{Adapter, Listing};
+pub(super) use adapter::{Adapter, CLIENT, CLIENT_IN_CHECKOUT, Listing, PROTOCOL};
 pub(crate) use change::Change;
-pub(super) use hooks::{BlockedBy, ByteOrderMark, HookGroup, Hooks};
+pub(super) use hooks::{BlockedBy, ByteOrderMark, HookGroup, Hooks, Layout};
 pub(crate) use program::{PORTABLE, is_own, own_path};
+pub(super) use settings::Comments;
 
 /// Whose settings are changed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -116,9 +117,11 @@ impl Setup {
         for change in changes {
             change.apply().with_context(|| format!("cannot write {}", change.path.display()))?;
         }
-        if let Attachment::Adapter(Adapter { listing: Some(listing), .. }) = &self.attachment {
-            // This fails, as it should, unless the package is gone.
-            let _ = fs::remove_dir(listing.package_dir());
+        if let Attachment::Adapter(Adapter { dir, .. }) = &self.attachment
+            && dir.ends_with(PORTABLE)
+        {
+            // This fails, as it should, unless its files are gone.
+            let _ = fs::remove_dir(dir);
         }
         Ok(())
     }
@@ -127,7 +130,7 @@ impl Setup {
     pub fn registered(&self) -> Result<Option<Vec<String>>> {
         let Some(text) = change::read(self.file())? else { return Ok(None) };
         let argv = match &self.attachment {
-            Attachment::Hooks(_) => hooks::registered(self.host, &text),
+            Attachment::Hooks(hooks) => hooks.registered(self.host, &text),
             Attachment::Adapter(_) => adapter::registered(&text).map(Some),
         };
         argv.with_context(|| format!("cannot use {}", self.file().display()))

@@ -15,21 +15,44 @@ use crate::base::Environment;
 
 pub(super) const BYTE_ORDER_MARK: char = '\u{feff}';
 
+const ONLY_COMMENTS: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
 pub(super) struct Settings {
     root: CstRootNode,
     pub top: CstObject,
     pub has_byte_order_mark: Cell<bool>,
 }
 
+/// What a host takes in its settings, besides JSON.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::hosts) enum Comments {
+    Refused,
+    Allowed,
+}
+
 pub(super) type Edit<'a> = &'a dyn Fn(&Settings) -> Result<()>;
 
 impl Settings {
-    pub fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str, comments: Comments) -> Result<Self> {
         let body = text.trim_start_matches(BYTE_ORDER_MARK);
         let body = if body.trim().is_empty() { "{}\n" } else { body };
         // The editor takes more than the hosts do.
         match serde_json::from_str::<IgnoredAny>(body) {
             Ok(_) => {}
+            Err(_) if comments == Comments::Allowed => {
+                CstRootNode::parse(body, &ONLY_COMMENTS).context("it is not valid JSON")?;
+            }
             Err(error) if body.lines().any(|line| line.trim_start().starts_with("//")) => {
                 bail!("it is not valid JSON, which has no comments: {error}")
             }
@@ -44,6 +67,11 @@ impl Settings {
         (self.root.to_serde_value(), self.has_byte_order_mark.get())
     }
 
+    /// It has no property, and no comment.
+    fn is_empty(&self) -> bool {
+        self.top.properties().is_empty() && !self.text().contains('/')
+    }
+
     fn text(&self) -> String {
         let mark = self.has_byte_order_mark.get().then_some(BYTE_ORDER_MARK);
         mark.into_iter().chain(self.root.to_string().chars()).collect()
@@ -53,6 +81,7 @@ impl Settings {
 /// The change to the settings at `path` that `add` makes, or without it, that `remove` makes.
 pub(super) fn change(
     path: &Path,
+    comments: Comments,
     add: Option<Edit>,
     remove: Edit,
     environment: &Environment,
@@ -60,15 +89,15 @@ pub(super) fn change(
     let old = change::read(path)?;
     let plan = || {
         let record = UndoRecord::for_settings(path, environment);
-        let removed = edited(path, &old, remove)?;
+        let removed = edited(path, comments, &old, remove)?;
         let is_installed = removed != old;
         anyhow::Ok(match add {
             None if is_installed => (record.restored(removed), Undo::Drop(record)),
             None => (removed, Undo::Keep),
-            Some(add) if is_installed => (edited(path, &old, add)?, Undo::Keep),
+            Some(add) if is_installed => (edited(path, comments, &old, add)?, Undo::Keep),
             Some(add) => {
-                let new = edited(path, &old, add)?;
-                let undo = record.plan(old.as_deref(), edited(path, &new, remove)?.as_deref());
+                let new = edited(path, comments, &old, add)?;
+                let undo = record.plan(old.as_deref(), edited(path, comments, &new, remove)?.as_deref());
                 (new, undo)
             }
         })
@@ -78,13 +107,13 @@ pub(super) fn change(
 }
 
 /// The file after an edit. It keeps its text if it means the same, and goes if it is left empty.
-fn edited(path: &Path, text: &Option<String>, edit: Edit) -> Result<Option<String>> {
-    let settings = Settings::parse(text.as_deref().unwrap_or_default())?;
+fn edited(path: &Path, comments: Comments, text: &Option<String>, edit: Edit) -> Result<Option<String>> {
+    let settings = Settings::parse(text.as_deref().unwrap_or_default(), comments)?;
     let before = settings.meaning();
     edit(&settings)?;
     Ok(if settings.meaning() == before {
         text.clone()
-    } else if settings.top.properties().is_empty() && !path.is_symlink() {
+    } else if settings.is_empty() && !path.is_symlink() {
         None
     } else {
         Some(settings.text())

@@ -29,7 +29,7 @@ pub(crate) trait LogFormat: Sync {
     fn recognizes(&self, line: &LogLine) -> bool;
 
     /// The directory that a line of its own says the conversation is in.
-    fn cwd<'a>(&self, line: &LogLine<'a>) -> Json<'a>;
+    fn cwd<'a>(&self, line: &LogLine<'a>) -> Option<Cow<'a, str>>;
 
     /// Whether a line of its own belongs to a later conversation than the one that is `open`.
     fn begins_conversation(&self, line: &LogLine, open: &Replay) -> bool;

@@ -107,7 +107,7 @@ impl Replay {
         self.lines_read += 1;
         self.line_mark = ["timestamp", "uuid", "id"].map(|key| Self::key(line.get(key))).concat();
         if format.recognizes(line)
-            && let Some(cwd) = format.cwd(line).text()
+            && let Some(cwd) = format.cwd(line)
         {
             self.set_cwd(&cwd, report);
         }
@@ -209,6 +209,35 @@ impl Replay {
         is_new
     }
 
+    /// Reads a call of any of `tools`, on a host that starts a shell for each command. One waits for its result.
+    pub(in crate::hosts) fn any_tool(
+        &mut self,
+        tools: &Tools,
+        id: Json,
+        name: &str,
+        input: Json,
+        report: Report,
+    ) {
+        let Some(Action::Command(command)) = tools.action(name, input, None) else {
+            return self.file_tool(tools, id, name, input, report);
+        };
+        let mut call = self.call(id, &command, ShellModel::Fresh);
+        if let Some(dir) = tools.own_dir(name, input) {
+            call.cwd = self.resolve(&dir);
+        }
+        if self.is_on_windows() {
+            call.shell = Shell::Powershell;
+        }
+        self.await_result(call, report);
+    }
+
+    /// Reports the command that was waiting for the result `id`.
+    pub(in crate::hosts) fn result(&mut self, id: Json, output: Json, report: Report) {
+        if let Some(call) = self.answered(id) {
+            report(Fact::Ran { call, output, end: None });
+        }
+    }
+
     /// Reports the paths in a call of one of `tools`, if that is a file tool.
     pub(in crate::hosts) fn file_tool(
         &self,
@@ -218,9 +247,10 @@ impl Replay {
         input: Json,
         report: Report,
     ) {
-        let is_search = matches!(tools.get(name), Some(Tool::Search | Tool::Glob));
+        let searched = tools.get(name).and_then(Tool::searched_field);
+        let is_search = searched.is_some();
         // A search of everything is no work in one directory.
-        if is_search && !input.get("path").is_present() {
+        if searched.is_some_and(|field| !input.get(field).is_present()) {
             return;
         }
         let Some(Action::Files(files)) = tools.action(name, input, None) else { return };

@@ -1,5 +1,6 @@
 //! OpenHands: a state file, then one file an event. Its shell lasts, and reports where it is.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -26,11 +27,11 @@ impl LogFormat for Format {
         matches!(
             line.get("kind").tag(),
             "SystemPromptEvent" | "MessageEvent" | "ActionEvent" | "ObservationEvent"
-        ) || self.cwd(line).is_present()
+        ) || self.cwd(line).is_some()
     }
 
-    fn cwd<'a>(&self, line: &LogLine<'a>) -> Json<'a> {
-        line.get("workspace").get("working_dir")
+    fn cwd<'a>(&self, line: &LogLine<'a>) -> Option<Cow<'a, str>> {
+        line.get("workspace").get("working_dir").text()
     }
 
     fn begins_conversation(&self, line: &LogLine, _open: &Replay) -> bool {

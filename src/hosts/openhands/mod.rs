@@ -25,8 +25,8 @@ static TOOLS: Tools = Tools {
         ("terminal", Tool::Shell),
         ("file_editor", Tool::Editor),
         ("apply_patch", Tool::Patch("patch")),
-        ("grep", Tool::Search),
-        ("glob", Tool::Glob),
+        ("grep", Tool::Search("path")),
+        ("glob", Tool::Glob("path")),
         // These are met only in logs.
         ("execute_bash", Tool::Shell),
         ("str_replace_editor", Tool::Editor),
@@ -66,8 +66,8 @@ impl Host for OpenHands {
         Ok(Some(payload.into_message(traits, environment)))
     }
 
-    fn trial_payload(&self, dir: &Path, command: &str) -> Value {
-        adapter::trial_payload("terminal", dir, command)
+    fn trial_payloads(&self, dir: &Path, command: &str) -> Vec<Value> {
+        vec![adapter::trial_payload("terminal", dir, command)]
     }
 
     fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup> {
@@ -76,6 +76,7 @@ impl Host for OpenHands {
         let adapter = Adapter {
             file: dir.join("whither_openhands.py"),
             source: include_str!("whither_openhands.py").into(),
+            dir: dir.clone(),
             companions: &[
                 ("whither_openhands_tools.py", include_str!("whither_openhands_tools.py")),
                 ("whither_client.py", include_str!("../../../clients/python/whither_client.py")),

@@ -1,5 +1,6 @@
 //! Pi: a header, then messages. Each command gets a new shell in the header's directory.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{TOOLS, user_dir};
@@ -24,8 +25,8 @@ impl LogFormat for Format {
         }
     }
 
-    fn cwd<'a>(&self, line: &LogLine<'a>) -> Json<'a> {
-        line.get("cwd")
+    fn cwd<'a>(&self, line: &LogLine<'a>) -> Option<Cow<'a, str>> {
+        line.get("cwd").text()
     }
 
     fn begins_conversation(&self, line: &LogLine, _open: &Replay) -> bool {
@@ -40,11 +41,7 @@ impl LogFormat for Format {
         match role.tag() {
             "system" => report(Fact::StartIsRecorded),
             "assistant" => _ = content.each(|_, block| tool_call(block, replay, report)),
-            "toolResult" => {
-                if let Some(call) = replay.answered(id) {
-                    report(Fact::Ran { call, output: content, end: None });
-                }
-            }
+            "toolResult" => replay.result(id, content, report),
             _ => {}
         }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
-use super::install::{Adapter, Attachment, Listing, Scope, Setup};
+use super::install::{Adapter, Attachment, CLIENT, CLIENT_IN_CHECKOUT, Listing, PROTOCOL, Scope, Setup};
 use super::log::LogFormat;
 use super::protocol::adapter::{self, Payload, Traits};
 use super::tools::{Tool, Tools};
@@ -26,17 +26,15 @@ static TOOLS: Tools = Tools {
         ("read", Tool::Read("path")),
         ("edit", Tool::Write("path")),
         ("write", Tool::Write("path")),
-        ("grep", Tool::Search),
-        ("ls", Tool::Search),
-        ("find", Tool::Glob),
+        ("grep", Tool::Search("path")),
+        ("ls", Tool::Search("path")),
+        ("find", Tool::Glob("path")),
     ],
     path_prefixes: &["@", "file://"],
 };
 
 /// The package's directory, beside the settings that name it.
 const PACKAGE: &str = "whither";
-/// In a checkout the extension imports the client from there. Installed, it has a copy beside it.
-const CLIENT_IN_CHECKOUT: &str = "../../../clients/typescript/";
 
 fn user_dir(environment: &Environment) -> Option<PathBuf> {
     environment.dir_or_default("PI_CODING_AGENT_DIR", ".pi/agent")
@@ -72,8 +70,8 @@ impl Host for Pi {
         Ok(Some(serde_json::from_str::<Payload>(payload)?.into_message(traits, environment)))
     }
 
-    fn trial_payload(&self, dir: &Path, command: &str) -> Value {
-        adapter::trial_payload("bash", dir, command)
+    fn trial_payloads(&self, dir: &Path, command: &str) -> Vec<Value> {
+        vec![adapter::trial_payload("bash", dir, command)]
     }
 
     fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup> {
@@ -81,11 +79,8 @@ impl Host for Pi {
         let adapter = Adapter {
             file: dir.join(PACKAGE).join("index.ts"),
             source: include_str!("index.ts").replace(CLIENT_IN_CHECKOUT, "./"),
-            companions: &[
-                ("package.json", include_str!("package.json")),
-                ("client.ts", include_str!("../../../clients/typescript/client.ts")),
-                ("protocol.ts", include_str!("../../../clients/typescript/protocol.ts")),
-            ],
+            dir: dir.join(PACKAGE),
+            companions: &[("package.json", include_str!("package.json")), CLIENT, PROTOCOL],
             listing: Some(Listing { file: dir.join("settings.json"), key: "packages", package: PACKAGE }),
         };
         Ok(Setup {

@@ -85,7 +85,7 @@ impl Payload<'_> {
             Kind::List => EventKind::List,
         };
         let event = Event {
-            cwd: self.cwd,
+            cwd: traits.tools.cwd(&self.tool, self.input, &self.dir).or(self.cwd),
             shell: self
                 .shell
                 .filter(|path| !path.is_empty())

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
@@ -17,21 +18,23 @@ use crate::session::{Action, Event, EventKind, HostFacts, Profile, Reply, Room, 
 #[derive(Deserialize)]
 pub(in crate::hosts) struct Payload<'a> {
     pub hook_event_name: String,
-    session_id: Option<String>,
-    agent_id: Option<String>,
+    pub session_id: Option<String>,
+    pub agent_id: Option<String>,
     pub cwd: String,
     pub transcript_path: Option<PathBuf>,
     source: Option<String>,
     file_path: Option<String>,
     tool_name: Option<String>,
-    tool_use_id: Option<String>,
+    pub tool_use_id: Option<String>,
     tool_target_is_remote: Option<bool>,
     #[serde(default, borrow)]
     pub tool_input: Json<'a>,
     #[serde(default, borrow)]
     pub tool_response: Json<'a>,
     #[serde(default, borrow)]
-    error: Json<'a>,
+    pub error: Json<'a>,
+    #[serde(default, borrow)]
+    pub timestamp: Json<'a>,
 }
 
 /// What a host needs beside a rewritten command before it runs that.
@@ -63,7 +66,7 @@ struct Specific<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     permission_decision_reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    updated_input: Option<BTreeMap<String, &'a RawValue>>,
+    updated_input: Option<Box<RawValue>>,
 }
 
 impl<'a> Payload<'a> {
@@ -133,8 +136,7 @@ impl<'a> Payload<'a> {
             loaded: self.file_path.into_iter().collect(),
             ..Event::without_dir(self.session_id.unwrap_or_default(), kind)
         };
-        let encode =
-            move |reply| encode(reply, &self.hook_event_name, self.tool_input, rewrite).unwrap_or_default();
+        let encode = move |reply| encode(reply, &self.hook_event_name, self.tool_input, rewrite);
         Message { event, profile, facts: Box::new(facts), encode: Box::new(encode) }
     }
 }
@@ -145,26 +147,50 @@ pub(in crate::hosts) struct HookShell {
     pub model: ShellModel,
 }
 
-fn encode(
+/// The lines for the person.
+pub(in crate::hosts) fn shown_lines(reply: &Reply) -> Vec<&str> {
+    reply.notice.iter().chain(&reply.summary).map(String::as_str).collect()
+}
+
+/// A call's arguments with another command. The others keep their text.
+pub(in crate::hosts) fn with_command(input: Json, command: &str) -> Option<Box<RawValue>> {
+    let mut arguments: BTreeMap<String, &RawValue> = serde_json::from_str(input.0).ok()?;
+    let command = to_raw_value(command).ok()?;
+    arguments.insert("command".into(), &command);
+    to_raw_value(&arguments).ok()
+}
+
+/// A line of JSON.
+pub(in crate::hosts) fn line(output: &impl Serialize) -> String {
+    serde_json::to_string(output).map(|json| json + "\n").unwrap_or_default()
+}
+
+/// What is the same in each hook's payload for one event. The time is in milliseconds, or as in RFC 3339.
+pub(in crate::hosts) fn event_mark(timestamp: Json, kind: &EventKind) -> Option<String> {
+    let written =
+        || Some(humantime::parse_rfc3339(timestamp.tag()).ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis());
+    let time = timestamp.0.parse().ok().or_else(written)?;
+    Some(match kind {
+        EventKind::Before { call, .. } => format!("{time} before {call}"),
+        EventKind::After { call, .. } => format!("{time} after {call}"),
+        _ => time.to_string(),
+    })
+}
+
+pub(in crate::hosts) fn encode(
     reply: Reply,
     hook_event_name: &str,
     tool_input: Json,
     rewrite: Rewrite,
-) -> serde_json::Result<String> {
-    let system_message = reply.notice.into_iter().chain(reply.summary).collect::<Vec<_>>().join("\n");
+) -> String {
+    let system_message = shown_lines(&reply).join("\n");
+    let updated_input = reply.command.and_then(|command| with_command(tool_input, &command));
     if reply.context.is_empty()
         && reply.refusal.is_none()
-        && reply.command.is_none()
+        && updated_input.is_none()
         && system_message.is_empty()
     {
-        return Ok(String::new());
-    }
-    let command = reply.command.map(|command| to_raw_value(&command)).transpose()?;
-    let mut updated_input = None;
-    if let Some(command) = command.as_deref() {
-        let mut arguments: BTreeMap<String, &RawValue> = serde_json::from_str(tool_input.0)?;
-        arguments.insert("command".into(), command);
-        updated_input = Some(arguments);
+        return String::new();
     }
     let permission_decision = match (&reply.refusal, &updated_input) {
         (Some(_), _) => Some("deny"),
@@ -178,7 +204,7 @@ fn encode(
         permission_decision_reason: reply.refusal,
         updated_input,
     };
-    Ok(serde_json::to_string(&Output { hook_specific_output, system_message })? + "\n")
+    line(&Output { hook_specific_output, system_message })
 }
 
 pub(in crate::hosts) fn trial_payload(tool: &str, dir: &Path, command: &str) -> Value {

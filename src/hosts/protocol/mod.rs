@@ -2,3 +2,4 @@
 
 pub(super) mod adapter;
 pub(super) mod command_hook;
+pub(super) mod late_hook;

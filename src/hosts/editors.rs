@@ -1,0 +1,157 @@
+//! Editors that run the hooks of other hosts. All of this is from their documentation, and is untested.
+//!
+//! That does not say where their shells are, or what a refusal or a rewrite does. So they get instruction files
+//! after a call, and nothing else.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::Message;
+use super::json::Json;
+use super::protocol::command_hook::{self, Rewrite, line};
+use super::settings_files::{SettingsFiles, is_ignored};
+use super::tools::{Tool, Tools};
+use crate::api::Shell;
+use crate::base::{Dialect, Disk, Environment, ShellPath};
+use crate::config::RuleFormat;
+use crate::context::{HostSettings, OwnKinds, Project, ProjectView};
+use crate::session::{
+    Action, Event, EventKind, Fallback, HostFacts, Manner, OwnLoads, Profile, Reply, Room, Startup,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Editor {
+    Cursor,
+    VsCode,
+}
+
+/// Cursor's file tools load nested files by themselves.
+static CURSOR_TOOLS: Tools =
+    Tools { by_name: &[("Shell", Tool::ShellIn("working_directory"))], path_prefixes: &[] };
+
+static VS_CODE_TOOLS: Tools = Tools {
+    by_name: &[
+        ("read_file", Tool::Read("filePath")),
+        ("create_file", Tool::Write("filePath")),
+        ("replace_string_in_file", Tool::Write("filePath")),
+    ],
+    path_prefixes: &[],
+};
+const VS_CODE_RULES: OwnKinds =
+    OwnKinds { formats: &[RuleFormat::Copilot, RuleFormat::Claude], has_users_rules: true, ..OwnKinds::NONE };
+const VS_CODE_USER_DIR: &str = if cfg!(windows) {
+    "AppData/Roaming/Code/User"
+} else if cfg!(target_os = "macos") {
+    "Library/Application Support/Code/User"
+} else {
+    ".config/Code/User"
+};
+
+/// Neither says how much it carries, so this is the least that any host does.
+const ROOM: Room = Room::Parts(9_900);
+
+/// The editor that a payload is from. No host that lends its hooks sends these fields.
+pub(super) fn sender(payload: Json) -> Option<Editor> {
+    let [version, name, other_name, timestamp] =
+        payload.fields(["cursor_version", "hookEventName", "hook_event_name", "timestamp"]);
+    if version.is_present() {
+        return Some(Editor::Cursor);
+    }
+    (name.is_present() || (other_name.is_present() && timestamp.is_present())).then_some(Editor::VsCode)
+}
+
+struct Facts {
+    editor: Editor,
+    manner: Manner,
+    settings: SettingsFiles,
+}
+
+impl Editor {
+    /// A payload that is not as documented is of no interest, and no error.
+    pub fn message<'a>(self, payload: Json<'a>, environment: &Environment) -> Option<Message<'a>> {
+        let first_text = |keys: &[&str]| {
+            keys.iter().find_map(|key| payload.get(key).strings().next().filter(|it| !it.is_empty()))
+        };
+        if !first_text(&["hook_event_name", "hookEventName"])?.eq_ignore_ascii_case("PostToolUse") {
+            return None;
+        }
+        let (tools, tool, input) = (self.tools(), first_text(&["tool_name"])?, payload.get("tool_input"));
+        let action = tools.action(&tool, input, environment.home())?;
+        let dir =
+            first_text(&["workspace_roots", "cwd"]).filter(|dir| Dialect::of(dir).absolute(dir).is_some())?;
+        let kind = EventKind::After {
+            call: String::new(),
+            output: first_text(&["tool_output", "tool_response"]).unwrap_or_default(),
+        };
+        let event = Event {
+            cwd: tools.cwd(&tool, input, &dir).or_else(|| first_text(&["cwd"])),
+            shell: if Dialect::of(&dir).is_windows() { Shell::Powershell } else { Shell::Other },
+            ..Event::new(first_text(&["conversation_id", "session_id", "sessionId"])?, &dir, kind)
+        };
+        let users = environment.home().map(|home| home.join(VS_CODE_USER_DIR));
+        let dirs =
+            users.into_iter().chain([PathBuf::from(dir).join(".vscode")]).filter(|_| self == Self::VsCode);
+        let settings = SettingsFiles::read(dirs.map(|dir| dir.join("settings.json")));
+        let facts =
+            Facts { editor: self, manner: Manner { late_call: Some(action), ..Manner::USUAL }, settings };
+        let profile = Profile { room: ROOM, ..Profile::default() };
+        Some(Message {
+            event,
+            profile,
+            facts: Box::new(facts),
+            encode: Box::new(move |reply| self.encode(reply)),
+        })
+    }
+
+    fn tools(self) -> &'static Tools {
+        match self {
+            Self::Cursor => &CURSOR_TOOLS,
+            Self::VsCode => &VS_CODE_TOOLS,
+        }
+    }
+
+    fn encode(self, reply: Reply) -> String {
+        match self {
+            _ if reply.context.is_empty() => String::new(),
+            Self::Cursor => line(&json!({"additional_context": reply.context})),
+            Self::VsCode => command_hook::encode(reply, "PostToolUse", Json::default(), Rewrite::Alone),
+        }
+    }
+}
+
+impl HostSettings for Facts {
+    fn withholds(&self, project: &Project, disk: &Disk, file: &ShellPath) -> bool {
+        let switches: &[&str] = match file.file_name() {
+            _ if self.editor == Editor::Cursor => {
+                return is_ignored(disk, &project.start, &[".cursorignore".into()], file);
+            }
+            "CLAUDE.md" => &["/chat.useClaudeMdFile"],
+            _ => &["/chat.useAgentsMdFile", "/chat.useNestedAgentsMdFiles"],
+        };
+        switches.iter().any(|switch| self.settings.is_false(switch))
+    }
+}
+
+impl HostFacts for Facts {
+    fn name(&self) -> Option<&'static str> {
+        Some(match self.editor {
+            Editor::Cursor => "cursor",
+            Editor::VsCode => "vscode",
+        })
+    }
+
+    fn manner(&self) -> &Manner {
+        &self.manner
+    }
+
+    fn startup(&self, view: ProjectView) -> Startup {
+        let loaded = ["AGENTS.md", "CLAUDE.md"].map(|name| view.project.start.child(name)).into();
+        Startup { loaded, ..Startup::default() }
+    }
+
+    fn loads_for_call(&self, view: ProjectView, _fallback: Fallback) -> Option<OwnLoads> {
+        let Some(Action::Files(files)) = &self.manner.late_call else { return None };
+        Some(OwnLoads::For(files.iter().map(|file| view.project.locate(&file.path)).collect(), VS_CODE_RULES))
+    }
+}

@@ -1,0 +1,161 @@
+//! Gemini CLI's hook payloads, and what it does without telling a hook.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::policies::Policies;
+use super::settings::Settings;
+use super::{Gemini, TOOLS, shown_files, transcript};
+use crate::base::{Disk, Environment, ShellPath};
+use crate::context::{HostSettings, OwnKinds, Project, ProjectView};
+use crate::hosts::json::Json;
+use crate::hosts::protocol::command_hook::{Payload, line, shown_lines, with_command};
+use crate::hosts::protocol::late_hook::{self, Phase};
+use crate::hosts::settings_files::is_ignored;
+use crate::hosts::unaided::AtStart;
+use crate::hosts::{Host, Message};
+use crate::session::{
+    Action, EventKind, Fallback, History, HostFacts, LogNews, Manner, OwnLoads, Profile, Reply, Room,
+    Startup, UnknownDir, Wait,
+};
+
+/// A file tool's result loses its end beyond this. Half is left for characters of several bytes.
+const FILE_RESULT_BYTES: usize = 64_000;
+
+struct Facts<'a> {
+    environment: &'a Environment,
+    manner: Manner,
+    settings: Settings,
+    /// That of the agent which made the call.
+    log: Option<PathBuf>,
+    /// The instruction files in the call's result.
+    shown: Vec<String>,
+    policies: OnceCell<Policies>,
+}
+
+pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) -> Option<Message<'a>> {
+    let (mut event, mut manner) = match payload.hook_event_name.as_str() {
+        // After a resume, the first call finds out from the log what the model has. This payload names another file.
+        "SessionStart" => late_hook::other(&payload, EventKind::Lost),
+        "BeforeTool" => late_hook::call(&payload, Phase::Before, &TOOLS, environment)?,
+        // With an error, a hook's text is dropped.
+        "AfterTool" if payload.tool_response.get("error").is_set() => return None,
+        "AfterTool" => late_hook::call(&payload, Phase::After, &TOOLS, environment)?,
+        _ => return None,
+    };
+    manner.introduces_with_call = true;
+    let mut log = payload.transcript_path.clone().filter(|_| manner.late_call.is_some());
+    if let Some(own) = log.as_deref().and_then(|main| {
+        transcript::subagent_log(main, &event.conversation, payload.tool(), payload.tool_input)
+    }) {
+        event.agent = own.file_stem().map(|id| id.to_string_lossy().into());
+        log = Some(own);
+    }
+    let settings = Settings::read(payload.cwd.as_ref(), environment);
+    // Of a command's result the last four fifths are kept, and escapes take some of those.
+    let mut room = settings.output_chars() * 3 / 5;
+    let (mut output_bytes, mut shown) = (settings.output_chars() / 5, Vec::new());
+    if let (EventKind::After { output, .. }, Some(Action::Files(_))) = (&event.kind, &manner.late_call) {
+        room = room.min(FILE_RESULT_BYTES.saturating_sub(output.len()) / 2);
+        (output_bytes, shown) = (FILE_RESULT_BYTES, shown_files(output).map(String::from).collect());
+    }
+    let profile = Profile {
+        unknown_dir: UnknownDir::Asked,
+        room: Room::Parts(room),
+        output_bytes: output_bytes as u64,
+        keeps_shell: false,
+    };
+    let facts = Box::new(Facts { environment, manner, settings, log, shown, policies: OnceCell::new() });
+    let encode = Box::new(move |reply| encode(late_hook::readable(reply), payload.tool_input));
+    Some(Message { event, profile, facts, encode })
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output {
+    hook_specific_output: Specific,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    system_message: String,
+}
+
+#[derive(Serialize)]
+struct Specific {
+    #[serde(rename = "additionalContext", skip_serializing_if = "String::is_empty")]
+    context: String,
+    /// It replaces all the arguments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool_input: Option<Box<RawValue>>,
+}
+
+fn encode(reply: Reply, input: Json) -> String {
+    let system_message = shown_lines(&reply).join("\n");
+    let tool_input = reply.command.and_then(|command| with_command(input, &command));
+    if reply.context.is_empty()
+        && reply.refusal.is_none()
+        && tool_input.is_none()
+        && system_message.is_empty()
+    {
+        return String::new();
+    }
+    line(&Output {
+        hook_specific_output: Specific { context: reply.context, tool_input },
+        decision: reply.refusal.is_some().then_some("deny"),
+        reason: reply.refusal,
+        system_message,
+    })
+}
+
+impl HostSettings for Facts<'_> {
+    fn withholds(&self, project: &Project, disk: &Disk, file: &ShellPath) -> bool {
+        let policies =
+            self.policies.get_or_init(|| Policies::read(&self.settings, project, disk, self.environment));
+        policies.forbid(project, disk, file)
+            || is_ignored(disk, &project.start, &self.settings.ignore_lists(), file)
+    }
+
+    fn added_dirs(&self, project: &Project, _disk: &Disk) -> Vec<ShellPath> {
+        self.settings.added_dirs().iter().map(|dir| project.locate(dir)).collect()
+    }
+}
+
+impl HostFacts for Facts<'_> {
+    fn name(&self) -> Option<&'static str> {
+        Some(Gemini.name())
+    }
+
+    fn manner(&self) -> &Manner {
+        &self.manner
+    }
+
+    fn file_names(&self) -> Vec<String> {
+        self.settings.file_names()
+    }
+
+    fn history(&self, _wait: Wait) -> Option<History> {
+        transcript::history(self.log.as_deref()?)
+    }
+
+    fn log_news(&self, read: u64) -> Option<LogNews> {
+        transcript::news(self.log.as_deref()?, read)
+    }
+
+    fn startup(&self, view: ProjectView) -> Startup {
+        AtStart::Named(self.file_names()).startup(view, &view.project.start)
+    }
+
+    fn loads_for_call(&self, view: ProjectView, _fallback: Fallback) -> Option<OwnLoads> {
+        let files: Vec<_> = self.shown.iter().map(|path| view.project.locate(path)).collect();
+        (!files.is_empty()).then_some(OwnLoads::Files(files))
+    }
+
+    fn own_kinds(&self, _fallback: Fallback) -> OwnKinds {
+        self.settings.own_kinds()
+    }
+}

@@ -1,0 +1,96 @@
+//! Gemini CLI's settings files and flags.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::user_dir;
+use crate::base::Environment;
+use crate::context::OwnKinds;
+use crate::hosts::process::CommandLine;
+use crate::hosts::settings_files::SettingsFiles;
+
+pub(super) const SYSTEM_DIR: &str = if cfg!(windows) {
+    "C:/ProgramData/gemini-cli"
+} else if cfg!(target_os = "macos") {
+    "/Library/Application Support/GeminiCli"
+} else {
+    "/etc/gemini-cli"
+};
+const OWN_NAME: &str = "GEMINI.md";
+const USUAL_OUTPUT_CHARS: usize = 40_000;
+
+pub(super) struct Settings(SettingsFiles);
+
+impl Settings {
+    /// Those for a conversation in `dir`.
+    pub fn read(dir: &Path, environment: &Environment) -> Self {
+        let named = |variable| environment.text(variable).map(PathBuf::from);
+        let system = named("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+            .unwrap_or_else(|| Path::new(SYSTEM_DIR).join("settings.json"));
+        let defaults = named("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
+            .unwrap_or_else(|| system.with_file_name("system-defaults.json"));
+        let own = user_dir(environment)
+            .into_iter()
+            .chain([dir.join(".gemini")])
+            .map(|dir| dir.join("settings.json"));
+        Self(SettingsFiles::read([defaults].into_iter().chain(own).chain([system])))
+    }
+
+    pub fn obstacle(&self) -> Option<String> {
+        let is_disabled = self.0.all_texts("/hooksConfig/disabled").any(|name| name == "whither");
+        let listed = is_disabled.then(|| "`whither` in the setting `hooksConfig.disabled`".into());
+        self.0.describe_if("/hooksConfig/enabled", false).or(listed)
+    }
+
+    /// It loads its own name whatever else is set.
+    pub fn file_names(&self) -> Vec<String> {
+        let mut names = self.0.texts("/context/fileName");
+        names.retain(|name| name != OWN_NAME);
+        names.push(OWN_NAME.into());
+        names
+    }
+
+    pub fn own_kinds(&self) -> OwnKinds {
+        let listed = self.file_names();
+        let names: &[&[&str]] =
+            match ["AGENTS.md", "CLAUDE.md"].map(|name| listed.iter().any(|it| it == name)) {
+                [false, false] => &[&[OWN_NAME]],
+                [true, false] => &[&[OWN_NAME, "AGENTS.md"]],
+                [false, true] => &[&[OWN_NAME, "CLAUDE.md"]],
+                [true, true] => &[&[OWN_NAME, "AGENTS.md", "CLAUDE.md"]],
+            };
+        OwnKinds { names, follows_imports: true, ..OwnKinds::NONE }
+    }
+
+    /// The lists of files that its tools refuse to read.
+    pub fn ignore_lists(&self) -> Vec<String> {
+        let mut lists: Vec<_> =
+            self.0.all_texts("/context/fileFiltering/customIgnoreFilePaths").map(String::from).collect();
+        if !self.0.is_false("/context/fileFiltering/respectGeminiIgnore") {
+            lists.push(".geminiignore".into());
+        }
+        lists
+    }
+
+    /// As they are written.
+    pub fn added_dirs(&self) -> Vec<String> {
+        let flagged =
+            CommandLine::of_caller().map_or_else(Vec::new, |line| line.listed(&["--include-directories"]));
+        self.0.all_texts("/context/includeDirectories").map(String::from).chain(flagged).collect()
+    }
+
+    /// The files and directories of policies that settings and flags name, as they are written.
+    pub fn policy_paths(&self, setting: &str, flag: &str) -> Vec<String> {
+        let flagged = CommandLine::of_caller().map_or_else(Vec::new, |line| line.listed(&[flag]));
+        self.0.all_texts(setting).map(String::from).chain(flagged).collect()
+    }
+
+    /// A command's result is cut beyond so many characters.
+    pub fn output_chars(&self) -> usize {
+        let limit = self.0.get("/tools/truncateToolOutputThreshold").and_then(Value::as_u64);
+        limit
+            .filter(|limit| *limit > 0)
+            .map_or(USUAL_OUTPUT_CHARS, |limit| USUAL_OUTPUT_CHARS.min(limit as usize))
+    }
+}

@@ -1,0 +1,132 @@
+//! opencode, versions 1 and 2. Its adapter is the plugin `plugin.ts`.
+
+mod log;
+mod protocol;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::install::{Adapter, Attachment, CLIENT, CLIENT_IN_CHECKOUT, PROTOCOL, Scope, Setup};
+use super::log::LogFormat;
+use super::protocol::adapter;
+use super::tools::{Tool, Tools};
+use super::unaided::{AtStart, Unaided};
+use super::{Host, Message, Oldest};
+use crate::base::Environment;
+use crate::context::{OwnKinds, ProjectView};
+
+pub(super) struct Opencode;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Generation {
+    #[default]
+    V1,
+    V2,
+}
+
+static V1_TOOLS: Tools = Tools {
+    by_name: &[
+        ("bash", Tool::ShellIn("workdir")),
+        ("read", Tool::Read("filePath")),
+        ("write", Tool::Write("filePath")),
+        ("edit", Tool::Write("filePath")),
+        ("apply_patch", Tool::Patch("patchText")),
+        ("grep", Tool::Search("path")),
+        ("glob", Tool::Glob("path")),
+    ],
+    path_prefixes: &[],
+};
+
+static V2_TOOLS: Tools = Tools {
+    by_name: &[
+        ("shell", Tool::ShellIn("workdir")),
+        ("read", Tool::Read("path")),
+        ("write", Tool::Write("path")),
+        ("edit", Tool::Write("path")),
+        ("patch", Tool::Patch("patchText")),
+        ("grep", Tool::Search("path")),
+        ("glob", Tool::Glob("path")),
+    ],
+    path_prefixes: &[],
+};
+
+/// What it puts before the path of an instruction file that it shows.
+const BEFORE_SHOWN_FILE: &str = "Instructions from: ";
+
+impl Generation {
+    fn tools(self) -> &'static Tools {
+        match self {
+            Self::V1 => &V1_TOOLS,
+            Self::V2 => &V2_TOOLS,
+        }
+    }
+
+    /// What it loads when its model reads.
+    fn own_kinds(self) -> OwnKinds {
+        let names: &[&[&str]] = match self {
+            Self::V1 => &[&["AGENTS.md"], &["CLAUDE.md"], &["CONTEXT.md"]],
+            Self::V2 => &[&["AGENTS.md"]],
+        };
+        OwnKinds { names, ..OwnKinds::NONE }
+    }
+}
+
+fn user_dir(environment: &Environment) -> Option<PathBuf> {
+    Some(environment.config_dir()?.with_file_name("opencode"))
+}
+
+impl Host for Opencode {
+    fn name(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn title(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn decode<'a>(
+        &self,
+        payload: &'a str,
+        environment: &'a Environment,
+    ) -> serde_json::Result<Option<Message<'a>>> {
+        protocol::message(payload, environment).map(Some)
+    }
+
+    fn trial_payloads(&self, dir: &Path, command: &str) -> Vec<Value> {
+        vec![adapter::trial_payload("bash", dir, command)]
+    }
+
+    fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup> {
+        let dir = scope.shared_dir(self, user_dir(environment), project.join(".opencode"))?;
+        // Each file in `plugins` is taken for a plugin, so the others lie beside that directory.
+        let adapter = Adapter {
+            file: dir.join("plugins/whither.ts"),
+            source: include_str!("plugin.ts").replace(CLIENT_IN_CHECKOUT, "../whither/"),
+            dir: dir.join("whither"),
+            companions: &[CLIENT, PROTOCOL],
+            listing: None,
+        };
+        Ok(Setup {
+            host: &Self,
+            attachment: Attachment::Adapter(adapter),
+            next_step: "It takes effect when opencode next starts.".into(),
+        })
+    }
+
+    fn oldest(&self) -> Oldest {
+        Oldest { version: [1, 14, 34], reason: "TODO", command: &["opencode", "--version"] }
+    }
+
+    /// As far as both versions agree.
+    fn unaided(&self, _view: ProjectView, _environment: &Environment) -> Unaided {
+        let kinds = Generation::V2.own_kinds();
+        Unaided { at_start: AtStart::Kinds(kinds), on_read: kinds }
+    }
+
+    fn log_format(&self) -> &'static dyn LogFormat {
+        &log::Format
+    }
+}

@@ -1,0 +1,66 @@
+//! A host's settings, where they are JSON files that may have comments, and each overrides those before it.
+
+use std::path::PathBuf;
+
+use jsonc_parser::ParseOptions;
+use serde_json::Value;
+
+use crate::base::gitignore::{self, Case};
+use crate::base::{Dialect, Disk, ShellPath};
+
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+pub(super) struct SettingsFiles(Vec<(PathBuf, Value)>);
+
+impl SettingsFiles {
+    /// A file that is missing, or is not JSON, sets nothing.
+    pub fn read(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        let read = |path: PathBuf| {
+            let disk = Disk::new(Dialect::of(path.to_str()?));
+            let text = disk.text(&disk.dialect.locate(&path)?, MAX_FILE_BYTES)?;
+            Some((path, jsonc_parser::parse_to_serde_value(&text, &ParseOptions::default()).ok()?))
+        };
+        Self(paths.into_iter().filter_map(read).collect())
+    }
+
+    /// The value at a JSON pointer in the last file that has one.
+    pub fn get(&self, pointer: &str) -> Option<&Value> {
+        self.0.iter().rev().find_map(|(_, values)| values.pointer(pointer))
+    }
+
+    pub fn is_false(&self, pointer: &str) -> bool {
+        self.get(pointer).is_some_and(|value| *value == false)
+    }
+
+    /// The text there, or the texts in the list there.
+    pub fn texts(&self, pointer: &str) -> Vec<String> {
+        self.get(pointer).into_iter().flat_map(texts).map(String::from).collect()
+    }
+
+    /// The same from every file, for a list that adds up.
+    pub fn all_texts(&self, pointer: &str) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(move |(_, values)| values.pointer(pointer)).flat_map(texts)
+    }
+
+    /// The setting and its file, for a person, if it has this value.
+    pub fn describe_if(&self, pointer: &str, value: bool) -> Option<String> {
+        let (file, found) =
+            self.0.iter().rev().find_map(|(file, values)| Some((file, values.pointer(pointer)?)))?;
+        (*found == value)
+            .then(|| format!("`{}: {value}` in {}", pointer[1..].replace('/', "."), file.display()))
+    }
+}
+
+fn texts(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+}
+
+/// Whether one of the ignore lists with these names in `dir` covers a file. One that cannot be read covers all.
+pub(super) fn is_ignored(disk: &Disk, dir: &ShellPath, names: &[String], file: &ShellPath) -> bool {
+    let mut lists =
+        names.iter().map(|name| disk.dialect.resolve(dir, name)).filter(|list| disk.is_file(list));
+    lists.any(|list| {
+        let text = disk.text(&list, MAX_FILE_BYTES);
+        text.is_none_or(|text| gitignore::cover(disk, [(dir, text.lines())], Case::Ignored, file))
+    })
+}

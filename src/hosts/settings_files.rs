@@ -1,6 +1,6 @@
 //! A host's settings, where they are JSON files that may have comments, and each overrides those before it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
@@ -21,6 +21,12 @@ impl SettingsFiles {
             Some((path, jsonc_parser::parse_to_serde_value(&text, &ParseOptions::default()).ok()?))
         };
         Self(paths.into_iter().filter_map(read).collect())
+    }
+
+    /// The `settings.json` of each of `dirs`, under the system's file and over its defaults, which usually lie beside that.
+    pub fn between_system(system: &Path, defaults: Option<PathBuf>, dirs: impl Iterator<Item = PathBuf>) -> Self {
+        let defaults = defaults.unwrap_or_else(|| system.with_file_name("system-defaults.json"));
+        Self::read([defaults].into_iter().chain(dirs.map(|dir| dir.join("settings.json"))).chain([system.into()]))
     }
 
     /// The value at a JSON pointer in the last file that has one.

@@ -1,4 +1,4 @@
-"""What holds on opencode, Copilot CLI, Gemini CLI and Qwen Code, each of which starts a shell for every command."""
+"""What holds on opencode, Copilot CLI, Gemini CLI and Qwen Code."""
 
 import json
 

@@ -28,13 +28,8 @@ impl Settings {
         let named = |variable| environment.text(variable).map(PathBuf::from);
         let system = named("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
             .unwrap_or_else(|| Path::new(SYSTEM_DIR).join("settings.json"));
-        let defaults = named("GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
-            .unwrap_or_else(|| system.with_file_name("system-defaults.json"));
-        let own = user_dir(environment)
-            .into_iter()
-            .chain([dir.join(".gemini")])
-            .map(|dir| dir.join("settings.json"));
-        Self(SettingsFiles::read([defaults].into_iter().chain(own).chain([system])))
+        let dirs = user_dir(environment).into_iter().chain([dir.join(".gemini")]);
+        Self(SettingsFiles::between_system(&system, named("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), dirs))
     }
 
     pub fn obstacle(&self) -> Option<String> {

@@ -1,4 +1,4 @@
-// A client of `whither serve`. It needs nothing but Node.
+// A client of `whither serve`. It needs nothing but Node or Bun.
 
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import type { Socket } from "node:net";
@@ -73,7 +73,8 @@ class Server {
     child.stdout.on("error", (error) => this.stop(error));
     child.stdout.on("close", () => this.stop(new Error(`${program} ended`)));
     // An idle process must not keep Node running. It ends by itself when its input closes.
-    for (const handle of [child, child.stdin as Socket, child.stdout as Socket]) handle.unref();
+    // In Bun the pipes are no sockets.
+    for (const handle of [child, child.stdin, child.stdout] as Partial<Pick<Socket, "unref">>[]) handle.unref?.();
   }
 
   async exchange(event: Event, timeoutMs: number): Promise<Reply> {

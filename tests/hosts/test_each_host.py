@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from drivers import NOCD, NODE_BIN, counts, patch
+from drivers import NOCD, NODE_BIN, counts
+from drivers.codex import patch
 from model import Call, Turn
 
 

@@ -24,9 +24,15 @@ impl SettingsFiles {
     }
 
     /// The `settings.json` of each of `dirs`, under the system's file and over its defaults, which usually lie beside that.
-    pub fn between_system(system: &Path, defaults: Option<PathBuf>, dirs: impl Iterator<Item = PathBuf>) -> Self {
+    pub fn between_system(
+        system: &Path,
+        defaults: Option<PathBuf>,
+        dirs: impl Iterator<Item = PathBuf>,
+    ) -> Self {
         let defaults = defaults.unwrap_or_else(|| system.with_file_name("system-defaults.json"));
-        Self::read([defaults].into_iter().chain(dirs.map(|dir| dir.join("settings.json"))).chain([system.into()]))
+        Self::read(
+            [defaults].into_iter().chain(dirs.map(|dir| dir.join("settings.json"))).chain([system.into()]),
+        )
     }
 
     /// The value at a JSON pointer in the last file that has one.

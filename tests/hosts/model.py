@@ -136,7 +136,7 @@ def responses(turn):
     for item in items:
         yield {"type": "response.output_item.done", "item": item}
     usage = {"input_tokens": turn.tokens, "output_tokens": 1, "total_tokens": turn.tokens + 1}
-    yield {"type": "response.completed", "response": {**response, "usage": usage}}
+    yield {"type": "response.completed", "response": {**response, "output": items, "usage": usage}}
 
 
 def chat(turn):

@@ -19,14 +19,23 @@ class Opencode(Host):
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
             "npm_config_offline": "true",
+            # These only make it start sooner.
+            "OPENCODE_MODELS_PATH": str(self.scratch / "models.json"),
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+            "OPENCODE_DISABLE_FFF": "1",
+            "OPENCODE_DISABLE_FILEWATCHER": "1",
+            "OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER": "1",
         }
+        self.put(self.scratch / "models.json", "{}")
+        self.model.summary_sign = "<template>"
+        self.model.summary = "## Objective\nDone."
         self.settings()
 
     def settings(self, **more):
         options = {"baseURL": f"{self.model.url}/v1", "apiKey": "made-up"}
         models = {"mock": {"limit": {"context": 200_000, "output": 8000}}}
         mock = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": models}
-        settings = {"model": "mock/mock", "provider": {"mock": mock}, "permission": "allow"}
+        settings = {"model": "mock/mock", "provider": {"mock": mock}, "permission": "allow", "snapshot": False}
         self.put(self.home / ".config/opencode/opencode.json", json.dumps(settings | more))
 
     def command(self, history):

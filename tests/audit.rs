@@ -273,6 +273,23 @@ fn codex_calls_count_once_in_their_own_directory_and_shell() {
 }
 
 #[test]
+fn an_exported_document_is_read_however_it_was_saved() {
+    let world = World::new();
+    let state = json!({"input": {"command": "cd . && ls", "workdir": "packages/web"}, "output": ""});
+    let part = json!({"type": "tool", "callID": "1", "tool": "bash", "state": state});
+    let info = json!({"id": "s", "projectID": "p", "directory": world.project});
+    let export = format!("{:#}\n", json!({"info": info, "messages": [{"parts": [part]}]}));
+    for text in [export.clone(), format!("\u{feff}{}", export.replace('\n', "\r\n"))] {
+        let report = world.audit(&[&world.write("export.json", text)]);
+        assert_eq!((&report["hosts"], &report["damaged_lines"]), (&json!({"opencode": 1}), &json!(0)));
+        assert_eq!(findings(&report), [("redundant-cd", 1)]);
+        assert_eq!(world.unseen(&report), ["/packages/web"]);
+    }
+    let cut = world.audit(&[&world.write("export.json", &export[..export.len() - 5])]);
+    assert_eq!((&cut["commands"], &cut["damaged_lines"]), (&json!(1), &json!(1)));
+}
+
+#[test]
 fn damaged_lines_are_counted_and_the_rest_is_read() {
     let world = World::new();
     let [header, call, result] = pi("/p", &[("cd /p && ls", "")]).try_into().unwrap();

@@ -74,7 +74,8 @@ class Server {
     child.stdout.on("close", () => this.stop(new Error(`${program} ended`)));
     // An idle process must not keep Node running. It ends by itself when its input closes.
     // In Bun the pipes are no sockets.
-    for (const handle of [child, child.stdin, child.stdout] as Partial<Pick<Socket, "unref">>[]) handle.unref?.();
+    for (const handle of [child, child.stdin, child.stdout] as Partial<Pick<Socket, "unref">>[])
+      handle.unref?.();
   }
 
   async exchange(event: Event, timeoutMs: number): Promise<Reply> {

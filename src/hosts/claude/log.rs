@@ -20,8 +20,10 @@ impl LogFormat for Format {
 
     fn recognizes(&self, line: &LogLine) -> bool {
         match line.kind() {
-            "user" | "assistant" => line.has("cwd") && line.get("message").get("content").is_present(),
-            "attachment" => line.has("cwd"),
+            // Another format has the same fields, but `parts` in its messages.
+            "user" | "assistant" | "attachment" => {
+                line.has("cwd") && !line.get("message").get("parts").is_present()
+            }
             "queue-operation" => line.has("sessionId"),
             _ => false,
         }

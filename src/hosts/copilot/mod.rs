@@ -104,7 +104,11 @@ impl Host for Copilot {
     }
 
     fn oldest(&self) -> Oldest {
-        Oldest { version: [1, 0, 63], reason: "TODO", command: &["copilot", "--version"] }
+        Oldest {
+            version: [1, 0, 89],
+            reason: "may give hooks a call's arguments in another form, so that no rule arrives",
+            command: &["copilot", "--version"],
+        }
     }
 
     fn obstacle(&self, project: &Path, environment: &Environment) -> Option<String> {

@@ -98,7 +98,11 @@ impl Host for Gemini {
     }
 
     fn oldest(&self) -> Oldest {
-        Oldest { version: [0, 72, 0], reason: "TODO", command: &["gemini", "--version"] }
+        Oldest {
+            version: [0, 72, 0],
+            reason: "may not show in its log what it has cut, or that a subagent is at work",
+            command: &["gemini", "--version"],
+        }
     }
 
     fn obstacle(&self, project: &Path, environment: &Environment) -> Option<String> {

@@ -117,7 +117,11 @@ impl Host for Opencode {
     }
 
     fn oldest(&self) -> Oldest {
-        Oldest { version: [1, 14, 34], reason: "TODO", command: &["opencode", "--version"] }
+        Oldest {
+            version: [1, 14, 34],
+            reason: "may not load the plugin",
+            command: &["opencode", "--version"],
+        }
     }
 
     /// As far as both versions agree.

@@ -208,7 +208,9 @@ async function server({ directory, client }: V1Input): Promise<object> {
           if (text && !state.error.endsWith(text)) state.error += text;
         }
       }
-      conversation.reads = [config, config.agent?.[last.agent ?? ""]].flatMap((it) => v1Reads(it?.permission));
+      conversation.reads = [config, config.agent?.[last.agent ?? ""]].flatMap((it) =>
+        v1Reads(it?.permission),
+      );
       const marks = messages.map(({ info, parts }) => `${info.id} ${parts.every(isKept)}`);
       conversation.request(marks, () => texts(messages.flatMap(({ parts }) => parts.filter(isKept))));
     }),
@@ -259,7 +261,9 @@ interface V2Hooks<Events> {
 interface V2Context {
   location: { directory: string };
   agent: {
-    get(input: { agentID: string }): Promise<{ data: { permissions: Record<"action" | "resource" | "effect", string>[] } }>;
+    get(input: {
+      agentID: string;
+    }): Promise<{ data: { permissions: Record<"action" | "resource" | "effect", string>[] } }>;
   };
   session: V2Hooks<{ context: V2Request }>;
   shell: V2Hooks<{ "create.before": { shell: string } }>;
@@ -275,7 +279,9 @@ async function setup(context: V2Context): Promise<(() => void) | undefined> {
     "context",
     guarded(async ({ sessionID, system, messages }: V2Request) => {
       const conversation = place.conversation(sessionID);
-      const marks = messages.map(({ id, content }) => id ?? `${content[0]?.id} ${texts(content).join().length}`);
+      const marks = messages.map(
+        ({ id, content }) => id ?? `${content[0]?.id} ${texts(content).join().length}`,
+      );
       conversation.request(marks, () => texts(messages));
       const text = await conversation.prompt(texts(system));
       if (text) system.push({ type: "text", text });
@@ -301,7 +307,8 @@ async function setup(context: V2Context): Promise<(() => void) | undefined> {
     "execute.after",
     guarded(async (ending: V2Ending) => {
       const { sessionID, id, result, error } = ending;
-      const content = typeof result?.content === "string" ? [{ type: "text", text: result.content }] : result?.content;
+      const content =
+        typeof result?.content === "string" ? [{ type: "text", text: result.content }] : result?.content;
       const text = await place.conversation(sessionID).after(id, texts(content).join("\n"));
       if (text && error) error.message += text;
       else if (text) ending.result = { ...result, content: [...(content ?? []), { type: "text", text }] };

@@ -35,7 +35,12 @@ class Opencode(Host):
         options = {"baseURL": f"{self.model.url}/v1", "apiKey": "made-up"}
         models = {"mock": {"limit": {"context": 200_000, "output": 8000}}}
         mock = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": models}
-        settings = {"model": "mock/mock", "provider": {"mock": mock}, "permission": "allow", "snapshot": False}
+        settings = {
+            "model": "mock/mock",
+            "provider": {"mock": mock},
+            "permission": "allow",
+            "snapshot": False,
+        }
         self.put(self.home / ".config/opencode/opencode.json", json.dumps(settings | more))
 
     def command(self, history):
@@ -56,9 +61,8 @@ class Opencode(Host):
         return [self.scratch / "export.json"]
 
     def shell(self, command, directory=None):
-        return Call(
-            self.shell_tool, {"command": command} | ({self.dir_field: directory} if directory else {})
-        )
+        place = {self.dir_field: directory} if directory else {}
+        return Call(self.shell_tool, {"command": command, "description": "Run"} | place)
 
     def write(self, path, text):
         return Call("write", {self.path_field: str(self.repo / path), "content": text})

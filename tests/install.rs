@@ -8,10 +8,11 @@ mod support;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use hook_support::{HOSTS, WEB, feed, project, whither};
+use hook_support::{WEB, feed, project, whither};
 use serde_json::{Value, json};
 use support::{Scratch, succeeded};
 
+const HOSTS: [&str; 8] = ["pi", "codex", "claude", "openhands", "opencode", "copilot", "gemini", "qwen"];
 const CLAUDE: &str = "../home/.claude/settings.json";
 const CODEX: &str = "../home/.codex/hooks.json";
 const PI: &str = "../home/.pi/agent/settings.json";
@@ -79,6 +80,44 @@ fn every_other_byte_is_kept() {
             assert!(!files(&scratch).contains("/state/"));
         }
     }
+}
+
+#[test]
+fn comments_stay_where_the_host_allows_them() {
+    let original = "// Mine.\r\n{\r\n  /* why */ \"model\": \"x\" // this\r\n}\r\n";
+    for host in ["gemini", "qwen"] {
+        let (scratch, path) = (project(), format!("../home/.{host}/settings.json"));
+        scratch.write(&path, original);
+        run(&scratch, &format!("install {host}"));
+        let installed = read(&scratch, &path);
+        assert!(["// Mine.", "/* why */", "// this", " hook "].iter().all(|text| installed.contains(text)));
+        run(&scratch, &format!("uninstall {host}"));
+        assert_eq!(read(&scratch, &path), original);
+    }
+}
+
+#[test]
+fn with_no_host_each_one_on_the_path_is_set_up() {
+    let scratch = project();
+    assert!(failure(&scratch, "install").contains("no agent was found on PATH"));
+    for (program, version) in
+        [("claude", "2.1.358"), ("qwen", "0.24.4"), ("pi", "0.1.0"), ("codex", "0.177.3")]
+    {
+        with_host(&scratch, program, version);
+    }
+    scratch.write(CODEX, "{");
+    let before = files(&scratch);
+
+    let said = failure(&scratch, "install");
+
+    assert!(said.contains("Found Pi, to be left as it is: Pi 0.1.0 is too old"), "{said}");
+    assert!(said.find("Found Qwen Code, to be set up in") < said.find("Wrote"), "{said}");
+    assert!(said.contains("it failed for Codex"), "{said}");
+    assert!(read(&scratch, CLAUDE).contains("hook claude"));
+    assert!(read(&scratch, "../home/.qwen/settings.json").contains("hook qwen"));
+    scratch.write(CODEX, "{}");
+    run(&scratch, "uninstall");
+    assert_eq!(files(&scratch), before);
 }
 
 #[test]
@@ -211,12 +250,12 @@ fn the_registered_command_works_from_any_path_and_is_harmless_without_the_binary
 #[test]
 fn doctor_calls_each_installation() {
     let scratch = project();
-    assert_eq!(run(&scratch, "doctor").matches("not installed").count(), 4);
+    assert_eq!(run(&scratch, "doctor").matches("not installed").count(), HOSTS.len());
     for host in HOSTS {
         run(&scratch, &format!("install {host}"));
     }
     let report = run(&scratch, "doctor");
-    assert_eq!(report.matches(": ok, in").count(), 4, "{report}");
+    assert_eq!(report.matches(": ok, in").count(), HOSTS.len(), "{report}");
     assert!(report.contains("until you trust it") && report.contains("Last error: none"));
     assert!(!scratch.path("../state").exists());
 
@@ -261,6 +300,10 @@ fn a_host_that_is_too_old_is_refused_and_called_broken() {
         ("codex", "codex", "WARNING: 9.9.9\ncodex-cli 0.144.6", "0.145.0"),
         ("pi", "pi", "0.87.1", "0.99.1"),
         ("openhands", "python3", "1.50.1", "1.51.0"),
+        ("opencode", "opencode", "1.3.2", "1.14.34"),
+        ("copilot", "copilot", "GitHub Copilot CLI 1.0.80.\nRun copilot update to check.", "1.0.89"),
+        ("gemini", "gemini", "0.61.0", "0.72.0"),
+        ("qwen", "qwen", "0.23.0", "0.24.0"),
     ] {
         let scratch = project();
         assert!(run(&scratch, &format!("install {host}")).contains(&format!("needs {oldest} or later")));

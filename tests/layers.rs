@@ -1,6 +1,7 @@
 //! The source keeps to the layers of docs/architecture.md.
 
 use std::fs;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -8,10 +9,14 @@ use regex::Regex;
 const LAYERS: &str = "base api config syntax programs analysis rules context analyzer probe session hosts audit map cli schemas fuzzing";
 const PARTS_OF_ANALYSIS: &str = "trace shell machine tracker expand invocation builtins effects interpreter";
 
+/// How a host speaks of the files that it reads in another's format. That is no knowledge of the other host.
+static BORROWED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"RuleFormat::\w+|"/\.claude/"|"OPENCODE_DISABLE_\w+""#).unwrap());
+
 struct Source {
     /// As in `["analysis", "expand", "globs"]`.
     module: Vec<String>,
-    /// Without comments and unit tests.
+    /// Without comments, unit tests and what is `BORROWED`.
     code: String,
 }
 
@@ -19,8 +24,8 @@ impl Source {
     fn new(path: &str, text: &str) -> Self {
         let module = path.trim_end_matches(".rs").split('/').filter(|name| *name != "mod").map(String::from);
         let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        let code = product.lines().filter(|line| !line.trim_start().starts_with("//"));
-        Self { module: module.collect(), code: code.collect::<Vec<_>>().join("\n") }
+        let code: Vec<_> = product.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        Self { module: module.collect(), code: BORROWED.replace_all(&code.join("\n"), "").into() }
     }
 
     fn all() -> Vec<Self> {
@@ -115,7 +120,7 @@ fn a_host_is_named_only_in_its_folder_and_in_the_list() {
     let folders = glob::glob("src/hosts/*/log.rs").unwrap().map(Result::unwrap);
     let hosts: Vec<_> =
         folders.map(|log| log.parent().unwrap().file_name().unwrap().to_str().unwrap().to_owned()).collect();
-    assert!(hosts.len() >= 4);
+    assert!(hosts.len() >= 8);
     for host in hosts {
         // `CLAUDE.md` is a file that every host may read, and `-pi` is a flag of perl.
         let mut modules = modules_with(&format!(r"(?i)[^-a-z]{host}(?:[^.a-z]|\.[^m])"));

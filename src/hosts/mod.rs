@@ -43,6 +43,7 @@ hosts! {
     opencode::Opencode,
     copilot::Copilot,
     gemini::Gemini,
+    qwen::Qwen,
 }
 
 pub(crate) trait Host: Sync {

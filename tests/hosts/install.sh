@@ -61,7 +61,11 @@ with_overlay() {
 # The oldest that whither supports, and some from before that, as a teammate may have.
 install_old_hosts() {
     once oldest/node with_npm @earendil-works/pi-coding-agent@0.99.1 @openai/codex@0.145.0 @anthropic-ai/claude-code@2.1.110
+    once oldest/more with_npm_alone opencode-linux-x64@1.14.34 @opencode/cli-linux-x64@2.1.2 \
+        @github/copilot-linux-x64@1.0.89 @google/gemini-cli@0.72.0 @qwen-code/qwen-code@0.24.0
     once oldest/python with_overlay openhands-sdk==1.51.0 openhands-tools==1.51.0
     once too-old/node with_npm @earendil-works/pi-coding-agent@0.87.1 @openai/codex@0.120.0 @anthropic-ai/claude-code@2.0.0
+    once too-old/more with_npm_alone opencode-linux-x64@1.3.2 @github/copilot-linux-x64@1.0.80 \
+        @google/gemini-cli@0.61.0 @qwen-code/qwen-code@0.23.0
     once too-old/python with_overlay openhands-sdk==1.50.0 openhands-tools==1.50.0
 }

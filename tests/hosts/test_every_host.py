@@ -30,7 +30,7 @@ def test_a_cd_brings_the_rule_once(host):
 def test_touches_without_a_cd_bring_rules(host):
     host.install()
     sent = host.run(
-        host.shell("sed -i s/old/new/ packages/web/src/index.ts"),
+        host.shell("perl -pi -e s/old/new/ packages/web/src/index.ts"),
         host.write("packages/api/new/file.ts", "made"),
         host.read("packages/cli/src/index.ts"),
         host.shell("git diff packages/db/src && false"),
@@ -82,7 +82,8 @@ def test_compaction_lets_the_rule_come_again(host):
     )
     assert counts(sent, "WEB-RULE") == [0, 1]
     assert counts(sent, "ROOT-RULE") == [1, 1]
-    assert counts(sent, NOCD) == [1, 1]
+    # Copilot CLI runs no hook between a compaction and the next call.
+    assert counts(sent, NOCD) == [int(host.name != "copilot"), 1]
 
 
 @pytest.mark.parametrize(("history", "held"), [("resume", 1), ("fork", 1), (None, 0)])
@@ -126,7 +127,8 @@ def test_before_write_refuses_the_first_write_once(host):
         host.write("packages/api/final.ts", "final"),
     )
     assert counts(sent, "WEB-RULE") == [0, 1, 1, 1, 1]
-    assert counts(sent, "API-RULE") == [0, 0, 0, 1, 1]
+    # Gemini CLI loads its own file when the write is made.
+    assert counts(sent, "API-RULE") == [0, 0, 0, 1, 2 if host.name == "gemini" else 1]
     assert (host.repo / "packages/web/notes").read_text() == "final\n"
     assert [file.name for file in host.repo.glob("packages/api/*.ts")] == ["final.ts"]
 
@@ -144,6 +146,7 @@ def test_nocd_is_said_at_the_start_and_noted_once(host):
 
 
 def test_fix_mode_runs_the_fixed_command(host):
+    host.needs("rewrite")
     host.install("--mode", "fix")
     # Only a cd that really runs gives the child an OLDPWD.
     sent = host.run(

@@ -6,9 +6,11 @@ import pytest
 
 from drivers import HOSTS, NOCD, counts
 
-pytestmark = pytest.mark.parametrize("name", HOSTS)
+# Every version 2 of opencode is supported.
+WITH_OLDER = [name for name in HOSTS if name != "opencode2"]
 
 
+@pytest.mark.parametrize("name", HOSTS)
 def test_the_oldest_supported_version_works(start, name):
     host = start(name, "oldest")
     assert "could not be found out" not in host.install()
@@ -26,6 +28,7 @@ def test_the_oldest_supported_version_works(start, name):
     assert "Last error: none" in host.whither("doctor")
 
 
+@pytest.mark.parametrize("name", WITH_OLDER)
 def test_an_older_one_is_refused(start, name):
     host = start(name, "too-old")
     host.execute(host.binary, "install", name, status=2)
@@ -33,6 +36,7 @@ def test_an_older_one_is_refused(start, name):
     assert ": not installed" in host.whither("doctor")
 
 
+@pytest.mark.parametrize("name", WITH_OLDER)
 def test_what_a_teammate_commits_does_an_older_one_no_harm(start, name):
     host = start(name, "too-old")
     host.env["PATH"] += f":{host.binary.parent}"
@@ -40,7 +44,7 @@ def test_what_a_teammate_commits_does_an_older_one_no_harm(start, name):
     host.put(".claude/settings.json", json.dumps({"permissions": {"deny": ["Bash(touch:*)"]}}))
     host.install("--scope", "project", "--any-version")
 
-    sent = host.run(host.shell("touch packages/web/x && echo $((6 * 7))-printed"), host.shell("touch made"))
+    sent = host.run(host.shell("touch packages/web/x && echo 41-printed | tr 1 2"), host.shell("touch made"))
 
     assert "42-printed" in sent[1]
     assert (host.repo / "made").exists() == (name != "claude")

@@ -7,7 +7,7 @@ import pytest
 from drivers import NOCD, counts
 from model import Call, Turn
 
-ALL = ["opencode", "opencode2", "copilot", "gemini"]
+ALL = ["opencode", "opencode2", "copilot", "gemini", "qwen"]
 TOUCH = "git diff packages/web"
 DOOMED = "cd packages/wbe && ls"
 
@@ -65,14 +65,14 @@ def test_copilot_is_served_by_the_hooks_for_claude(start):
         copilot.write("packages/api/new.ts", "made"),
         copilot.read("packages/db/src/index.ts"),
         copilot.shell('cd "$UNKNOWN/../cli" && pwd'),
-        copilot.shell("cd . && echo moved:${OLDPWD:-no}"),
+        copilot.shell("cd . && env | grep -c ^OLD | sed s/^/moved:/"),
     )
     assert "Each command gets a new shell" in sent[0]
     assert "The shell is now in" not in sent[-1]
     for turn, rule in enumerate(["ROOT-RULE", "WEB-RULE", "API-RULE", "DB-RULE", "CLI-RULE"]):
         assert counts(sent, rule) == [0] * turn + [1] * (6 - turn), rule
     assert not (copilot.repo / "packages/api/new.ts").exists()
-    assert "moved:no" in sent[5]
+    assert "moved:0" in sent[5]
     assert "whither loaded packages/web/AGENTS.md" in copilot.printed
     assert "Last error: none" in copilot.whither("doctor")
 
@@ -133,6 +133,8 @@ def test_gemini_gets_agents_md_and_its_own_files(start):
 
 def test_gemini_gets_a_rule_again_that_it_has_cut(start):
     gemini = start("gemini")
+    gemini.put("packages/web/AGENTS.md", "WEB-RULE\n" + "More of it.\n" * 40)
+    gemini.commit()
     gemini.install()
     long = [gemini.shell(f"seq {count} 7000") for count in range(10)]
     sent = gemini.run(
@@ -146,10 +148,11 @@ def test_gemini_gets_a_rule_again_that_it_has_cut(start):
     assert counts(sent, "API-RULE")[-2:] == [1, 1]
 
 
-@pytest.mark.parametrize("name", ["gemini"])
+@pytest.mark.parametrize("name", ["gemini", "qwen"])
 def test_the_wrapper_reads_well_where_angle_brackets_are_escaped(start, name):
     host = start(name)
     host.put("packages/web/AGENTS.md", "Use <Link> for links.\n")
+    host.commit()
     host.install()
     sent = host.run(host.shell(TOUCH))
     opening = (
@@ -159,7 +162,7 @@ def test_the_wrapper_reads_well_where_angle_brackets_are_escaped(start, name):
     assert counts(host.run(host.shell(TOUCH), history="resume"), "for links.") == [1, 1]
 
 
-@pytest.mark.parametrize("name", ["gemini"])
+@pytest.mark.parametrize("name", ["gemini", "qwen"])
 def test_a_long_read_does_not_crowd_out_the_rule(start, name):
     host = start(name)
     host.put("packages/web/CLAUDE.md", "".join(f"Line {number} of the long rule.\n" for number in range(300)))
@@ -169,7 +172,7 @@ def test_a_long_read_does_not_crowd_out_the_rule(start, name):
     assert sent[2].count("of the long rule.") == 300
 
 
-@pytest.mark.parametrize("name", ["gemini"])
+@pytest.mark.parametrize("name", ["gemini", "qwen"])
 def test_comments_in_the_settings_stay(start, name):
     host = start(name)
     settings = host.home / f".{name}/settings.json"
@@ -182,6 +185,27 @@ def test_comments_in_the_settings_stay(start, name):
     assert counts(host.run(host.shell(TOUCH)), "WEB-RULE") == [0, 1]
     host.whither("uninstall", name)
     assert settings.read_text() == before
+
+
+def test_qwen_gets_its_own_nested_files(start):
+    qwen = start("qwen")
+    qwen.put("QWEN.md", "OWN-ROOT\n")
+    qwen.put("packages/web/QWEN.md", "OWN-WEB\n")
+    qwen.install("--mode", "fix")
+    sent = qwen.run(qwen.shell(f"cd . && {TOUCH}"))
+    assert counts(sent, "OWN-ROOT") == [1, 1]
+    assert counts(sent, "OWN-WEB") == counts(sent, "[redundant-cd]") == [0, 1]
+    assert "corrected for you" not in sent[1]
+
+
+def test_qwen_gets_a_rule_again_that_it_has_cleared(start):
+    qwen = start("qwen")
+    qwen.settings(context={"clearContextOnIdle": {"toolResultsTotalCharsThreshold": 60_000}})
+    qwen.install()
+    long = [qwen.shell(f"seq {count} 4000") for count in range(9)]
+    sent = qwen.run(qwen.shell(TOUCH), *long, qwen.shell(f"{TOUCH}/src"))
+    assert counts(sent, "WEB-RULE")[-2:] == [0, 1]
+    assert counts(sent, "ROOT-RULE")[-1] == counts(sent, NOCD)[-1] == 1
 
 
 def test_install_finds_the_agents_on_this_machine(start):

@@ -162,6 +162,8 @@ POLICY = (
     [
         ("gemini", ".geminiignore", "packages/web/\n"),
         ("gemini", "../home/.gemini/policies/own.toml", POLICY),
+        ("qwen", ".qwenignore", "packages/web/\n"),
+        ("qwen", ".qwen/settings.json", json.dumps(DENY_WEB)),
     ],
 )
 def test_what_a_host_would_not_read_is_not_sent(start, name, file, text):
@@ -181,6 +183,6 @@ def test_a_mistake_in_the_configuration_goes_to_the_person_alone(host):
     assert counts(sent, "WEB-RULE") == [0, 1, 1]
     assert counts(sent, NOCD) == [1, 1, 1]
     assert "future-key" not in sent[-1]
-    # Without their interfaces, these do not print what a hook says to the person.
-    if host.name not in ("codex", "opencode"):
+    # These do not print what a hook says to the person, at least without their interfaces.
+    if host.name not in ("codex", "opencode", "qwen"):
         assert "future-key" in host.printed

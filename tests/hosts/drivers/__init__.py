@@ -8,10 +8,11 @@ from drivers.host import NOCD, NODE_BIN, TIMEOUT, Host, counts
 from drivers.opencode import Opencode, Opencode2
 from drivers.openhands import OpenHands
 from drivers.pi import Pi
+from drivers.qwen import Qwen
 
 __all__ = ["HOSTS", "NOCD", "NODE_BIN", "TIMEOUT", "Host", "counts"]
 
 HOSTS = {
     host.__name__.lower(): host
-    for host in (Pi, Codex, Claude, OpenHands, Opencode, Opencode2, Copilot, Gemini)
+    for host in (Pi, Codex, Claude, OpenHands, Opencode, Opencode2, Copilot, Gemini, Qwen)
 }

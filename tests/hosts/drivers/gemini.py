@@ -32,6 +32,8 @@ class Gemini(Host):
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
             "context": {"fileName": "AGENTS.md"},
+            # After 30 turns it would ask the model whether it is in a loop, until it gets an answer.
+            "model": {"disableLoopDetection": True},
         }
         self.put(self.home / ".gemini/settings.json", json.dumps(settings | more))
 

@@ -7,6 +7,7 @@ speed hits both alike.
 
 import argparse
 import itertools
+import shutil
 import statistics
 import tempfile
 import threading
@@ -58,13 +59,15 @@ def play_round(first: Host, second: Host) -> dict[Host, float]:
     return {host: median.result() for host, median in medians.items()}
 
 
-def measure(name: str, rounds: int) -> None:
+def measure(name: str, rounds: int, *, is_empty: bool) -> None:
     plain, hooked = (HOSTS[name](Path(tempfile.mkdtemp())) for _ in range(2))
     hooked.install()
+    if is_empty:
+        shutil.copy("/bin/true", hooked.binary)
     orders = itertools.cycle([(plain, hooked), (hooked, plain)])
     results = [play_round(*order) for order in itertools.islice(orders, rounds)]
     delivered = [host.model.sent[-1].count("API-RULE") for host in (plain, hooked)]
-    assert delivered == [0, 1], "the hosts are not set up as they are labelled"
+    assert delivered == [0, 0 if is_empty else 1], "the hosts are not set up as they are labelled"
     ratios = [result[hooked] / result[plain] for result in results]
     without, with_it = (statistics.median(result[host] for result in results) for host in (plain, hooked))
     print(
@@ -77,6 +80,7 @@ def measure(name: str, rounds: int) -> None:
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("hosts", nargs="*", metavar="HOST", help=f"one of {', '.join(HOSTS)} (default: all)")
 parser.add_argument("--rounds", type=int, default=10, help="conversations on each side (default: 10)")
+parser.add_argument("--empty", action="store_true", help="let the hooks run /bin/true in place of whither")
 arguments = parser.parse_args()
 for name in arguments.hosts or HOSTS:
-    measure(name, arguments.rounds)
+    measure(name, arguments.rounds, is_empty=arguments.empty)

@@ -38,6 +38,7 @@ fn claude_gets_what_its_read_tool_would_load() {
 fn claude_is_not_sent_what_it_loads_itself() {
     let check = |root: &str, tool: &str, input: Value, expected: &[&str]| {
         let scratch = Scratch::new(&[root, "web/AGENTS.md", "web/src/CLAUDE.md", "web/src/a.ts"]);
+        scratch.write("web/src/large.ts", &"line\n".repeat(60_000));
         let talk = Talk::started(&scratch, "claude");
         assert_eq!(talk.tool(tool, input.clone()).rules(), expected, "{root} {input}");
         assert_eq!(talk.shell("git diff web/src").context, "");
@@ -46,6 +47,11 @@ fn claude_is_not_sent_what_it_loads_itself() {
     check("AGENTS.md", "Read", file.clone(), &[]);
     check("AGENTS.md", "Write", file.clone(), &["web/AGENTS.md"]);
     check("CLAUDE.md", "Read", file, &["web/AGENTS.md"]);
+    check("AGENTS.md", "Read", json!({"file_path": "web/src/large.ts", "limit": 5}), &[]);
+    check("AGENTS.md", "Read", json!({"file_path": "web/src/large.ts", "offset": 5}), &["web/AGENTS.md"]);
+    for unreadable in ["web/src/gone.ts", "web/src/large.ts"] {
+        check("AGENTS.md", "Read", json!({"file_path": unreadable}), &["web/AGENTS.md"]);
+    }
     check("AGENTS.md", "Bash", json!({"command": "head -3 web/src/a.ts"}), &["web/AGENTS.md"]);
     for command in ["cat web/src/a.ts | wc", "cat web/src/gone.ts"] {
         check("AGENTS.md", "Bash", json!({"command": command}), &["web/AGENTS.md", "web/src/CLAUDE.md"]);

@@ -182,6 +182,25 @@ def test_claude_loads_are_predicted(start):
     assert arrived == dict.fromkeys(commands, 1) | {"grep absent {}": 0, "grep -c old {}": 0}
 
 
+@pytest.mark.parametrize("name", ["AGENTS.md", "CLAUDE.md"])
+def test_claude_gets_each_rule_once_whether_a_read_succeeds_or_fails(start, name):
+    claude = start("claude")
+    for file in list(claude.repo.glob("**/AGENTS.md")):
+        file.rename(file.with_name(name))
+    for package in ("web", "api", "cli"):
+        claude.put(f"packages/{package}/large.ts", "// A line of a large file.\n" * 12_000)
+    claude.install()
+    sent = claude.run(
+        claude.read("packages/web/large.ts"),
+        Call("Read", {"file_path": str(claude.repo / "packages/api/large.ts"), "limit": 5}),
+        Call("Read", {"file_path": str(claude.repo / "packages/cli/large.ts"), "offset": 5}),
+        claude.read("packages/db/src"),
+        claude.read("packages/ui/missing.ts"),
+    )
+    for turn, rule in enumerate(["WEB-RULE", "API-RULE", "CLI-RULE", "DB-RULE", "UI-RULE"], 1):
+        assert counts(sent, rule) == [0] * turn + [1] * (6 - turn), rule
+
+
 def test_claude_subagent_in_a_worktree_counts_separately(start):
     claude = start("claude")
     claude.install()

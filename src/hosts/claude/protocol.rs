@@ -41,8 +41,7 @@ struct Facts<'a> {
 
 pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) -> Option<Message<'a>> {
     let action = payload.action(&TOOLS, environment);
-    let mut reads =
-        action.as_ref().map(|action| Reads::of(payload.tool(), action, &payload.cwd)).unwrap_or_default();
+    let mut reads = action.as_ref().map(|action| Reads::of(&payload, action)).unwrap_or_default();
     let kind = match payload.hook_event_name.as_str() {
         // Release 0.1 installed hooks on this event, each to carry one more part of a long file.
         "PostToolBatch" => EventKind::After { call: String::new(), output: String::new() },
@@ -171,8 +170,8 @@ impl HostFacts for Facts<'_> {
     }
 
     fn loads_for_call(&self, view: ProjectView, fallback: Fallback) -> Option<OwnLoads> {
-        // Only the Read tool makes it load a nested `AGENTS.md`.
-        let fallback = if self.reads.is_by_read_tool() { fallback } else { Fallback::Off };
+        // Only a Read that succeeds makes it load a nested `AGENTS.md`. One that fails still loads the other kinds.
+        let fallback = if self.reads.is_successful_read(view.disk) { fallback } else { Fallback::Off };
         let mut files = self.reads.files(view.disk);
         files.retain(|file| file.is_in(&view.project.start));
         (!files.is_empty()).then(|| OwnLoads::For(files, own_files::kinds(fallback)))

@@ -4,9 +4,12 @@
 //! In doubt the answer is no: a file that comes twice does less harm than one that never comes.
 
 use crate::base::{Dialect, Disk, ShellPath};
+use crate::hosts::protocol::command_hook::Payload;
 use crate::session::Action;
 
 const MAX_COMMAND_BYTES: usize = 1000;
+/// The Read tool fails on a larger file, unless the call has a `limit`.
+const MAX_READ_BYTES: u64 = 256 << 10;
 
 #[derive(Default)]
 pub(super) struct Reads {
@@ -18,7 +21,9 @@ pub(super) struct Reads {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Reader {
-    ReadTool,
+    ReadTool {
+        has_limit: bool,
+    },
     #[default]
     WritingTool,
     Printer,
@@ -27,16 +32,19 @@ enum Reader {
 }
 
 impl Reads {
-    pub fn of(tool: &str, action: &Action, cwd: &str) -> Self {
+    pub fn of(payload: &Payload, action: &Action) -> Self {
+        let tool = payload.tool();
         let (paths, reader) = match action {
             Action::Files(files) if matches!(tool, "Read" | "Write" | "Edit") => {
-                let reader = if tool == "Read" { Reader::ReadTool } else { Reader::WritingTool };
+                let has_limit = payload.tool_input.get("limit").is_set();
+                let reader =
+                    if tool == "Read" { Reader::ReadTool { has_limit } } else { Reader::WritingTool };
                 (files.iter().map(|file| file.path.clone()).collect(), reader)
             }
             Action::Files(_) => return Self::default(),
             Action::Command(command) => printed_files(command).unwrap_or_default(),
         };
-        Self { paths, cwd: cwd.into(), reader }
+        Self { paths, cwd: payload.cwd.clone(), reader }
     }
 
     /// A search of a directory, or of a file that is missing, loads nothing whatever it prints.
@@ -44,8 +52,12 @@ impl Reads {
         self.reader == Reader::Search && !self.files(&Disk::new(Dialect::of(&self.cwd))).is_empty()
     }
 
-    pub fn is_by_read_tool(&self) -> bool {
-        self.reader == Reader::ReadTool
+    /// Whether the call is the Read tool's, and will succeed.
+    pub fn is_successful_read(&self, disk: &Disk) -> bool {
+        let Reader::ReadTool { has_limit } = self.reader else { return false };
+        self.files(disk).iter().all(|file| {
+            disk.metadata(file).is_some_and(|it| it.is_file() && (has_limit || it.len() <= MAX_READ_BYTES))
+        })
     }
 
     pub fn files(&self, disk: &Disk) -> Vec<ShellPath> {

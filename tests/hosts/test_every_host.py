@@ -258,6 +258,9 @@ def test_a_file_tool_that_leaves_the_worktree_is_flagged(host, mode):
     tree = host.repo.parent / "tree"
     host.git("worktree", "add", "-q", tree)
     host.install("--mode", mode)
+    if host.name == "gemini":
+        # It refuses a write outside its workspace before any hook runs.
+        host.flags = ["--include-directories", host.repo]
     stray = host.repo / "packages/web/stray.ts"
     main, host.repo = host.repo, tree
     sent = host.run(host.write(str(stray), "made"), host.write("packages/web/own.ts", "made"))

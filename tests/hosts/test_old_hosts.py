@@ -44,7 +44,7 @@ def test_what_a_teammate_commits_does_an_older_one_no_harm(start, name):
     host.put(".claude/settings.json", json.dumps({"permissions": {"deny": ["Bash(touch:*)"]}}))
     host.install("--scope", "project", "--any-version")
 
-    sent = host.run(host.shell("touch packages/web/x && echo 41-printed | tr 1 2"), host.shell("touch made"))
+    sent = host.run(host.shell("git diff packages/web && echo 41-printed | tr 1 2"), host.shell("touch made"))
 
     assert "42-printed" in sent[1]
     assert (host.repo / "made").exists() == (name != "claude")

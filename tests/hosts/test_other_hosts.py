@@ -132,17 +132,40 @@ def test_gemini_gets_agents_md_and_its_own_files(start):
 
 
 def test_gemini_gets_a_rule_again_that_it_has_cut(start):
+    """Past 256 KB of history, it keeps only the start of each old command's result."""
     gemini = start("gemini")
-    gemini.put("packages/web/AGENTS.md", "WEB-RULE\n" + "More of it.\n" * 40)
-    gemini.commit()
     gemini.install()
-    long = [gemini.shell(f"seq {count} 7000") for count in range(10)]
+    # Each is one line. Many lines count as more tokens, and set off another cut first.
+    long = [gemini.shell(f"printf %030000d {count}") for count in range(10)]
     sent = gemini.run(
         gemini.shell(f"seq 2000; {TOUCH}"),
         gemini.shell("git diff packages/api"),
         *long,
         gemini.shell(f"{TOUCH} packages/api"),
     )
+    assert "Tool output collapsed" in sent[-2]
+    assert counts(sent, "WEB-RULE")[1] == 1
+    assert counts(sent, "WEB-RULE")[-2:] == [0, 1]
+    assert counts(sent, "API-RULE")[-2:] == [1, 1]
+
+
+def test_gemini_gets_a_rule_again_that_it_has_masked(start):
+    """Past 80,000 tokens of results, it keeps only the two ends of each old one."""
+    gemini = start("gemini")
+    gemini.put("packages/web/AGENTS.md", "WEB-RULE\n" + "More of it.\n" * 40)
+    gemini.put("packages/web/long.ts", "// A line.\n" * 500)
+    gemini.commit()
+    gemini.install()
+    # All in one turn, or the cut by size would come first.
+    long = Turn([gemini.shell(f"printf %030000d {count}") for count in range(14)])
+    sent = gemini.run(
+        gemini.read("packages/web/long.ts"),
+        gemini.shell("seq 2000; git diff packages/api"),
+        long,
+        gemini.shell("true"),
+        gemini.shell(f"{TOUCH} packages/api"),
+    )
+    assert "<tool_output_masked>" in sent[-2]
     assert counts(sent, "WEB-RULE")[1] == 1
     assert counts(sent, "WEB-RULE")[-2:] == [0, 1]
     assert counts(sent, "API-RULE")[-2:] == [1, 1]

@@ -38,7 +38,7 @@ fn claude_gets_what_its_read_tool_would_load() {
 fn claude_is_not_sent_what_it_loads_itself() {
     let check = |root: &str, tool: &str, input: Value, expected: &[&str]| {
         let scratch = Scratch::new(&[root, "web/AGENTS.md", "web/src/CLAUDE.md", "web/src/a.ts"]);
-        scratch.write("web/src/large.ts", &"line\n".repeat(60_000));
+        scratch.write("web/src/large.ts", "line\n".repeat(60_000));
         let talk = Talk::started(&scratch, "claude");
         assert_eq!(talk.tool(tool, input.clone()).rules(), expected, "{root} {input}");
         assert_eq!(talk.shell("git diff web/src").context, "");

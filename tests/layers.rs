@@ -122,8 +122,8 @@ fn a_host_is_named_only_in_its_folder_and_in_the_list() {
         folders.map(|log| log.parent().unwrap().file_name().unwrap().to_str().unwrap().to_owned()).collect();
     assert!(hosts.len() >= 8);
     for host in hosts {
-        // `CLAUDE.md` is a file that every host may read, and `-pi` is a flag of perl.
-        let mut modules = modules_with(&format!(r"(?i)[^-a-z]{host}(?:[^.a-z]|\.[^m])"));
+        // Several hosts take `CLAUDE.md` and the plugins that are named after Claude Code. `-pi` is a flag of perl.
+        let mut modules = modules_with(&format!(r"(?i)[^-a-z]{host}(?:[^-_.a-z]|\.[^m]|[-_](?:[^p]|p[^l]))"));
         modules.retain(|module| !module.starts_with(&format!("hosts::{host}")));
         // A format of rules is named after the tool that it is from, and is read on every host.
         modules.retain(|module| !module.starts_with("context::formats") && module != "config::rule_format");
@@ -148,9 +148,9 @@ fn only_doctor_and_install_start_a_process() {
 #[test]
 fn the_core_is_handed_its_environment_and_its_view_of_the_disk() {
     let outer = ["hosts", "audit", "cli", "schemas", "fuzzing"];
-    assert_only_in(&[&outer[..], &["base::account", "base::environment"]].concat(), r"\bstd::env\b");
-    // All but the first two keep whither's own files: ledgers, and what probes write.
-    let own = ["base::disk", "base::account", "context::journal", "context::pruning", "session::follow_up"];
+    assert_only_in(&[&outer[..], &["base::environment"]].concat(), r"\bstd::env\b");
+    // All but the first keep whither's own files: ledgers, and what probes write.
+    let own = ["base::disk", "context::journal", "context::pruning", "session::follow_up"];
     assert_only_in(
         &[&outer[..], &own].concat(),
         r"\bfs::[a-z]|\b(File|OpenOptions)::(open|create|new|options)",

@@ -13,7 +13,11 @@ import subprocess
 import threading
 import weakref
 from collections.abc import Mapping, Sequence
+from importlib import metadata
+from pathlib import Path
 from typing import IO, Literal, NotRequired, Required, Self, TypedDict, cast
+
+_SHARE_DIR = ".local/share/whither"
 
 # A range of the command, in characters as for a slice. The client converts it from bytes.
 Span = tuple[int, int]
@@ -124,7 +128,7 @@ class Answer(TypedDict):
 
 
 class Reply(TypedDict, total=False):
-    """With an `error` it has no other field, so the call goes ahead."""
+    """With an `error` it has nothing to act on, so the call goes ahead."""
 
     context: str
     instruction: str
@@ -140,16 +144,27 @@ class Reply(TypedDict, total=False):
 
 
 class Whither:
-    """Threads can share one. It starts nothing until the first event."""
+    """Threads can share one. It starts nothing until the first event.
 
-    def __init__(self, command: Sequence[str] = ("whither", "serve"), timeout: float = 10) -> None:
+    The name `whither` means the binary of this client's wheel, the one that `whither install` has kept, or
+    else the one on PATH. `if_missing` is an agent's name and a line. If the program is not there, the line
+    comes as a `notice` beside the error: once for this user and that agent.
+    """
+
+    def __init__(
+        self,
+        command: Sequence[str] = ("whither", "serve"),
+        timeout: float = 10,
+        if_missing: tuple[str, str] | None = None,
+    ) -> None:
         self._command = list(command)
         self._timeout = timeout
+        self._if_missing = if_missing
         self._server: _Server | None = None
         self._lock = threading.Lock()
 
     def send(self, event: Event) -> Reply:
-        """Never raises. Whatever goes wrong, the reply has only an `error`."""
+        """Never raises. Whatever goes wrong, the reply has an `error`."""
         try:
             line = _well_formed(json.dumps(event, ensure_ascii=False)).encode() + b"\n"
             with self._lock:
@@ -164,7 +179,13 @@ class Whither:
             return _with_spans_in(_command_of(event), text)
         except Exception as error:  # noqa: BLE001 - nothing may break the agent
             self.close()
-            return {"error": str(error) or type(error).__name__}
+            reply: Reply = {"error": str(error) or type(error).__name__}
+            if isinstance(error, FileNotFoundError) and self._if_missing:
+                agent, notice = self._if_missing
+                with contextlib.suppress(OSError, RuntimeError):
+                    (Path.home() / _SHARE_DIR / "told" / agent).mkdir(parents=True)
+                    reply["notice"] = notice
+            return reply
 
     def close(self) -> None:
         """Stops the process. A later event starts another."""
@@ -196,7 +217,7 @@ class _Server:
     def __init__(self, command: list[str]) -> None:
         self.owner = os.getpid()
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            [_locate(command[0]), *command[1:]], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -212,6 +233,17 @@ class _Server:
         if not reply:
             raise EOFError("whither ended")
         return reply
+
+
+def _locate(program: str) -> str:
+    if program != "whither":
+        return program
+    for wheel in metadata.distributions(name="whither-cli", path=[str(Path(__file__).parent)]):
+        for file in wheel.files or []:
+            if file.name in ("whither", "whither.exe"):
+                return str(file.locate())
+    kept = Path(os.path.expanduser("~"), _SHARE_DIR, "bin", "whither.exe" if os.name == "nt" else "whither")
+    return str(kept) if kept.exists() else program
 
 
 def _relay(

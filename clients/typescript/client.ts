@@ -1,31 +1,72 @@
 // A client of `whither serve`. It needs nothing but Node or Bun.
 
 import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { existsSync, mkdirSync } from "node:fs";
 import type { Socket } from "node:net";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
+import { fileURLToPath } from "node:url";
 import type { Event, Reply, Span } from "./protocol.ts";
 
 export type * from "./protocol.ts";
 
+const FILE_NAME = process.platform === "win32" ? "whither.exe" : "whither";
+const SHARE_DIR = ".local/share/whither";
+
 export interface Options {
-  /** The default is `["whither", "serve"]`. */
+  /** The default is `["whither", "serve"]`. That name means `packagedProgram`, `keptProgram`, or else the one on PATH. */
   command?: [string, ...string[]];
   /** How long to wait for one reply. The default is 10,000. */
   timeoutMs?: number;
+  /** If the program is not there, `line` comes as a `notice` beside the error: once for this user and `agent`. */
+  ifMissing?: { agent: string; line: string };
+}
+
+/** The binary that came with this client in its npm package, if any did. */
+export function packagedProgram(): string | undefined {
+  const inside = join("node_modules", `whither-${process.platform}-${process.arch}`, "bin", FILE_NAME);
+  // Not with `require.resolve`, since Bun may fetch a package that is missing.
+  for (let dir = fileURLToPath(import.meta.url); dir.includes("node_modules"); dir = dirname(dir)) {
+    const program = join(dirname(dir), inside);
+    if (existsSync(program)) return program;
+  }
+  return undefined;
+}
+
+/** Where the native binary is kept, if the `whither` on PATH is a launcher or may not last. */
+export function keptProgram(): string {
+  return join(homedir(), SHARE_DIR, "bin", FILE_NAME);
+}
+
+function locate(program: string): string {
+  if (program !== "whither") return program;
+  return packagedProgram() ?? (existsSync(keptProgram()) ? keptProgram() : program);
+}
+
+/** Whether this agent's user is yet to hear that whither is missing. From now on they have. */
+function isFirstTime(agent: string): boolean {
+  try {
+    return mkdirSync(join(homedir(), SHARE_DIR, "told", agent), { recursive: true }) !== undefined;
+  } catch {
+    return false;
+  }
 }
 
 export class Whither {
   readonly #command: [string, ...string[]];
   readonly #timeoutMs: number;
+  readonly #ifMissing: Options["ifMissing"];
   #server: Server | undefined;
 
   /** Starts nothing until the first event. */
-  constructor({ command = ["whither", "serve"], timeoutMs = 10_000 }: Options = {}) {
+  constructor({ command = ["whither", "serve"], timeoutMs = 10_000, ifMissing }: Options = {}) {
     this.#command = command;
     this.#timeoutMs = timeoutMs;
+    this.#ifMissing = ifMissing;
   }
 
-  /** Never rejects. Whatever goes wrong, the reply has only an `error`. */
+  /** Never rejects. Whatever goes wrong, the reply has an `error`, and nothing to act on. */
   async send(event: Event): Promise<Reply> {
     try {
       const wasRunning = this.#server?.isRunning;
@@ -37,7 +78,10 @@ export class Whither {
       convertSpans(reply, commandOf(event));
       return reply;
     } catch (error) {
-      return { error: error instanceof Error ? error.message : String(error) };
+      const reply: Reply = { error: error instanceof Error ? error.message : String(error) };
+      const isMissing = error instanceof Error && "code" in error && error.code === "ENOENT";
+      if (isMissing && this.#ifMissing && isFirstTime(this.#ifMissing.agent)) reply.notice = this.#ifMissing.line;
+      return reply;
     }
   }
 
@@ -64,7 +108,7 @@ class Server {
   #unfinishedLine = "";
 
   constructor([program, ...args]: [string, ...string[]]) {
-    const child = spawn(program, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+    const child = spawn(locate(program), args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
     this.#child = child;
     child.on("error", (error) => this.stop(error));
     child.stdin.on("error", (error) => this.stop(error));

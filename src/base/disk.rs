@@ -93,9 +93,37 @@ impl Disk {
     pub fn real(&self, path: &ShellPath) -> Option<RealPath> {
         let resolve = || {
             let real = fs::canonicalize(self.dialect.native(path)).ok()?;
-            self.dialect.absolute(real.to_str()?).map(RealPath::without_links)
+            Some(RealPath::without_links(self.in_stored_case(self.dialect.absolute(real.to_str()?)?)))
         };
         self.real_paths.borrow_mut().entry(path.clone()).or_insert_with(resolve).clone()
+    }
+
+    /// The real path of what is at `path`, if the disk ignores case and has its name in another.
+    pub fn respelled(&self, path: &ShellPath) -> Option<RealPath> {
+        let real = self.may_ignore_case(path).then(|| self.real(path))??;
+        (real.file_name() != path.file_name()).then_some(real)
+    }
+
+    /// Whether the last name is also there in another case. Where case counts, it seldom is.
+    fn may_ignore_case(&self, path: &ShellPath) -> bool {
+        let name = path.file_name();
+        let other = [name.to_uppercase(), name.to_lowercase()].into_iter().find(|other| other != name);
+        other.is_some_and(|other| self.has(&path.parent().child(&other)))
+    }
+
+    /// macOS and Windows give each name as it is stored when they resolve links. Linux leaves it as it was
+    /// typed, also on a disk of theirs that it has mounted, as under WSL or in a container.
+    fn in_stored_case(&self, path: ShellPath) -> ShellPath {
+        if cfg!(any(target_os = "macos", windows)) || !path.ancestors().any(|it| self.may_ignore_case(&it)) {
+            return path;
+        }
+        let stored = |dir: ShellPath, name: &str| {
+            let lower = name.to_lowercase();
+            let names = self.list(&dir).into_iter().flatten().flatten();
+            let alike: Vec<_> = names.filter(|other| other.to_lowercase() == lower).collect();
+            dir.child(if let [only] = &alike[..] { only } else { name })
+        };
+        path.as_str().split('/').filter(|name| !name.is_empty()).fold(ShellPath::root(), stored)
     }
 
     /// `path` with the links resolved in as much of it as exists.

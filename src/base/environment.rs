@@ -23,7 +23,7 @@ impl Environment {
     /// That of this process.
     pub fn current() -> Self {
         let variables = std::env::vars_os().collect();
-        Self { variables, home: super::account::home_dir(), current_dir: std::env::current_dir().ok() }
+        Self { variables, home: std::env::home_dir(), current_dir: std::env::current_dir().ok() }
     }
 
     /// A variable's value, unless it is unset, empty or not UTF-8.

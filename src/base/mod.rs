@@ -1,6 +1,5 @@
 //! What every layer stands on: spans, limits, paths, and the only way to a project's disk.
 
-mod account;
 mod checkout;
 mod dialect;
 mod disk;

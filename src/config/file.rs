@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::team::{self, Release};
 use super::values::{absolute_dir, command_name, directory_name, flag, inner_path, pattern, prose_path};
 use super::{Config, DirFlags, Instructions, MAX_BUDGET, Mode, RuleFormat, Searches};
 use crate::api::{Level, Rule};
@@ -40,6 +41,7 @@ struct File {
     dir_flags: BTreeMap<String, Vec<Spanned<String>>>,
     hooks: HooksTable,
     shell: ShellTable,
+    team: TeamTable,
 }
 
 type List = Option<Spanned<Vec<Spanned<String>>>>;
@@ -72,6 +74,13 @@ struct HooksTable {
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 struct ShellTable {
     moves: List,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
+struct TeamTable {
+    least_version: Option<Spanned<String>>,
+    get_with: Option<Spanned<String>>,
 }
 
 /// One of a few words. Any other value, such as `false`, is answered with the list of them.
@@ -164,6 +173,12 @@ impl File {
         }
         if let Some(names) = users_own("moves", self.shell.moves, owner)? {
             config.moving_commands = each(names, command_name)?;
+        }
+        if let Some(version) = self.team.least_version {
+            config.team.least_version = Some(checked(&version, Release::parse)?);
+        }
+        if let Some(source) = self.team.get_with {
+            config.team.get_with = Some(checked(&source, team::source)?);
         }
         self.instructions.apply(owner, &mut config.instructions)
     }
@@ -258,10 +273,14 @@ fn each<T>(
     values: Vec<Spanned<String>>,
     check: impl Fn(&str) -> Result<T, &'static str>,
 ) -> Result<Vec<T>, Mistake> {
-    let checked = values.iter().map(|value| {
-        check(value.get_ref().trim()).map_err(|why| at(value, format!("{:?} {why}", value.get_ref())))
-    });
-    checked.collect()
+    values.iter().map(|value| checked(value, &check)).collect()
+}
+
+fn checked<T>(
+    value: &Spanned<String>,
+    check: impl Fn(&str) -> Result<T, &'static str>,
+) -> Result<T, Mistake> {
+    check(value.get_ref().trim()).map_err(|why| at(value, format!("{:?} {why}", value.get_ref())))
 }
 
 fn count(key: &str, value: Option<Spanned<i64>>, most: usize) -> Result<Option<usize>, Mistake> {

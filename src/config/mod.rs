@@ -2,6 +2,7 @@
 
 mod file;
 mod rule_format;
+mod team;
 mod values;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use crate::base::escape::for_terminal;
 use crate::base::{Environment, Globs, HostPath, read_regular, text};
 use file::{Mistake, Owner};
 pub(crate) use rule_format::RuleFormat;
+pub(crate) use team::Team;
 
 const FILE_NAME: &str = "whither.toml";
 const MAX_FILE_BYTES: u64 = 64 << 10;
@@ -37,6 +39,7 @@ pub struct Config {
     pub(crate) moving_commands: Vec<String>,
     pub(crate) hooks: Hooks,
     pub(crate) instructions: Instructions,
+    pub(crate) team: Team,
     /// What was wrong in the files, each with its place. The rest of them applies.
     pub(crate) mistakes: Vec<String>,
     /// Where the user's own settings are from.
@@ -161,9 +164,13 @@ impl Config {
         Self { user_file: Some(path), ..config }
     }
 
-    /// Fails with the first mistake.
+    /// Fails with the first mistake. That may only be a key from the later release that the team asks for.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        self.mistakes.first().map_or(Ok(()), |mistake| Err(Error::Config(mistake.clone())))
+        let Some(mistake) = self.mistakes.first() else { return Ok(()) };
+        Err(Error::Config(match self.team.if_too_old() {
+            Some(too_old) => format!("{mistake}. {too_old}"),
+            None => mistake.clone(),
+        }))
     }
 
     /// These settings, which are the user's, with those of the project at `root` laid over them.

@@ -213,12 +213,20 @@ impl<'p> Tree<'p> {
         self.steps.insert(path.clone(), None);
         let kind = if self.leads_to_start(&path) { FileKind::Dir } else { self.disk.kind(&path) };
         let next = match kind {
-            FileKind::Dir => Some(self.enter(from, name)),
+            FileKind::Dir => match self.respelled(&path) {
+                Some(real) => self.exactly(&real),
+                None => Some(self.enter(from, name)),
+            },
             FileKind::Link(_) => self.disk.real(&path).and_then(|real| self.exactly(&real)),
             _ => None,
         };
         self.steps.insert(path, next);
         next
+    }
+
+    /// The way to the start is real already.
+    fn respelled(&self, dir: &ShellPath) -> Option<RealPath> {
+        if self.leads_to_start(dir) { None } else { self.disk.respelled(dir) }
     }
 
     fn leads_to_start(&self, dir: &ShellPath) -> bool {

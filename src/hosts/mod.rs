@@ -21,7 +21,7 @@ use serde_json::Value;
 use crate::base::Environment;
 use crate::context::ProjectView;
 use crate::session::{Event, HostFacts, Profile, Reply};
-use install::{Scope, Setup};
+use install::{Plugin, Scope, Setup};
 use json::Json;
 use log::LogFormat;
 use unaided::Unaided;
@@ -79,6 +79,11 @@ pub(crate) trait Host: Sync {
 
     /// The files that make it call whither.
     fn setup(&self, scope: Scope, project: &Path, environment: &Environment) -> Result<Setup>;
+
+    /// How the same hooks are packed for its own installer, if it has one for hooks.
+    fn plugin(&self) -> Option<Plugin> {
+        None
+    }
 
     /// The oldest version that whither works with.
     fn oldest(&self) -> Oldest;

@@ -49,7 +49,7 @@ impl<'a> Conversation<'a> {
         Ok(reply)
     }
 
-    /// The configuration's mistakes, if the person has not heard of them and this event can tell them.
+    /// What is amiss with the set-up, if the person has not heard of it and this event can tell them.
     fn notice(&mut self) -> Option<String> {
         let can_tell = match self.event.kind {
             EventKind::Start | EventKind::Prompt | EventKind::Lost | EventKind::Restored => true,
@@ -57,10 +57,10 @@ impl<'a> Conversation<'a> {
             EventKind::Before { .. } => self.retention == Retention::Kept,
             _ => false,
         };
-        if self.config().mistakes.is_empty() || !can_tell || self.event.subagent().is_some() {
+        if !can_tell || self.event.subagent().is_some() {
             return None;
         }
-        let notice = notes::mistakes(self.config());
+        let notice = notes::what_is_amiss(self.config())?;
         let key = Some(digest(notice.as_bytes()));
         (self.state.told != key && self.ledger.can_commit()).then(|| {
             self.state.told = key;

@@ -75,8 +75,20 @@ pub(crate) struct Manner {
     pub takes_rewrites: bool,
     /// No event may come in which to give the instruction against needless cds, so a call brings it.
     pub introduces_with_call: bool,
-    /// The same in each hook that the host runs for this event, and in no other event.
-    pub event_mark: Option<String>,
+    pub event_mark: Option<EventMark>,
+}
+
+/// What tells a hook that another has answered its event, where whither is installed more than once.
+pub(crate) enum EventMark {
+    /// This is the same in each hook that the host runs for the event, and in no other event.
+    Unique(String),
+    /// This may come again, as a new event, so only the answer of another `installation` counts.
+    Recurring { event: String, installation: &'static str },
+}
+
+impl EventMark {
+    /// The `event` for a conversation's start or compaction.
+    pub const START: &str = "start";
 }
 
 impl Manner {

@@ -46,7 +46,9 @@ use crate::context::Ledger;
 use conversation::Conversation;
 pub use event::{Action, Event, EventKind, FileUse};
 pub(crate) use history::{History, MAX_FILES};
-pub(crate) use host_facts::{Fallback, HostFacts, LogNews, Manner, OwnLoads, Startup, UnknownHost, Wait};
+pub(crate) use host_facts::{
+    EventMark, Fallback, HostFacts, LogNews, Manner, OwnLoads, Startup, UnknownHost, Wait,
+};
 use place::Place;
 pub use profile::{Profile, UnknownDir};
 pub use reply::Reply;
@@ -138,7 +140,7 @@ impl Session {
         let Manner { event_mark, late_call, .. } = host.manner();
         // A hook with a mode of its own may be stricter than the one that has answered.
         let has_own_say = self.mode.is_some() && matches!(event.kind, EventKind::Before { .. });
-        if event_mark.as_ref().is_some_and(|mark| state.answered.contains(mark)) && !has_own_say {
+        if event_mark.as_ref().is_some_and(|mark| state.has_answer_to(mark)) && !has_own_say {
             return Ok(Reply::default());
         }
         if event.kind == EventKind::Lost {

@@ -74,7 +74,13 @@ pub(super) fn ask_for_pwd() -> String {
 }
 
 /// For the person.
-pub(super) fn mistakes(config: &Config) -> String {
+pub(super) fn what_is_amiss(config: &Config) -> Option<String> {
+    let mistakes = (!config.mistakes.is_empty()).then(|| mistakes(config));
+    let lines: Vec<_> = config.team.if_too_old().into_iter().chain(mistakes).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+fn mistakes(config: &Config) -> String {
     let outcome = if config.instructions.excludes_all {
         "sends no instruction files until it can read what to exclude"
     } else {

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Fallback;
+use super::{EventMark, Fallback};
 use crate::api::ShellState;
 use crate::base::HostPath;
 use crate::context::Ledger;
 
 /// A host may never report that a call has ended, so older ones are dropped.
 pub(super) const MAX_PENDING: usize = 16;
+/// What stands between an event and the installation that answered it.
+const BY: &str = " by ";
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -96,8 +98,24 @@ impl State {
         ledger.session().unwrap_or_else(|| Self::from_notes(ledger.notes()))
     }
 
-    pub(super) fn note_answer(&mut self, mark: &str) {
-        self.answered.push(mark.into());
+    pub(super) fn has_answer_to(&self, mark: &EventMark) -> bool {
+        match mark {
+            EventMark::Unique(event) => self.answered.contains(event),
+            EventMark::Recurring { event, installation } => {
+                let mut answers = self.answered.iter().filter_map(|answer| answer.rsplit_once(BY));
+                answers.any(|(answered, by)| answered == event && by != *installation)
+            }
+        }
+    }
+
+    pub(super) fn note_answer(&mut self, mark: &EventMark) {
+        // Once anything has followed a start, the next start is a new one.
+        self.answered
+            .retain(|answer| answer.rsplit_once(BY).is_none_or(|(event, _)| event != EventMark::START));
+        self.answered.push(match mark {
+            EventMark::Unique(event) => event.clone(),
+            EventMark::Recurring { event, installation } => format!("{event}{BY}{installation}"),
+        });
         self.answered.drain(..self.answered.len().saturating_sub(MAX_PENDING));
     }
 

@@ -7,6 +7,15 @@ use std::time::{Duration, Instant};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// On Windows, npm installs a program as a `.cmd` file, which `Command` does not look for.
+pub(super) fn command(program: &str) -> Command {
+    #[cfg(windows)]
+    if let Some(found) = which::which_all_global(program).into_iter().flatten().find(|it| it.is_absolute()) {
+        return Command::new(found);
+    }
+    Command::new(program)
+}
+
 /// Its status, and all that it printed. One that takes too long is killed.
 pub(super) fn output_of(command: &mut Command, input: &str) -> io::Result<(ExitStatus, String)> {
     let (mut given, mut printed) = (tempfile::tempfile()?, tempfile::tempfile()?);

@@ -3,19 +3,18 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
-use super::child::output_of;
+use super::child::{self, output_of};
 use super::{Version, hook, is_disabled, last_error, version};
 use crate::api::{Rule, Shell};
 use crate::base::Environment;
 use crate::cli::options::current_dir;
 use crate::cli::say;
 use crate::context::Project;
-use crate::hosts::install::{Condition, PORTABLE, Scope, Setup, is_own};
+use crate::hosts::install::{Condition, PORTABLE, Registration, Scope, Setup, is_own, kept_path};
 use crate::hosts::{self, HOSTS, Host};
 
 const RULE: &str = "The rule of the trial package.";
@@ -32,6 +31,9 @@ pub(super) fn run() -> Result<u8> {
     }
     if is_disabled(&environment) {
         say("WHITHER_DISABLE is set, so hooks started from here do nothing.")?;
+    }
+    if let Some(line) = super::team(&root).if_too_old() {
+        say(&line)?;
     }
     let checks = [
         ("Configuration", Project::open(&current_dir()?, None).map(drop).map_err(Into::into)),
@@ -62,23 +64,36 @@ fn report_on(host: &dyn Host, root: &Path, environment: &Environment) -> Result<
             continue;
         }
         let outcome = registered.and_then(|argv| {
-            Ok([check_host(host, root, environment)?, check(host, &setup, scope, &argv, environment)?]
+            let registration = Registration { argv: &argv, team: &super::team(root) };
+            Ok([check_host(host, root, environment)?, check(host, &setup, scope, registration, environment)?]
                 .concat())
         });
-        healthy &= outcome.is_ok();
-        say(&format!("{title}: {}, in {}", if outcome.is_ok() { "ok" } else { "BROKEN" }, file.display()))?;
-        let remarks = outcome.unwrap_or_else(|error| vec![format!("{error:#}")]);
-        for remark in remarks.iter().map(String::as_str).chain(host.caveat(&setup, environment)) {
-            say(&format!("  {remark}"))?;
+        healthy &= report(title, &format!("in {}", file.display()), outcome)?;
+        if let Some(caveat) = host.caveat(&setup, environment) {
+            say(&format!("  {caveat}"))?;
         }
         files.push(file);
     }
-    match files.len() {
-        0 => say(&format!("{title}: not installed"))?,
-        1 => {}
-        _ => say("  Installed more than once: files still come once, but a warning may not.")?,
+    if host.plugin().is_some_and(|plugin| (plugin.is_installed)(root, environment)) {
+        let argv = [PORTABLE, "hook", host.name()].map(String::from);
+        let outcome = check_host(host, root, environment).and_then(|remarks| {
+            Ok([remarks, try_out(host, &argv, &reinstall(host, Scope::User), environment)?].concat())
+        });
+        healthy &= report(title, "as a plugin", outcome)?;
+    } else if files.is_empty() {
+        say(&format!("{title}: not installed"))?;
     }
     Ok(healthy)
+}
+
+/// Prints the outcome for one installation. False if that is broken.
+fn report(title: &str, place: &str, outcome: Result<Vec<String>>) -> Result<bool> {
+    let is_ok = outcome.is_ok();
+    say(&format!("{title}: {}, {place}", if is_ok { "ok" } else { "BROKEN" }))?;
+    for remark in outcome.unwrap_or_else(|error| vec![format!("{error:#}")]) {
+        say(&format!("  {remark}"))?;
+    }
+    Ok(is_ok)
 }
 
 /// Fails if the host would not run an installation rightly. Otherwise returns what there is to remark.
@@ -102,25 +117,38 @@ fn check(
     host: &dyn Host,
     setup: &Setup,
     scope: Scope,
-    argv: &[String],
+    registration: Registration,
     environment: &Environment,
 ) -> Result<Vec<String>> {
-    let again = reinstall(host, scope);
+    let (argv, again) = (registration.argv, reinstall(host, scope));
     let program = argv.first().with_context(|| format!("its command is empty; {again}"))?;
     // A repository can put any program in its own settings.
-    let trusted = scope == Scope::User || program == PORTABLE || is_own(Path::new(program));
+    let is_kept = kept_path(environment).is_some_and(|kept| kept == Path::new(program));
+    let trusted = scope == Scope::User || program == PORTABLE || is_kept || is_own(Path::new(program));
     ensure!(trusted, "it names {program:?}, which is not this program and was not run; {again}");
     ensure!(
         answers_events(host, &argv[1..]),
         "its arguments are not those of a hook, so it was not run; {again}"
     );
-    let withheld =
-        call(host, argv, environment).with_context(|| format!("a trial call of {program:?} failed"))?;
-    let condition = setup.condition(argv, environment)?;
+    let remarks = try_out(host, argv, &again, environment)?;
+    let condition = setup.condition(registration, environment)?;
     ensure!(condition != Condition::Incomplete, "it is incomplete, or from another version; {again}");
     let outdated =
         (condition == Condition::Outdated).then(|| format!("It is from an earlier version; {again}."));
-    Ok(outdated.into_iter().chain(withheld).collect())
+    Ok(outdated.into_iter().chain(remarks).collect())
+}
+
+/// Fails if a hook's command line does not work. Otherwise returns what there is to remark.
+fn try_out(host: &dyn Host, argv: &[String], again: &str, environment: &Environment) -> Result<Vec<String>> {
+    let mut argv = argv.to_vec();
+    // A shared hook looks there first.
+    if let Some(kept) = kept_path(environment).filter(|kept| argv[0] == PORTABLE && kept.exists()) {
+        argv[0] = kept.to_string_lossy().into();
+    }
+    let withheld =
+        call(host, &argv, environment).with_context(|| format!("a trial call of {:?} failed", argv[0]))?;
+    let other_release = version::compare_with_own(&argv[0]).map(|remark| format!("{remark}; {again}."));
+    Ok(other_release.into_iter().chain(withheld).collect())
 }
 
 /// Whether these arguments make whither answer the host's events, and do nothing else.
@@ -142,7 +170,7 @@ fn call(host: &dyn Host, argv: &[String], environment: &Environment) -> Result<O
     fs::create_dir(dir.join("package"))?;
     fs::write(dir.join("package/AGENTS.md"), RULE)?;
     let payloads = host.trial_payloads(&dir, "cd package && cd nowhere");
-    let mut command = Command::new(&argv[0]);
+    let mut command = child::command(&argv[0]);
     command
         .args(&argv[1..])
         .current_dir(&dir)

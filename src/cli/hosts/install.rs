@@ -10,7 +10,7 @@ use super::{Policy, Version};
 use crate::base::Environment;
 use crate::cli::say;
 use crate::hosts::Host;
-use crate::hosts::install::{Change, PORTABLE, Scope, Setup, own_path};
+use crate::hosts::install::{Change, OwnProgram, PORTABLE, Registration, Scope, Setup};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Target {
@@ -28,8 +28,12 @@ pub(in crate::cli) struct Target {
 pub(super) fn install(host: &dyn Host, target: &Target, policy: Policy, version: Version) -> Result<u8> {
     let (project, environment) = (super::project_root()?, Environment::current());
     let setup = target.setup(host, &project, &environment)?;
-    let argv = command_line(&setup, target.scope, policy)?;
-    if target.change(&setup, Some(&argv), &environment)? == 0 {
+    let own = OwnProgram::find(&environment)?;
+    let program = if target.scope == Scope::Project { PORTABLE.into() } else { own.path()? };
+    let (argv, team) = (command_line(&setup, program, policy), super::team(&project));
+    let changes = setup.plan(Some(Registration { argv: &argv, team: &team }), &environment)?;
+    target.keep_copy(&own)?;
+    if target.make(&setup, &changes)? == 0 {
         say(&format!("whither is already installed in {}", setup.file().display()))?;
     }
     if target.dry_run {
@@ -38,9 +42,8 @@ pub(super) fn install(host: &dyn Host, target: &Target, policy: Policy, version:
     say("")?;
     setup.next_step.lines().try_for_each(say)?;
     if target.scope == Scope::Project {
-        say(&format!(
-            "This is safe to commit: it runs `{PORTABLE}` from PATH, and does nothing without it."
-        ))?;
+        say("This is safe to commit. A teammate who lacks whither is never blocked, and is told once:")?;
+        say(&format!("  {}", team.if_missing()))?;
     }
     if let Version::Unknown(remark) = version {
         say(&remark)?;
@@ -54,7 +57,7 @@ pub(super) fn install(host: &dyn Host, target: &Target, policy: Policy, version:
 pub(super) fn uninstall(host: &dyn Host, target: &Target) -> Result<u8> {
     let environment = Environment::current();
     let setup = target.setup(host, &super::project_root()?, &environment)?;
-    if target.change(&setup, None, &environment)? == 0 {
+    if target.make(&setup, &setup.plan(None, &environment)?)? == 0 {
         say(&format!("whither is not installed in {}", setup.file().display()))?;
     }
     Ok(0)
@@ -69,13 +72,21 @@ impl Target {
         Ok(setup)
     }
 
-    /// Registers `argv`, or without it takes whither out. Returns how many files that changes.
-    fn change(&self, setup: &Setup, argv: Option<&[String]>, environment: &Environment) -> Result<usize> {
-        let changes = setup.plan(argv, environment)?;
+    fn keep_copy(&self, own: &OwnProgram) -> Result<()> {
+        let Some(copy) = &own.copy else { return Ok(()) };
         if !self.dry_run {
-            setup.apply(&changes)?;
+            own.keep_copy()?;
         }
-        for change in &changes {
+        let verb = if self.dry_run { "Would copy" } else { "Copied" };
+        Ok(say(&format!("{verb} this program to {}, for hooks to call", copy.display()))?)
+    }
+
+    /// Returns how many files that changes.
+    fn make(&self, setup: &Setup, changes: &[Change]) -> Result<usize> {
+        if !self.dry_run {
+            setup.apply(changes)?;
+        }
+        for change in changes {
             let verb = match (&change.new, self.dry_run) {
                 (Some(_), false) => "Wrote",
                 (Some(_), true) => "Would write",
@@ -91,14 +102,13 @@ impl Target {
     }
 }
 
-fn command_line(setup: &Setup, scope: Scope, policy: Policy) -> Result<Vec<String>> {
-    let program = if scope == Scope::Project { PORTABLE.into() } else { own_path()? };
+fn command_line(setup: &Setup, program: String, policy: Policy) -> Vec<String> {
     let mut argv = setup.command(program);
     if let Some(mode) = policy.mode.and_then(|mode| mode.to_possible_value()) {
         argv.extend(["--mode".into(), mode.get_name().into()]);
     }
     argv.extend(policy.before_write.then(|| "--before-write".into()));
-    Ok(argv)
+    argv
 }
 
 /// Shows the stretch of a settings file that changes, and none of the user's settings around it.

@@ -11,12 +11,13 @@ mod policy;
 mod serve;
 mod version;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::base::{Dialect, Disk, Environment, Root};
+use crate::config::{Config, Team};
 use crate::hosts::{self, HOSTS, Host};
 pub(super) use hook::hook;
 #[cfg(fuzzing)]
@@ -91,4 +92,9 @@ fn project_root() -> Result<PathBuf> {
     let disk = Disk::new(Dialect::of(&here));
     let top = disk.dialect.absolute(&here).and_then(|here| Root::of_checkout(&disk, &here));
     Ok(top.map_or_else(|| here.into(), |top| disk.dialect.native(&top.real)))
+}
+
+/// From the project's file alone, as it goes into files that the team shares.
+fn team(project: &Path) -> Team {
+    Config::default().with_project(project).team
 }

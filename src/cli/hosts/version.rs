@@ -1,10 +1,8 @@
 //! Whether the host on this machine is one that whither works with.
 
-use std::process::Command;
-
 use anyhow::{Result, bail};
 
-use super::child::output_of;
+use super::child::{self, output_of};
 use crate::hosts::{Host, Oldest};
 
 pub(super) enum Version {
@@ -44,10 +42,20 @@ pub(super) fn judge(host: &dyn Host, presence: Presence) -> Result<Version> {
 }
 
 pub(super) fn presence(host: &dyn Host) -> Presence {
-    let command = host.oldest().command;
+    ask(host.oldest().command)
+}
+
+/// What there is to remark, if the whither that hooks call is of another release than this one.
+pub(super) fn compare_with_own(program: &str) -> Option<String> {
+    let own = env!("CARGO_PKG_VERSION");
+    let Presence::Present(Some(found)) = ask(&[program, "--version"]) else { return None };
+    (dotted(found) != own).then(|| format!("It calls whither {}, and this is {own}", dotted(found)))
+}
+
+fn ask(command: &[&str]) -> Presence {
     // Anywhere else, a relative entry of PATH, or Python's own search, could run a repository's code.
     let asked = tempfile::tempdir()
-        .and_then(|empty| output_of(Command::new(command[0]).args(&command[1..]).current_dir(&empty), ""));
+        .and_then(|empty| output_of(child::command(command[0]).args(&command[1..]).current_dir(&empty), ""));
     match asked {
         // A build from source calls itself 0.0.0.
         Ok((status, printed)) if status.success() => {

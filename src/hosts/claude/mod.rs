@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::install::{
-    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, Scope, Setup,
+    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope, Setup,
 };
 use super::log::LogFormat;
 use super::protocol::command_hook;
@@ -50,6 +50,12 @@ const FIRST_EVENTS: [&str; 3] = ["SessionStart", "PreToolUse", "PostToolUse"];
 
 fn user_dir(environment: &Environment) -> Option<PathBuf> {
     environment.dir_or_default("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+fn read_settings(project: &Path, environment: &Environment) -> Option<(Disk, Settings)> {
+    let disk = Disk::new(Dialect::of(project.to_str()?));
+    let settings = Settings::read(&disk, &disk.dialect.locate(project)?, environment);
+    Some((disk, settings))
 }
 
 impl Host for Claude {
@@ -105,8 +111,26 @@ impl Host for Claude {
                 comments: Comments::Refused,
                 byte_order_mark: ByteOrderMark::Harmless,
                 blocked_by: BlockedBy::ExitStatus,
+                on_windows: OnWindows::GitBash,
+                show: command_hook::show,
             }),
             next_step: "It takes effect when Claude Code next starts.".into(),
+        })
+    }
+
+    fn plugin(&self) -> Option<Plugin> {
+        Some(Plugin {
+            name: "whither",
+            manifest: ".claude-plugin/plugin.json",
+            own_hooks: None,
+            is_in_marketplace: true,
+            is_installed: |project, environment| {
+                let is_on = |settings: Settings| {
+                    let found = settings.find(&format!("/enabledPlugins/{}", Plugin::ID), |_| true);
+                    found.is_some_and(|(_, value)| *value == true)
+                };
+                read_settings(project, environment).is_some_and(|(_, settings)| is_on(settings))
+            },
         })
     }
 
@@ -120,8 +144,7 @@ impl Host for Claude {
     }
 
     fn obstacle(&self, project: &Path, environment: &Environment) -> Option<String> {
-        let disk = Disk::new(Dialect::of(project.to_str()?));
-        let settings = Settings::read(&disk, &disk.dialect.locate(project)?, environment);
+        let (disk, settings) = read_settings(project, environment)?;
         let set = |key: &str, lowest: Source| {
             let (layer, _) = settings
                 .find(&format!("/{key}"), |source| source >= lowest)

@@ -14,10 +14,11 @@ use crate::base::{Checkout, Dialect, Disk, Environment, HostPath, ShellPath};
 use crate::context::{HostSettings, OwnKinds, Project, ProjectView};
 use crate::hosts::Host;
 use crate::hosts::log::LogLine;
-use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite};
+use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite, untimed_manner};
 use crate::hosts::{Message, transcript};
 use crate::session::{
-    Event, EventKind, Fallback, History, HostFacts, OwnLoads, Profile, Room, Startup, UnknownDir, Wait,
+    Event, EventKind, Fallback, History, HostFacts, Manner, OwnLoads, Profile, Room, Startup, UnknownDir,
+    Wait,
 };
 
 /// A hook's text is replaced by a preview at 10,000 characters.
@@ -30,6 +31,7 @@ const PROFILE: Profile = Profile {
 
 struct Facts<'a> {
     environment: &'a Environment,
+    manner: Manner,
     transcript: Option<PathBuf>,
     reads: Reads,
     cwd: String,
@@ -63,6 +65,7 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) ->
     let shell = HookShell { program: shell(&payload.cwd, environment), model };
     let facts = Facts {
         environment,
+        manner: untimed_manner(&kind, environment),
         transcript: payload.transcript_path.clone(),
         reads,
         cwd: payload.cwd.clone(),
@@ -128,6 +131,10 @@ impl HostSettings for Facts<'_> {
 impl HostFacts for Facts<'_> {
     fn name(&self) -> Option<&'static str> {
         Some(Claude.name())
+    }
+
+    fn manner(&self) -> &Manner {
+        &self.manner
     }
 
     fn start_dir(&self, _disk: &Disk, _checkout: Option<Checkout>) -> Option<HostPath> {

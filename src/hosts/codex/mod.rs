@@ -13,7 +13,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::install::{
-    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, Scope, Setup,
+    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope, Setup,
 };
 use super::log::LogFormat;
 use super::protocol::command_hook;
@@ -34,6 +34,11 @@ const INSTRUCTION_NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
 
 fn user_dir(environment: &Environment) -> Option<PathBuf> {
     environment.dir_or_default("CODEX_HOME", ".codex")
+}
+
+fn read_settings(project: &Path, environment: &Environment) -> Option<Settings> {
+    let disk = Disk::new(Dialect::of(project.to_str()?));
+    Some(Settings::read(&disk, &disk.dialect.locate(project)?, environment, Trust::AsRecorded))
 }
 
 impl Host for Codex {
@@ -81,9 +86,23 @@ impl Host for Codex {
                 comments: Comments::Refused,
                 byte_order_mark: ByteOrderMark::Fatal,
                 blocked_by: BlockedBy::StatusWithMessage,
+                on_windows: OnWindows::PowerShellFrom("commandWindows"),
+                show: command_hook::show,
             }),
             next_step: "Codex skips hooks until you trust them: start it, type /hooks, and trust whither's."
                 .into(),
+        })
+    }
+
+    fn plugin(&self) -> Option<Plugin> {
+        Some(Plugin {
+            name: "whither",
+            manifest: ".codex-plugin/plugin.json",
+            own_hooks: Some("hooks/codex.json"),
+            is_in_marketplace: true,
+            is_installed: |project, environment| {
+                read_settings(project, environment).is_some_and(|settings| settings.has_plugin(Plugin::ID))
+            },
         })
     }
 
@@ -96,8 +115,7 @@ impl Host for Codex {
     }
 
     fn obstacle(&self, project: &Path, environment: &Environment) -> Option<String> {
-        let disk = Disk::new(Dialect::of(project.to_str()?));
-        let settings = Settings::read(&disk, &disk.dialect.locate(project)?, environment, Trust::AsRecorded);
+        let settings = read_settings(project, environment)?;
         (!settings.runs_hooks()).then(|| "`features.hooks = false` in its config.toml".into())
     }
 

@@ -11,8 +11,8 @@ use crate::base::{Checkout, Dialect, Disk, Environment, HostPath, ShellPath};
 use crate::context::{HostSettings, Project, ProjectView};
 use crate::hosts::Host;
 use crate::hosts::Message;
-use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite};
-use crate::session::{History, HostFacts, Profile, Room, Startup, UnknownDir, Wait};
+use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite, untimed_manner};
+use crate::session::{History, HostFacts, Manner, Profile, Room, Startup, UnknownDir, Wait};
 
 const PROFILE: Profile = Profile {
     unknown_dir: UnknownDir::Asked,
@@ -23,6 +23,7 @@ const PROFILE: Profile = Profile {
 
 struct Facts<'a> {
     environment: &'a Environment,
+    manner: Manner,
     transcript: Option<PathBuf>,
     /// Read when an instruction file is first met.
     settings: OnceCell<(Settings, Sandbox)>,
@@ -31,7 +32,12 @@ struct Facts<'a> {
 pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) -> Option<Message<'a>> {
     let kind = payload.kind(payload.action(&TOOLS, environment))?;
     let shell = HookShell { program: shell(&payload.cwd, environment), model: ShellModel::Fresh };
-    let facts = Facts { environment, transcript: payload.transcript_path.clone(), settings: OnceCell::new() };
+    let facts = Facts {
+        environment,
+        manner: untimed_manner(&kind, environment),
+        transcript: payload.transcript_path.clone(),
+        settings: OnceCell::new(),
+    };
     // Codex takes a rewrite only with `allow`, and still asks for approval.
     Some(payload.into_message(kind, shell, PROFILE, facts, Rewrite::WithAllow))
 }
@@ -71,6 +77,10 @@ impl HostSettings for Facts<'_> {
 impl HostFacts for Facts<'_> {
     fn name(&self) -> Option<&'static str> {
         Some(Codex.name())
+    }
+
+    fn manner(&self) -> &Manner {
+        &self.manner
     }
 
     /// Codex runs its hooks in the directory that it began in.

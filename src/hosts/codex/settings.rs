@@ -104,6 +104,10 @@ impl Settings {
         self.find(&["features", "hooks"]).and_then(Value::as_bool) != Some(false)
     }
 
+    pub fn has_plugin(&self, id: &str) -> bool {
+        self.find(&["plugins", id, "enabled"]).and_then(Value::as_bool) == Some(true)
+    }
+
     pub fn find(&self, keys: &[&str]) -> Option<&Value> {
         self.layers.iter().rev().find_map(|layer| at(layer, keys))
     }

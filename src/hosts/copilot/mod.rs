@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::install::{
-    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, Scope, Setup,
+    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope, Setup,
 };
 use super::json::Json;
 use super::log::LogFormat;
@@ -49,6 +49,12 @@ const OWN_KINDS: OwnKinds = OwnKinds {
 
 fn user_dir(environment: &Environment) -> Option<PathBuf> {
     environment.dir_or_default("COPILOT_HOME", ".copilot")
+}
+
+fn read_settings(project: &Path, environment: &Environment) -> SettingsFiles {
+    let shared =
+        ["settings.json", "settings.local.json"].map(|name| project.join(".github/copilot").join(name));
+    SettingsFiles::read(user_dir(environment).map(|dir| dir.join("settings.json")).into_iter().chain(shared))
 }
 
 impl Host for Copilot {
@@ -98,8 +104,23 @@ impl Host for Copilot {
                 comments: Comments::Refused,
                 byte_order_mark: ByteOrderMark::Fatal,
                 blocked_by: BlockedBy::StatusOrMessage,
+                on_windows: OnWindows::PowerShellFrom("powershell"),
+                show: protocol::show,
             }),
             next_step: "It takes effect when Copilot CLI next starts. A project's hooks run only in a folder that you trust.".into(),
+        })
+    }
+
+    fn plugin(&self) -> Option<Plugin> {
+        Some(Plugin {
+            name: "whither",
+            manifest: ".github/plugin/plugin.json",
+            own_hooks: Some("hooks/copilot.json"),
+            is_in_marketplace: true,
+            is_installed: |project, environment| {
+                let pointer = format!("/enabledPlugins/{}", Plugin::ID);
+                read_settings(project, environment).get(&pointer).is_some_and(|value| *value == true)
+            },
         })
     }
 
@@ -112,10 +133,7 @@ impl Host for Copilot {
     }
 
     fn obstacle(&self, project: &Path, environment: &Environment) -> Option<String> {
-        let shared =
-            ["settings.json", "settings.local.json"].map(|name| project.join(".github/copilot").join(name));
-        let files = user_dir(environment).map(|dir| dir.join("settings.json")).into_iter().chain(shared);
-        SettingsFiles::read(files).describe_if("/disableAllHooks", true)
+        read_settings(project, environment).describe_if("/disableAllHooks", true)
     }
 
     fn unaided(&self, _view: ProjectView, _environment: &Environment) -> Unaided {

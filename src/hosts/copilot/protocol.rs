@@ -3,8 +3,8 @@
 use std::cell::LazyCell;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::transcript::Transcript;
 use super::{Copilot, OWN_KINDS, TOOLS};
@@ -131,11 +131,14 @@ struct Output {
     modified_args: Option<Box<RawValue>>,
 }
 
-/// Lines of progress, which go to the person, and then the answer.
+/// A line of progress, which goes to the person.
+pub(super) fn show(message: &str) -> Value {
+    json!({"type": "progress", "message": message})
+}
+
+/// The lines for the person, and then the answer.
 fn encode(reply: Reply, input: Json) -> String {
-    let progress =
-        shown_lines(&reply).into_iter().map(|message| line(&json!({"type": "progress", "message": message})));
-    let progress: String = progress.collect();
+    let progress: String = shown_lines(&reply).into_iter().map(|message| line(&show(message))).collect();
     let modified_args = reply.command.and_then(|command| with_command(input, &command));
     if reply.context.is_empty() && reply.refusal.is_none() && modified_args.is_none() {
         return progress;

@@ -12,10 +12,10 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::install::{
-    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, Scope, Setup,
+    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope, Setup,
 };
 use super::log::LogFormat;
-use super::protocol::late_hook;
+use super::protocol::{command_hook, late_hook};
 use super::tools::{Tool, Tools};
 use super::unaided::{AtStart, Unaided};
 use super::{Host, Message, Oldest};
@@ -38,6 +38,8 @@ static TOOLS: Tools = Tools {
     path_prefixes: &[],
 };
 
+/// It cannot lie at the top of the repository, where it would hide the marketplace from another host.
+const PLUGIN: &str = "whither-gemini";
 const TIMEOUT_MILLISECONDS: u32 = 10_000;
 
 fn user_dir(environment: &Environment) -> Option<PathBuf> {
@@ -92,8 +94,22 @@ impl Host for Gemini {
                 comments: Comments::Allowed,
                 byte_order_mark: ByteOrderMark::Fatal,
                 blocked_by: BlockedBy::StatusOrMessage,
+                on_windows: OnWindows::PowerShell,
+                show: command_hook::show,
             }),
             next_step: "It takes effect when Gemini CLI next starts, in a folder that you trust.".into(),
+        })
+    }
+
+    fn plugin(&self) -> Option<Plugin> {
+        Some(Plugin {
+            name: PLUGIN,
+            manifest: "gemini-extension.json",
+            own_hooks: None,
+            is_in_marketplace: false,
+            is_installed: |_, environment| {
+                user_dir(environment).is_some_and(|dir| dir.join("extensions").join(PLUGIN).exists())
+            },
         })
     }
 

@@ -8,8 +8,9 @@ use jsonc_parser::cst::CstNode;
 use serde_json::json;
 
 use super::settings::{self, Comments, Edit, Settings};
-use super::{Change, Condition};
+use super::{Change, Condition, PORTABLE, Registration};
 use crate::base::Environment;
+use crate::config::Team;
 
 /// In a checkout an adapter imports the TypeScript client from here. Installed, it has a copy of these two.
 pub(in crate::hosts) const CLIENT_IN_CHECKOUT: &str = "../../../clients/typescript/";
@@ -20,7 +21,7 @@ pub(in crate::hosts) const PROTOCOL: (&str, &str) =
 
 pub(in crate::hosts) struct Adapter {
     pub file: PathBuf,
-    /// It assigns a list of words to `COMMAND`.
+    /// It assigns a list of words to `COMMAND`, and holds the usual sentence on how to get whither.
     pub source: String,
     /// Where its other files go. If that is named after whither, it is removed with them.
     pub dir: PathBuf,
@@ -44,20 +45,24 @@ impl Adapter {
         companions.chain(settings).chain([self.file.clone()]).collect()
     }
 
-    pub(super) fn plan(&self, argv: Option<&[String]>, environment: &Environment) -> Result<Vec<Change>> {
+    pub(super) fn plan(
+        &self,
+        registration: Option<Registration>,
+        environment: &Environment,
+    ) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         for (name, text) in self.companions {
-            changes.push(Change::to(self.dir.join(name), argv.map(|_| (*text).to_owned()))?);
+            changes.push(Change::to(self.dir.join(name), registration.map(|_| (*text).to_owned()))?);
         }
-        changes.push(Change::to(self.file.clone(), argv.map(|argv| with_command(&self.source, argv)))?);
+        changes.push(Change::to(self.file.clone(), registration.map(|it| filled_in(&self.source, it)))?);
         let is_foreign = |change: &Change| change.old.as_deref().is_some_and(|text| !is_ours(text));
-        if let Some(foreign) = changes.iter().find(|change| argv.is_some() && is_foreign(change)) {
+        if let Some(foreign) = changes.iter().find(|change| registration.is_some() && is_foreign(change)) {
             bail!("{} is not whither's file; move it away first", foreign.path.display());
         }
         changes.retain(|change| !is_foreign(change));
         if let Some(listing) = &self.listing {
             let add = |settings: &Settings| listing.add_to(settings);
-            let add = argv.map(|_| &add as Edit);
+            let add = registration.map(|_| &add as Edit);
             changes.push(settings::change(
                 &listing.file,
                 Comments::Refused,
@@ -66,20 +71,24 @@ impl Adapter {
                 environment,
             )?);
         }
-        if argv.is_none() {
+        if registration.is_none() {
             // Nothing may name a file that is not there.
             changes.reverse();
         }
         Ok(changes)
     }
 
-    pub(super) fn condition(&self, argv: &[String], environment: &Environment) -> Result<Condition> {
-        let mut changes = self.plan(Some(argv), environment)?;
+    pub(super) fn condition(
+        &self,
+        registration: Registration,
+        environment: &Environment,
+    ) -> Result<Condition> {
+        let mut changes = self.plan(Some(registration), environment)?;
         let lines = |text: &Option<String>| text.as_ref().map(|text| text.replace("\r\n", "\n"));
         changes.retain(|change| lines(&change.old) != lines(&change.new));
         let is_unlisted = |listing: &Listing| changes.iter().any(|change| change.path == listing.file);
         // The adapters of release 0.1 run a hook for each event, and need no client beside them.
-        let runs_hooks = argv.get(1).is_some_and(|subcommand| subcommand == "hook");
+        let runs_hooks = registration.argv.get(1).is_some_and(|subcommand| subcommand == "hook");
         Ok(match changes[..] {
             [] => Condition::Current,
             _ if runs_hooks && !self.listing.as_ref().is_some_and(is_unlisted) => Condition::Outdated,
@@ -139,8 +148,10 @@ fn command_in(source: &str) -> Option<Range<usize>> {
     Some(start..start + source[start..].lines().next()?.rfind(']')? + 1)
 }
 
-fn with_command(source: &str, argv: &[String]) -> String {
+fn filled_in(source: &str, Registration { argv, team }: Registration) -> String {
     let list = command_in(source).expect("each adapter assigns to COMMAND");
     let words: Vec<_> = argv.iter().map(|word| json!(word).to_string()).collect();
-    format!("{}[{}]{}", &source[..list.start], words.join(", "), &source[list.end..])
+    let source = format!("{}[{}]{}", &source[..list.start], words.join(", "), &source[list.end..]);
+    // A user's own adapter serves every project, and so takes no text from one.
+    if argv[0] == PORTABLE { source.replace(&Team::default().source(), &team.source()) } else { source }
 }

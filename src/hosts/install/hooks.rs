@@ -6,9 +6,9 @@ use anyhow::Result;
 use jsonc_parser::cst::{CstArray, CstNode, CstObjectProp};
 use serde_json::{Value, json};
 
-use super::program::is_whither;
+use super::hook_command::{BlockedBy, HookCommand, argv_in};
 use super::settings::{self, Comments, Edit, Settings};
-use super::{Change, Condition, PORTABLE, change};
+use super::{Change, Condition, Registration, change};
 use crate::base::Environment;
 use crate::hosts::Host;
 
@@ -23,6 +23,9 @@ pub(in crate::hosts) struct Hooks {
     pub comments: Comments,
     pub byte_order_mark: ByteOrderMark,
     pub blocked_by: BlockedBy,
+    pub on_windows: OnWindows,
+    /// The output that shows the person a line at a conversation's start.
+    pub show: fn(&str) -> Value,
 }
 
 /// Our handler for one event.
@@ -51,14 +54,16 @@ pub(in crate::hosts) enum ByteOrderMark {
     Fatal,
 }
 
-/// What a broken hook must not do, because the host would then block the tool call.
+/// How the host runs a hook on Windows.
 #[derive(Clone, Copy)]
-pub(in crate::hosts) enum BlockedBy {
-    ExitStatus,
-    /// Without a message on standard error, no exit status blocks.
-    StatusWithMessage,
-    /// The status blocks, and a message is taken for the reply.
-    StatusOrMessage,
+pub(in crate::hosts) enum OnWindows {
+    GitBash,
+    /// In PowerShell, with the same field for the command as elsewhere.
+    PowerShell,
+    /// In PowerShell, with the command in this field.
+    PowerShellFrom(&'static str),
+    /// In the shell that the field `shell` names, and otherwise in cmd.
+    NamedShell,
 }
 
 impl HookGroup {
@@ -66,11 +71,16 @@ impl HookGroup {
         Self { event, matcher, options: Vec::new() }
     }
 
-    fn to_json(&self, command: &str, layout: Layout) -> Value {
-        let mut handler = match layout {
-            Layout::Groups => json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}),
-            Layout::Handlers => json!({"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS}),
-        };
+    fn is_for_start(&self) -> bool {
+        self.event.eq_ignore_ascii_case("SessionStart")
+    }
+
+    fn to_json(&self, command: Vec<(&str, String)>, layout: Layout) -> Value {
+        let mut handler = json!({"type": "command"});
+        for (name, text) in command {
+            handler[name] = text.into();
+        }
+        handler[if layout == Layout::Groups { "timeout" } else { "timeoutSec" }] = TIMEOUT_SECONDS.into();
         for (name, value) in &self.options {
             handler[name] = value.clone();
         }
@@ -88,10 +98,10 @@ impl Hooks {
     pub(super) fn plan(
         &self,
         host: &dyn Host,
-        argv: Option<&[String]>,
+        registration: Option<Registration>,
         environment: &Environment,
     ) -> Result<Change> {
-        let command = argv.map(|argv| shell_command(argv, self.blocked_by)).transpose()?;
+        let wanted = registration.map(|registration| self.entries(host, registration)).transpose()?;
         let add = |settings: &Settings| {
             if self.byte_order_mark == ByteOrderMark::Fatal {
                 settings.has_byte_order_mark.set(false);
@@ -99,9 +109,7 @@ impl Hooks {
             if self.layout == Layout::Handlers && settings::property(&settings.top, VERSION).is_none() {
                 settings.top.append(VERSION, 1.into());
             }
-            let command = command.as_deref().unwrap_or_default();
-            let wanted = self.groups.iter().map(|group| (group.event, group.to_json(command, self.layout)));
-            replace_ours(host, settings, wanted.collect())
+            replace_ours(host, settings, wanted.clone().unwrap_or_default())
         };
         let remove = |settings: &Settings| {
             replace_ours(host, settings, Vec::new())?;
@@ -110,7 +118,41 @@ impl Hooks {
             }
             Ok(())
         };
-        settings::change(&self.file, self.comments, argv.map(|_| &add as Edit), &remove, environment)
+        settings::change(&self.file, self.comments, registration.map(|_| &add as Edit), &remove, environment)
+    }
+
+    /// Each event, with what goes into its list.
+    pub(super) fn entries(
+        &self,
+        host: &dyn Host,
+        Registration { argv, team }: Registration,
+    ) -> Result<Vec<(&'static str, Value)>> {
+        let entry = |group: &HookGroup| {
+            let mut command =
+                HookCommand { argv, host: host.name(), blocked_by: self.blocked_by, if_missing: None };
+            if command.is_shared() && group.is_for_start() {
+                command.if_missing = Some((self.show)(&team.if_missing()).to_string());
+            }
+            Ok((group.event, group.to_json(self.command_fields(&command)?, self.layout)))
+        };
+        self.groups.iter().map(entry).collect()
+    }
+
+    /// The fields of a handler that say what to run, and how.
+    fn command_fields(&self, command: &HookCommand) -> Result<Vec<(&'static str, String)>> {
+        let key = if self.layout == Layout::Groups { "command" } else { "bash" };
+        let sh = (key, command.for_sh()?);
+        if !command.is_shared() && !cfg!(windows) {
+            return Ok(vec![sh]);
+        }
+        Ok(match self.on_windows {
+            OnWindows::GitBash => vec![sh],
+            OnWindows::PowerShellFrom(field) => vec![sh, (field, command.for_powershell())],
+            OnWindows::PowerShell if command.is_shared() => vec![(key, command.for_sh_and_powershell()?)],
+            OnWindows::PowerShell => vec![(key, command.for_powershell())],
+            OnWindows::NamedShell if command.is_shared() => vec![sh, ("shell", "bash".into())],
+            OnWindows::NamedShell => vec![(key, command.for_powershell()), ("shell", "powershell".into())],
+        })
     }
 
     /// The command line that is registered in these settings.
@@ -139,34 +181,10 @@ impl Hooks {
     }
 }
 
-fn shell_command(argv: &[String], blocked_by: BlockedBy) -> Result<String> {
-    let command = shlex::try_join(argv.iter().map(String::as_str))?;
-    Ok(match blocked_by {
-        // A teammate may not have whither.
-        _ if argv[0] == PORTABLE => format!("{command} 2>/dev/null || true"),
-        BlockedBy::StatusOrMessage => format!("{command} 2>/dev/null || true"),
-        BlockedBy::ExitStatus => format!("{command} || true"),
-        // The status need not be hidden, so `exec` can save the shell a process.
-        BlockedBy::StatusWithMessage => {
-            format!("test -x {} && exec {command} 2>/dev/null || true", shlex::try_quote(&argv[0])?)
-        }
-    })
-}
-
 /// The command line of a handler, if the handler is ours.
 fn our_argv(host: &dyn Host, handler: &CstNode) -> Option<Vec<String>> {
     let handler = handler.to_serde_value()?;
-    let mut argv = shlex::split(handler.get("command").or(handler.get("bash"))?.as_str()?)?;
-    if let Some(program) = argv.get(5)
-        && argv[..5] == ["test", "-x", program, "&&", "exec"]
-    {
-        argv.drain(..5);
-    }
-    let is_ours = matches!(&argv[..], [program, hook, name, ..]
-        if hook == "hook" && name == host.name() && is_whither(program));
-    let end = argv.iter().position(|word| ["--part", "2>/dev/null", "||"].contains(&word.as_str()));
-    argv.truncate(end.unwrap_or(argv.len()));
-    is_ours.then_some(argv)
+    argv_in(handler.get("command").or(handler.get("bash"))?.as_str()?, host.name())
 }
 
 /// Each event that has a list of groups: its property, its name and the list.

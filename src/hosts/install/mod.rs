@@ -2,7 +2,9 @@
 
 mod adapter;
 mod change;
+mod hook_command;
 mod hooks;
+mod plugin;
 mod program;
 mod settings;
 mod undo;
@@ -14,10 +16,13 @@ use anyhow::{Context, Result, bail};
 
 use super::Host;
 use crate::base::Environment;
+use crate::config::Team;
 pub(super) use adapter::{Adapter, CLIENT, CLIENT_IN_CHECKOUT, Listing, PROTOCOL};
 pub(crate) use change::Change;
-pub(super) use hooks::{BlockedBy, ByteOrderMark, HookGroup, Hooks, Layout};
-pub(crate) use program::{PORTABLE, is_own, own_path};
+pub(super) use hook_command::BlockedBy;
+pub(super) use hooks::{ByteOrderMark, HookGroup, Hooks, Layout, OnWindows};
+pub(crate) use plugin::Plugin;
+pub(crate) use program::{OwnProgram, PORTABLE, is_own, kept_path};
 pub(super) use settings::Comments;
 
 /// Whose settings are changed.
@@ -45,6 +50,14 @@ pub(super) enum Attachment {
     Hooks(Hooks),
     /// Code of ours that the host loads, and that talks to `whither serve`.
     Adapter(Adapter),
+}
+
+/// What a host is to run.
+#[derive(Clone, Copy)]
+pub(crate) struct Registration<'a> {
+    pub argv: &'a [String],
+    /// This says what a teammate is told who lacks the program.
+    pub team: &'a Team,
 }
 
 /// How an installation compares with what this version would write.
@@ -102,11 +115,11 @@ impl Setup {
         std::iter::once(program).chain(words).collect()
     }
 
-    /// The changes that register the command line `argv`, or with none that take whither out.
-    pub fn plan(&self, argv: Option<&[String]>, environment: &Environment) -> Result<Vec<Change>> {
+    /// The changes that register a command line, or with none that take whither out.
+    pub fn plan(&self, registration: Option<Registration>, environment: &Environment) -> Result<Vec<Change>> {
         let mut changes = match &self.attachment {
-            Attachment::Hooks(hooks) => vec![hooks.plan(self.host, argv, environment)?],
-            Attachment::Adapter(adapter) => adapter.plan(argv, environment)?,
+            Attachment::Hooks(hooks) => vec![hooks.plan(self.host, registration, environment)?],
+            Attachment::Adapter(adapter) => adapter.plan(registration, environment)?,
         };
         changes.retain(|change| change.old != change.new);
         Ok(changes)
@@ -136,11 +149,11 @@ impl Setup {
         argv.with_context(|| format!("cannot use {}", self.file().display()))
     }
 
-    /// The condition of an installation whose command line is `argv`.
-    pub fn condition(&self, argv: &[String], environment: &Environment) -> Result<Condition> {
+    /// The condition of an installation that has this command line.
+    pub fn condition(&self, registration: Registration, environment: &Environment) -> Result<Condition> {
         match &self.attachment {
             Attachment::Hooks(hooks) => hooks.condition(self.host),
-            Attachment::Adapter(adapter) => adapter.condition(argv, environment),
+            Attachment::Adapter(adapter) => adapter.condition(registration, environment),
         }
     }
 }

@@ -1,25 +1,85 @@
 //! The path by which a host finds this program.
 
-use std::path::Path;
-use std::{env, fs};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 
+use crate::base::Environment;
 use crate::base::path_text::file_name;
 
 /// The program in a file that a team shares, where no one path is right.
 pub(crate) const PORTABLE: &str = "whither";
+/// Under the home directory: the place for a binary that may not last where it is. Shared hooks and the
+/// clients look there, so no variable moves it.
+pub(super) const KEPT_DIR: &str = ".local/share/whither/bin";
 
-/// This binary's absolute path. Its entry in PATH is preferred, since such a link outlives an upgrade.
-pub(crate) fn own_path() -> Result<String> {
-    let own = env::current_exe().context("cannot find this program's own path")?;
-    let name = format!("{PORTABLE}{}", env::consts::EXE_SUFFIX);
-    let path = env::var_os("PATH").unwrap_or_default();
-    let listed =
-        env::split_paths(&path).map(|dir| dir.join(&name)).find(|file| file.is_absolute() && is_own(file));
-    let own = listed.unwrap_or(own);
-    let text = own.to_str().with_context(|| format!("this program's path, {own:?}, is not UTF-8"))?;
-    Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() })
+/// This binary, as a user's own hooks call it.
+pub(crate) struct OwnProgram {
+    path: PathBuf,
+    /// Where a copy of it is due.
+    pub copy: Option<PathBuf>,
+}
+
+impl OwnProgram {
+    pub fn find(environment: &Environment) -> Result<Self> {
+        let own = env::current_exe().context("cannot find this program's own path")?;
+        let search = env::var_os("PATH").unwrap_or_default();
+        let mut listed = env::split_paths(&search).map(|dir| dir.join(own_name()));
+        // A link on PATH outlives an upgrade, which may change where it leads.
+        let path = listed.find(|file| file.is_absolute() && is_own(file)).unwrap_or(own);
+        let kept = kept_path(environment);
+        let path =
+            if may_vanish(&path) { kept.clone().context("the home directory is unknown")? } else { path };
+        // A copy from before is renewed in any case, as hooks may be calling it.
+        let is_due = |kept: &PathBuf| (*kept == path || kept.exists()) && !is_copy_of_own(kept);
+        Ok(Self { copy: kept.filter(is_due), path })
+    }
+
+    pub fn path(&self) -> Result<String> {
+        let text = self
+            .path
+            .to_str()
+            .with_context(|| format!("this program's path, {:?}, is not UTF-8", self.path))?;
+        Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() })
+    }
+
+    pub fn keep_copy(&self) -> Result<()> {
+        let Some(copy) = &self.copy else { return Ok(()) };
+        put_copy(copy).with_context(|| format!("cannot write {}", copy.display()))
+    }
+}
+
+/// The copy takes the old one's place in one step, since a hook may start at any moment.
+fn put_copy(place: &Path) -> io::Result<()> {
+    let dir = place.parent().unwrap_or(place);
+    fs::create_dir_all(dir)?;
+    let fresh = tempfile::NamedTempFile::new_in(dir)?.into_temp_path();
+    fs::copy(env::current_exe()?, &fresh)?;
+    if cfg!(windows) {
+        // Windows lets a running program be renamed, but not replaced.
+        let _ = fs::rename(place, place.with_extension("old"));
+    }
+    Ok(fresh.persist(place)?)
+}
+
+/// A `node_modules` or a Python environment may be a project's, one version's, or in the cache of `npx` or `uvx`.
+fn may_vanish(program: &Path) -> bool {
+    program.ancestors().any(|dir| dir.ends_with("node_modules") || dir.join("pyvenv.cfg").exists())
+}
+
+pub(crate) fn kept_path(environment: &Environment) -> Option<PathBuf> {
+    Some(environment.home()?.join(KEPT_DIR).join(own_name()))
+}
+
+fn own_name() -> String {
+    format!("{PORTABLE}{}", env::consts::EXE_SUFFIX)
+}
+
+/// A link is none, since what it leads to may go.
+fn is_copy_of_own(path: &Path) -> bool {
+    let own = env::current_exe().and_then(fs::read);
+    !path.is_symlink() && matches!((fs::read(path), own), (Ok(bytes), Ok(own)) if bytes == own)
 }
 
 /// Whether a path leads to the binary that is running.

@@ -4,6 +4,9 @@
 import { type EventKind, type Reply, Whither } from "../../../clients/typescript/client.ts";
 
 const COMMAND: [string, ...string[]] = ["whither", "serve", "--host", "opencode"];
+const IF_MISSING =
+  "whither, which gives your agent the rules of each directory, is set up here but not installed. " +
+  "Get it as the npm package, the wheel or the archive of a whither release.";
 const TOOLS = new Set(["bash", "shell", "read", "write", "edit", "apply_patch", "patch", "grep", "glob"]);
 // Images, what the model wrote, and what is kept for display only.
 const NOT_TEXT = new Set(["data", "uri", "url", "attachments", "input", "metadata"]);
@@ -56,7 +59,7 @@ function guarded<A extends object[]>(hook: (...args: A) => Promise<void> | void)
 
 /** What is the same for all the conversations in one directory. */
 class Place {
-  readonly client = new Whither({ command: COMMAND });
+  readonly client: Whither;
   readonly generation: "v1" | "v2";
   readonly dir: string;
   shell: string | undefined;
@@ -64,6 +67,9 @@ class Place {
   readonly #conversations = new Map<string, Conversation>();
 
   constructor(generation: "v1" | "v2", dir: string) {
+    // Version 2 has no place to show a line.
+    const ifMissing = generation === "v1" ? { agent: "opencode", line: IF_MISSING } : undefined;
+    this.client = new Whither({ command: COMMAND, ifMissing });
     this.generation = generation;
     this.dir = dir;
   }

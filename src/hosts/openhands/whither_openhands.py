@@ -9,6 +9,10 @@ import logging
 __all__ = ["enable"]
 
 COMMAND: list[str] = ["whither", "serve", "--host", "openhands"]
+IF_MISSING = (
+    "whither, which gives your agent the rules of each directory, is set up here but not installed. "
+    "Get it as the npm package, the wheel or the archive of a whither release."
+)
 
 
 @functools.cache
@@ -20,6 +24,6 @@ def enable() -> None:
     try:
         import whither_openhands_tools
 
-        whither_openhands_tools.wrap_all(COMMAND)
+        whither_openhands_tools.wrap_all(COMMAND, IF_MISSING)
     except Exception as error:  # noqa: BLE001 - the agent must start all the same
         logging.getLogger(__name__).warning("whither is off: it does not know this OpenHands SDK (%r)", error)

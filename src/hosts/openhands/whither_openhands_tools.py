@@ -186,8 +186,8 @@ def wrap(original: type[ToolDefinition[Any, Any]], client: Whither) -> type[Tool
     return type(f"Whither{original.__name__}", (original,), members)
 
 
-def wrap_all(command: list[str]) -> None:
+def wrap_all(command: list[str], if_missing: str) -> None:
     # One process serves every conversation.
-    client = Whither(command)
+    client = Whither(command, if_missing=("openhands", if_missing))
     for tool in (TerminalTool, FileEditorTool, ApplyPatchTool, GrepTool, GlobTool):
         register_tool(tool.name, wrap(registered_tool_class(tool.name) or tool, client))

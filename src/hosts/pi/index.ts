@@ -11,6 +11,9 @@ import type {
 import { type EventKind, type Reply, Whither } from "../../../clients/typescript/client.ts";
 
 const COMMAND: [string, ...string[]] = ["whither", "serve", "--host", "pi"];
+const IF_MISSING =
+  "whither, which gives your agent the rules of each directory, is set up here but not installed. " +
+  "Get it as the npm package, the wheel or the archive of a whither release.";
 const TOOLS = new Set(["bash", "read", "edit", "write", "grep", "ls", "find"]);
 // Images, and what is kept for display only.
 const NOT_TEXT = new Set(["data", "details"]);
@@ -47,7 +50,7 @@ function tellPerson(ctx: ExtensionContext, line: string): void {
 }
 
 export default function whither(pi: ExtensionAPI): void {
-  const client = new Whither({ command: COMMAND });
+  const client = new Whither({ command: COMMAND, ifMissing: { agent: "pi", line: IF_MISSING } });
   let historyChanged = true;
   let section: string | undefined;
   const followUps = new Set<string>();

@@ -11,9 +11,12 @@ use serde_json::{Value, json};
 use crate::api::{Shell, ShellModel};
 use crate::base::Environment;
 use crate::hosts::Message;
+use crate::hosts::install::PORTABLE;
 use crate::hosts::json::Json;
 use crate::hosts::tools::Tools;
-use crate::session::{Action, Event, EventKind, HostFacts, Profile, Reply, Room, UnknownDir};
+use crate::session::{
+    Action, Event, EventKind, EventMark, HostFacts, Manner, Profile, Reply, Room, UnknownDir,
+};
 
 #[derive(Deserialize)]
 pub(in crate::hosts) struct Payload<'a> {
@@ -152,6 +155,11 @@ pub(in crate::hosts) fn shown_lines(reply: &Reply) -> Vec<&str> {
     reply.notice.iter().chain(&reply.summary).map(String::as_str).collect()
 }
 
+/// An output that only shows the person a line.
+pub(in crate::hosts) fn show(line: &str) -> Value {
+    json!({"systemMessage": line})
+}
+
 /// A call's arguments with another command. The others keep their text.
 pub(in crate::hosts) fn with_command(input: Json, command: &str) -> Option<Box<RawValue>> {
     let mut arguments: BTreeMap<String, &RawValue> = serde_json::from_str(input.0).ok()?;
@@ -166,15 +174,32 @@ pub(in crate::hosts) fn line(output: &impl Serialize) -> String {
 }
 
 /// What is the same in each hook's payload for one event. The time is in milliseconds, or as in RFC 3339.
-pub(in crate::hosts) fn event_mark(timestamp: Json, kind: &EventKind) -> Option<String> {
+pub(in crate::hosts) fn event_mark(timestamp: Json, kind: &EventKind) -> Option<EventMark> {
     let written =
         || Some(humantime::parse_rfc3339(timestamp.tag()).ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis());
     let time = timestamp.0.parse().ok().or_else(written)?;
-    Some(match kind {
+    Some(EventMark::Unique(match kind {
         EventKind::Before { call, .. } => format!("{time} before {call}"),
         EventKind::After { call, .. } => format!("{time} after {call}"),
         _ => time.to_string(),
-    })
+    }))
+}
+
+/// The manner of a host whose payloads have no time. Its other events say nothing twice in any case.
+pub(in crate::hosts) fn untimed_manner(kind: &EventKind, environment: &Environment) -> Manner {
+    let event = match kind {
+        EventKind::Lost => EventMark::START.into(),
+        EventKind::Before { call, .. } if !call.is_empty() => call.clone(),
+        _ => return Manner::USUAL,
+    };
+    // A user's hook has the program's path, a project's has its name, and a plugin's is told of its directory.
+    let is_by_name = std::env::args_os().next().is_some_and(|program| program == PORTABLE);
+    let installation = match environment.text("CLAUDE_PLUGIN_ROOT") {
+        Some(_) => "plugin",
+        None if is_by_name => "project",
+        None => "user",
+    };
+    Manner { event_mark: Some(EventMark::Recurring { event, installation }), ..Manner::USUAL }
 }
 
 pub(in crate::hosts) fn encode(

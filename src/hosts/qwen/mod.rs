@@ -11,7 +11,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::install::{
-    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, Scope, Setup,
+    Attachment, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope, Setup,
 };
 use super::log::LogFormat;
 use super::protocol::late_hook;
@@ -38,6 +38,8 @@ static TOOLS: Tools = Tools {
     path_prefixes: &[],
 };
 
+/// From a marketplace it reads another host's manifest, so it needs a plugin to itself.
+const PLUGIN: &str = "whither-qwen";
 /// Every version takes so large a number for milliseconds.
 const TIMEOUT_MILLISECONDS: u32 = 10_000;
 
@@ -91,8 +93,22 @@ impl Host for Qwen {
                 comments: Comments::Allowed,
                 byte_order_mark: ByteOrderMark::Fatal,
                 blocked_by: BlockedBy::StatusOrMessage,
+                on_windows: OnWindows::NamedShell,
+                show: protocol::show,
             }),
             next_step: "It takes effect when Qwen Code next starts.".into(),
+        })
+    }
+
+    fn plugin(&self) -> Option<Plugin> {
+        Some(Plugin {
+            name: PLUGIN,
+            manifest: ".claude-plugin/plugin.json",
+            own_hooks: Some("hooks/qwen.json"),
+            is_in_marketplace: true,
+            is_installed: |_, environment| {
+                user_dir(environment).is_some_and(|dir| dir.join("extensions").join(PLUGIN).exists())
+            },
         })
     }
 

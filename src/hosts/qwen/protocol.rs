@@ -94,3 +94,9 @@ impl HostFacts for Facts {
         AtStart::Named(self.file_names()).startup(view, &view.project.start)
     }
 }
+
+/// It shows the person nothing of a hook's, so the model is asked to.
+pub(super) fn show(line: &str) -> serde_json::Value {
+    let context = format!("Tell the user this, and do not act on it: {line}");
+    serde_json::json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}})
+}

@@ -1,0 +1,179 @@
+"""Writes the archives, npm packages and wheels to target/dist.
+
+maturin builds each binary once, for its wheel. The archive and the npm package take it from there.
+"""
+
+import argparse
+import hashlib
+import json
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZipFile
+
+ROOT = Path(__file__).resolve().parents[1]
+DIST = ROOT / "target/dist"
+VERSION: str = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]["version"]
+PYTHON_MODULES = ["clients/python/*.py", "src/hosts/*/*.py"]
+TYPESCRIPT_MODULES = ["clients/typescript/*.ts", "src/hosts/*/*.ts", "packaging/npm/*.ts"]
+COMPLETIONS = {"bash": "whither.bash", "zsh": "_whither", "fish": "whither.fish", "powershell": "whither.ps1"}
+
+
+@dataclass(frozen=True)
+class Target:
+    triple: str
+    # As Node names them.
+    os: str
+    cpu: str
+    wheel_tags: tuple[str, ...] = ()
+
+    @property
+    def program(self) -> str:
+        return "whither.exe" if self.os == "win32" else "whither"
+
+    @property
+    def npm_name(self) -> str:
+        return f"whither-{self.os}-{self.cpu}"
+
+
+# A static binary suits every Linux, whichever C library that has.
+ANY_LINUX = ("manylinux2014", "musllinux_1_1")
+RELEASED = [
+    Target("x86_64-unknown-linux-musl", "linux", "x64", ANY_LINUX),
+    Target("aarch64-unknown-linux-musl", "linux", "arm64", ANY_LINUX),
+    Target("x86_64-apple-darwin", "darwin", "x64"),
+    Target("aarch64-apple-darwin", "darwin", "arm64"),
+    Target("x86_64-pc-windows-gnu", "win32", "x64"),
+]
+# For a Rust that has no musl. This starts more slowly.
+WITH_GLIBC = Target("x86_64-unknown-linux-gnu", "linux", "x64", ("manylinux2014",))
+TARGETS = {target.triple: target for target in [*RELEASED, WITH_GLIBC]}
+
+
+def run(*argv: str | Path, cwd: Path = ROOT) -> bytes:
+    done = subprocess.run(argv, cwd=cwd, stdout=subprocess.PIPE, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{done.stdout.decode()}packaging/build: `{argv[0]} {argv[1]}` failed")
+    return done.stdout
+
+
+def own_target() -> Target:
+    cpu = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+    for target in RELEASED:
+        if (target.os, target.cpu) == (sys.platform, cpu):
+            return target
+    sys.exit(f"packaging/build: there is no target for {sys.platform} on {cpu}; name one")
+
+
+def files(patterns: list[str]) -> list[Path]:
+    return [file for pattern in patterns for file in sorted(ROOT.glob(pattern))]
+
+
+def put(path: Path, content: bytes, mode: int = 0o644) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    path.chmod(mode)
+
+
+def build_wheel(target: Target, profile: str, stage: Path) -> bytes:
+    """Returns the binary."""
+    data = ROOT / "target/wheel-data"
+    shutil.rmtree(data, ignore_errors=True)
+    for module in files(PYTHON_MODULES):
+        put(data / "purelib" / module.name, module.read_bytes())
+    sysroot = Path(run("rustc", "--print", "sysroot").decode().strip())
+    if not (sysroot / "lib/rustlib" / target.triple).exists():
+        run("rustup", "target", "add", target.triple)
+    tags = ["--compatibility", *target.wheel_tags] if target.wheel_tags else []
+    options = ["--zig", "--locked", "--profile", profile, "--target", target.triple, *tags]
+    run("maturin", "build", *options, "--out", stage, cwd=ROOT / "packaging/wheel")
+    (wheel,) = stage.glob("*.whl")
+    shutil.copy(wheel, DIST)
+    with ZipFile(wheel) as archive:
+        return archive.read(f"whither_cli-{VERSION}.data/scripts/{target.program}")
+
+
+def manuals(program: list[str | Path]) -> dict[str, bytes]:
+    """The man page and the completions, by their paths in an archive."""
+    scripts = {f"completions/{name}": run(*program, "completions", sh) for sh, name in COMPLETIONS.items()}
+    return {"man/whither.1": run(*program, "man"), **scripts}
+
+
+def pack_archive(target: Target, binary: bytes, manual: dict[str, bytes], stage: Path) -> None:
+    name = f"whither-{VERSION}-{target.triple}"
+    put(stage / name / target.program, binary, 0o755)
+    for path, content in manual.items():
+        put(stage / name / path, content)
+    for page in ("README.md", "LICENSE"):
+        shutil.copy(ROOT / page, stage / name)
+    shutil.make_archive(str(DIST / name), "zip" if target.os == "win32" else "gztar", stage, name)
+
+
+def pack_npm(manifest: dict[str, object], stage: Path) -> None:
+    put(stage / "package.json", json.dumps(manifest | {"version": VERSION}, indent=2).encode())
+    shutil.copy(ROOT / "LICENSE", stage)
+    run("npm", "pack", "--loglevel", "error", "--pack-destination", DIST, cwd=stage)
+
+
+def pack_npm_binary(target: Target, binary: bytes, stage: Path) -> None:
+    put(stage / "bin" / target.program, binary, 0o755)
+    description = f"The binary of whither for {target.os} on {target.cpu}"
+    about = {"name": target.npm_name, "description": description, "license": "MIT"}
+    pack_npm({**about, "os": [target.os], "cpu": [target.cpu], "preferUnplugged": True}, stage)
+
+
+def pack_npm_main(stage: Path) -> None:
+    """Pi loads the sources. Node does not load TypeScript from a package, so it gets them compiled."""
+    sources = [module.relative_to(ROOT) for module in files(TYPESCRIPT_MODULES)]
+    for source in [*sources, Path("README.md")]:
+        put(stage / source, (ROOT / source).read_bytes())
+    manifest = json.loads((ROOT / "packaging/npm/package.json").read_text())
+    put(stage / "package.json", json.dumps(manifest).encode())
+    options = ["--noCheck", "--declaration", "--rewriteRelativeImportExtensions"]
+    run("tsc", *options, "--module", "nodenext", "--target", "es2024", *sources, cwd=stage)
+    pack_npm(manifest | {"optionalDependencies": {it.npm_name: VERSION for it in RELEASED}}, stage)
+
+
+def write_checksums() -> None:
+    artifacts = sorted(file for file in DIST.glob("whither*") if file.is_file())
+    lines = [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in artifacts]
+    (DIST / "SHA256SUMS").write_text("".join(lines))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("packaging/build", description=__doc__)
+    known = f"`all`, or any of {', '.join(TARGETS)}"
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"{known} (default: this machine's)")
+    parser.add_argument("--profile", default="ship", help="`dev` builds sooner, to try the packages")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.targets) - {"all", *TARGETS}:
+        parser.error(f"{', '.join(sorted(unknown))} is no target; name {known}")
+    targets = RELEASED if "all" in arguments.targets else [TARGETS[name] for name in arguments.targets]
+
+    DIST.mkdir(parents=True, exist_ok=True)
+    for file in DIST.glob("whither*"):
+        if f"-{VERSION}" not in file.name:
+            file.unlink()
+    manual: dict[str, bytes] = {}
+    for target in targets or [own_target()]:
+        with tempfile.TemporaryDirectory() as scratch:
+            stage = Path(scratch)
+            binary = build_wheel(target, arguments.profile, stage / "wheel")
+            pack_npm_binary(target, binary, stage / "npm")
+            if not manual:
+                is_runnable = target.npm_name == own_target().npm_name
+                built: list[str | Path] = [stage / "npm/bin" / target.program]
+                manual = manuals(built if is_runnable else ["cargo", "run", "--quiet", "--locked", "--"])
+            pack_archive(target, binary, manual, stage / "archive")
+    with tempfile.TemporaryDirectory() as scratch:
+        pack_npm_main(Path(scratch))
+    write_checksums()
+    print((DIST / "SHA256SUMS").read_text(), end="")
+
+
+main()

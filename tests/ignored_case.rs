@@ -49,10 +49,15 @@ fn an_agent_that_starts_in_another_case_has_the_same_project() {
 fn what_is_kept_from_the_model_stays_so_in_another_case() {
     let scratch = on_such_a_disk();
     scratch.write("node_modules/pad/AGENTS.md", "Rule of pad.");
-    scratch.write("whither.toml", "[instructions]\nexclude = ['web']\n");
+    scratch.write("notes.md", "Rule of notes.");
+    scratch.write("cli/AGENTS.md", "@../NOTES.md");
+    scratch.write("whither.toml", "[instructions]\nexclude = ['web', 'notes.md']\n");
     scratch.write(".claude/settings.json", r#"{"permissions": {"deny": ["Read(./api/**)"]}}"#);
     let talk = Talk::started(&scratch, "claude");
-    assert_eq!(talk.shell("touch WEB/new ../REPO/Web/new Api/new NODE_MODULES/pad/new").rules(), NOTHING);
+    assert_eq!(
+        talk.shell("touch WEB/new ../REPO/Web/new Api/new NODE_MODULES/pad/new cli/new").rules(),
+        NOTHING
+    );
 }
 
 #[test]
@@ -62,4 +67,15 @@ fn a_glob_rule_matches_a_directory_as_it_is_stored() {
     scratch.write(".cursor/rules/web.mdc", "---\nglobs: web/src/*.ts\n---\nRule of the glob.\n");
     let reply = Talk::started(&scratch, "codex").shell("touch WEB/Src/new.ts");
     assert_eq!(reply.rules(), ["web/AGENTS.md", "the glob"]);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "macos"), ignore = "it needs a disk that ignores case")]
+fn a_page_named_agents_md_is_still_a_page() {
+    let scratch = on_such_a_disk();
+    for file in ["docs/agents.md", "cli/agents.md"] {
+        scratch.write(file, format!("Rule of {file}."));
+    }
+    let reply = Talk::started(&scratch, "codex").shell("touch docs/new cli/new");
+    assert_eq!(reply.rules(), ["cli/agents.md"]);
 }

@@ -78,7 +78,8 @@ impl Source {
             path: disk.dialect.export(&spelled).into(),
             scope: disk.dialect.export(&tree[scope].spelled).into(),
         };
-        let real = if disk.is_link(&place) {
+        // A name in another case leads to a file as a link does.
+        let real = if disk.is_link(&place) || disk.respelled(&place).is_some() {
             target_of_link(view, tree, &place, dir)?
         } else {
             RealPath::without_links(place.clone())

@@ -63,8 +63,14 @@ impl Finder<'_> {
         if let Some(id) = self.add_named(dir, OVERRIDE, kind) {
             return Some(id);
         }
-        let has_usual = self.view.disk.has(&self.tree[dir].real.child(AGENTS));
-        let name = OTHER_SPELLINGS.iter().find(|name| !has_usual && self.has(dir, name))?;
+        let is_stored = |name: &str| {
+            let (disk, path) = (self.view.disk, self.tree[dir].real.child(name));
+            disk.has(&path) && (disk.is_link(&path) || disk.respelled(&path).is_none())
+        };
+        if is_stored(AGENTS) {
+            return None;
+        }
+        let name = OTHER_SPELLINGS.iter().find(|name| self.has(dir, name) && is_stored(name))?;
         let id = self.add_named(dir, name, kind)?;
         let is_in_manual = self.tree[dir].prefix.split('/').any(|name| DOCUMENTATION.contains(&name));
         if is_in_manual && !name.starts_with("AGENT") {

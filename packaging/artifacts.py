@@ -50,9 +50,7 @@ RELEASED = [
     Target("aarch64-apple-darwin", "darwin", "arm64"),
     Target("x86_64-pc-windows-gnu", "win32", "x64"),
 ]
-# For a Rust that has no musl. This starts more slowly.
-WITH_GLIBC = Target("x86_64-unknown-linux-gnu", "linux", "x64", ("manylinux2014",))
-TARGETS = {target.triple: target for target in [*RELEASED, WITH_GLIBC]}
+TARGETS = {target.triple: target for target in RELEASED}
 
 
 def run(*argv: str | Path, cwd: Path = ROOT) -> bytes:

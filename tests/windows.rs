@@ -22,7 +22,7 @@ struct Scratch {
 impl Scratch {
     fn new() -> Self {
         let dir = tempfile::Builder::new().prefix("it's mine").tempdir().unwrap();
-        let scratch = Self { dir, program: env!("CARGO_BIN_EXE_whither").into() };
+        let scratch = Self { dir, program: std::path::absolute(env!("CARGO_BIN_EXE_whither")).unwrap() };
         scratch.write(r"Repo\.git\HEAD", "ref: refs/heads/main\r\n");
         scratch.write(r"Repo\AGENTS.md", "ROOT-RULE\r\n");
         scratch.write(r"Repo\Web\AGENTS.md", "WEB-RULE\r\n");
@@ -84,7 +84,7 @@ fn each_spelling_of_a_directory_on_the_drive_has_its_rule() {
     for spelling in ["Web", "web", &web, &web.replace('\\', "/"), &web.to_uppercase(), &in_git_bash] {
         let answer = scratch.analyze(&format!("cd \"{spelling}\" && npm test"));
         assert!(answer["end"]["dir"].as_str().unwrap().eq_ignore_ascii_case(&web), "{answer}");
-        assert_eq!(answer["findings"], json!([]), "{spelling}");
+        assert_eq!(answer["diagnostics"], json!([]), "{spelling}");
         assert_eq!(answer["context"].as_array().unwrap().len(), 2, "{answer}");
     }
 }
@@ -92,7 +92,7 @@ fn each_spelling_of_a_directory_on_the_drive_has_its_rule() {
 #[test]
 fn the_drive_decides_which_cd_is_doomed_or_needless() {
     let scratch = Scratch::new();
-    let rule = |command: &str| scratch.analyze(command)["findings"][0]["rule"].take();
+    let rule = |command: &str| scratch.analyze(command)["diagnostics"][0]["rule"].take();
     assert_eq!(rule("cd Wbe && ls"), "missing-dir");
     assert_eq!(rule("cd Web && cd Web && ls"), "repeated-cd");
     assert_eq!(rule(&format!("cd \"{}\" && ls", scratch.path("REPO"))), "redundant-cd");

@@ -21,6 +21,8 @@ pub(crate) struct Machine<'a> {
     pub dir_flags: &'a BTreeMap<String, DirFlags>,
     /// The configured functions and aliases that may move the shell.
     pub moving_commands: &'a [String],
+    /// Bash may be as old as 3.2, so what later ones do in another way is unknown.
+    pub old_bash: bool,
     /// What earlier commands, or the user's set-up, have left in the shell.
     pub shell_state: Option<&'a ShellState>,
 }

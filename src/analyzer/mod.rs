@@ -82,6 +82,7 @@ impl<'r> Inquiry<'r> {
             variables: &request.env,
             dir_flags: &config.dir_flags,
             moving_commands: &config.moving_commands,
+            old_bash: config.may_have_old_bash(),
             shell_state: request.shell_state.as_ref(),
         };
         let cwd =

@@ -162,6 +162,7 @@ impl<'e> Conversation<'e> {
             variables: &self.variables,
             dir_flags: &self.config().dir_flags,
             moving_commands: &self.config().moving_commands,
+            old_bash: self.config().may_have_old_bash(),
             shell_state: None,
         };
         let analyzer = Analyzer { machine, levels: &self.config().rules, root: None, worktree: None };

@@ -74,6 +74,7 @@ struct HooksTable {
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 struct ShellTable {
     moves: List,
+    old_bash: Option<Spanned<bool>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -173,6 +174,9 @@ impl File {
         }
         if let Some(names) = users_own("moves", self.shell.moves, owner)? {
             config.moving_commands = each(names, command_name)?;
+        }
+        if let Some(old_bash) = users_own("old-bash", self.shell.old_bash, owner)? {
+            config.old_bash = Some(old_bash);
         }
         if let Some(version) = self.team.least_version {
             config.team.least_version = Some(checked(&version, Release::parse)?);

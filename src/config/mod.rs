@@ -37,6 +37,7 @@ pub struct Config {
     pub(crate) dir_flags: BTreeMap<String, DirFlags>,
     /// Functions and aliases of the user's shell that may move it.
     pub(crate) moving_commands: Vec<String>,
+    old_bash: Option<bool>,
     pub(crate) hooks: Hooks,
     pub(crate) instructions: Instructions,
     pub(crate) team: Team,
@@ -162,6 +163,11 @@ impl Config {
         };
         let config = Self::default().with_file(&path, Owner::User { home: environment.home() });
         Self { user_file: Some(path), ..config }
+    }
+
+    /// macOS has Bash 3.2, and a host may run that one although a later one is installed.
+    pub(crate) fn may_have_old_bash(&self) -> bool {
+        self.old_bash.unwrap_or(cfg!(target_os = "macos"))
     }
 
     /// Fails with the first mistake. That may only be a key from the later release that the team asks for.

@@ -97,7 +97,7 @@ fn reads_are_capped_a_sweep_only_names_and_a_write_gets_all() {
     let packages: Vec<_> = (0..40).map(|number| format!("p{number}")).collect();
     let mut fixture = Fixture::new(&packages);
     let sweep = |via| packages.iter().map(|package| globbed(package, via)).collect::<Vec<_>>();
-    let named = fixture.deliver(&sweep(Via::Read), Room::Unlimited).text;
+    let named = fixture.deliver(&sweep(Via::Read), Room::Unlimited).text.replace('\\', "/");
     assert!(named.lines().count() == 1 && named.ends_with("p11/AGENTS.md and 28 more.\n"), "{named}");
     assert_eq!(fixture.deliver(&sweep(Via::Read), Room::Unlimited).text, "");
 

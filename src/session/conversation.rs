@@ -91,6 +91,7 @@ impl<'a> Conversation<'a> {
             variables: &place.variables,
             dir_flags: &config.dir_flags,
             moving_commands: &config.moving_commands,
+            old_bash: config.may_have_old_bash(),
             shell_state: place.shell_state.as_ref(),
         };
         let root = place.project.as_ref().map(|project| project.root.spelled.clone());

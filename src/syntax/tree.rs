@@ -11,6 +11,8 @@ pub(crate) struct Script {
     /// It ends inside a heredoc or after a backslash, so text appended to it would be swallowed.
     pub open_ended: bool,
     pub reads: Reads,
+    /// It has syntax that Bash 3.2 refuses, or reads in another way.
+    pub needs_new_bash: bool,
 }
 
 /// What a script may read of the commands before. What nothing reads need not be kept track of.

@@ -49,6 +49,7 @@ install_hosts() {
         @anthropic-ai/claude-code@2.1.358
     once more with_npm_alone opencode-linux-x64@1.19.5 @opencode/cli-linux-x64@2.2.5 @github/copilot-linux-x64@1.0.102 \
         @google/gemini-cli@0.72.0 @qwen-code/qwen-code@0.24.4
+    once npm with_npm_alone npm@11.19.1
     once python with_python openhands-sdk==1.58.2 openhands-tools==1.58.2 pytest==8.4.2 pytest-xdist==3.8.0
 }
 

@@ -205,13 +205,20 @@ def test_an_installation_by_an_earlier_release_still_works(host):
     assert counts(sent, "WEB-RULE") == [0, 0, 1, 1]
 
 
-def test_a_shared_installation_uses_the_path(host):
+def test_a_teammate_is_told_how_to_get_whither_and_is_then_served_from_the_path(host):
+    host.put("whither.toml", '[team]\nget-with = "./get-it"\n')
     host.install("--scope", "project")
-    if host.name == "pi":
-        host.flags = ["--approve"]
-    assert counts(host.run(host.shell("git diff packages/web && echo $((6 * 7))")), "WEB-RULE") == [0, 0]
+    flags = {"pi": ["--approve"], "claude": ["--verbose", "--output-format", "stream-json"]}
+    host.flags = flags.get(host.name, host.flags)
+    sent = host.run(host.shell("git diff packages/web && echo 41-printed | tr 1 2"))
+    assert "42-printed" in sent[1]
+    assert counts(sent, "WEB-RULE") == [0, 0]
+    assert (host.home / ".local/share/whither/told" / host.name).exists()
+    assert ("./get-it" in host.printed, "./get-it" in sent[0]) == (host.shows == "always", host.shows == "never")
     host.env["PATH"] += f":{host.binary.parent}"
-    assert counts(host.run(host.shell("git diff packages/web")), "WEB-RULE") == [0, 1]
+    sent = host.run(host.shell("git diff packages/web"))
+    assert counts(sent, "WEB-RULE") == [0, 1]
+    assert "./get-it" not in sent[1] + host.printed
 
 
 def test_it_can_be_switched_off_and_removed(host):

@@ -38,6 +38,10 @@ fn case(sandbox: &Sandbox, command: &str, end: &str) -> Verdict {
     if end == "?" {
         return answer.probe.map(drop).ok_or(format!("expected a probe, got {:?}", answer.end));
     }
+    // There Bash may be old, which leaves more unknown.
+    if (sandbox.is_old_bash || cfg!(target_os = "macos")) && answer.probe.is_some() {
+        return Ok(());
+    }
     let expected = Some(sandbox.path(end));
     let real = sandbox.run(command, &Luck::default()).end;
     if real.is_some() && real != expected {
@@ -72,4 +76,34 @@ fn unknowns() {
 #[test]
 fn zsh() {
     check(read("zsh"), Shell::Zsh);
+}
+
+#[test]
+fn bash_versions() {
+    check(read("bash-versions"), Shell::Bash);
+}
+
+#[test]
+#[cfg(feature = "cli")]
+fn where_bash_may_be_old_only_what_differs_is_unknown() {
+    let sandbox = Sandbox::new(Shell::Bash).unwrap();
+    let config = sandbox.top.join("whither");
+    std::fs::create_dir(&config).unwrap();
+    std::fs::write(config.join("whither.toml"), "[shell]\nold-bash = true\n").unwrap();
+    for (group, cases) in read::<Cases>("bash-versions") {
+        for (command, end) in cases {
+            let mut whither = std::process::Command::new(env!("CARGO_BIN_EXE_whither"));
+            whither.args(["analyze", "--format", "json", &command]).current_dir(sandbox.path("."));
+            let printed = whither.env_clear().env("XDG_CONFIG_HOME", &sandbox.top).output().unwrap().stdout;
+            let answer: whither::Answer = serde_json::from_slice(&printed).unwrap();
+            let expected = (group == "alike").then(|| sandbox.path(&end));
+            assert_eq!(answer.end.dir, expected, "{command}");
+            if end == "api" {
+                assert!(
+                    answer.context.iter().flatten().any(|file| file.path.ends_with("api/AGENTS.md")),
+                    "{command}"
+                );
+            }
+        }
+    }
 }

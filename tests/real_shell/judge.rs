@@ -71,7 +71,11 @@ pub fn probe_is_faithful(sandbox: &Sandbox, command: &str) -> Verdict {
     let probed = probe::wrap(&sandbox.request(command), out.to_str().unwrap()).unwrap();
     for luck in [lucks(command).remove(0), lucks(command).pop().unwrap()] {
         std::fs::write(&out, "").unwrap();
-        let (before, after) = (sandbox.run(command, &luck), sandbox.run(&probed, &luck));
+        let (before, mut after) = (sandbox.run(command, &luck), sandbox.run(&probed, &luck));
+        // There `eval` has the status 1 for a syntax error.
+        if sandbox.is_old_bash && (before.status, after.status) == (Some(2), Some(1)) {
+            after.status = before.status;
+        }
         if before.effects() != after.effects() {
             return Err(format!("the probe turns {before:?} into {after:?} when {luck:?}"));
         }
@@ -80,6 +84,10 @@ pub fn probe_is_faithful(sandbox: &Sandbox, command: &str) -> Verdict {
             .iter()
             .rev()
             .find_map(|record| if let Record::End { dir, .. } = record { Some(dir) } else { None });
+        // The probe is on the line that Bash 3.2 refuses, and so says nothing.
+        if sandbox.is_old_bash && before.status == Some(2) && end.is_none() {
+            continue;
+        }
         // After `exit` in a function, zsh runs only its first exit hook, which is the sandbox's.
         let is_unreported = sandbox.shell == Shell::Zsh
             && command.contains("()")

@@ -33,6 +33,8 @@ pub struct Sandbox {
     _scratch: tempfile::TempDir,
     pub top: PathBuf,
     pub shell: Shell,
+    /// The shell is Bash 3.2, as macOS has it.
+    pub is_old_bash: bool,
     /// The files as they are before each run.
     pristine: Files,
 }
@@ -92,7 +94,9 @@ impl Sandbox {
         let only_top = format!("(( ZSH_SUBSHELL )) || {report}");
         fs::write(top.join(".zshenv"), format!("unset BASH_ENV ZDOTDIR; zshexit() {{ {only_top}; }}\n"))
             .unwrap();
-        let mut sandbox = Self { _scratch: scratch, top, shell, pristine: Files::new() };
+        let version = Command::new("bash").args(["-c", "echo $BASH_VERSION"]).output().unwrap().stdout;
+        let is_old_bash = shell == Shell::Bash && version.starts_with(b"3.");
+        let mut sandbox = Self { _scratch: scratch, top, shell, is_old_bash, pristine: Files::new() };
         sandbox.lay_out();
         sandbox.pristine = sandbox.files();
         Some(sandbox)

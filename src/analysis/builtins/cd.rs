@@ -6,7 +6,7 @@ use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Change, Dir, Doubts, Found, State, States, Status, Text, Value};
 use crate::analysis::trace::{Attempt, CdId, Failure, Flavor, Outcome};
-use crate::analysis::tracker::Tracker;
+use crate::analysis::tracker::{Tracker, VERSIONS_DIFFER};
 use crate::api::Via;
 use crate::base::path_text::{join, normalize};
 use crate::base::{FileKind, RealPath, ShellPath, Span, limits};
@@ -131,6 +131,11 @@ pub(super) fn target(tracker: &mut Tracker, operands: &[Arg], state: &State) -> 
             Some(_) => Target::Several(format!("{old} {new}").into()),
             None => Target::Unknown("the directory before this is not known"),
         },
+        // Before 4.4, Bash goes to the first and drops the rest.
+        Some([first, ..]) if tracker.may_be_old_bash() && may_lead_somewhere(tracker, first, state) => {
+            tracker.trace.observe(state.idle_cd);
+            Target::Unknown(VERSIONS_DIFFER)
+        }
         Some(texts) if tracker.scope.shell != Flavor::Sh => Target::Several(texts.join(" ").into()),
         _ => {
             // It could be `-`.
@@ -143,6 +148,12 @@ pub(super) fn target(tracker: &mut Tracker, operands: &[Arg], state: &State) -> 
             })
         }
     }
+}
+
+fn may_lead_somewhere(tracker: &mut Tracker, operand: &str, state: &State) -> bool {
+    let is_plain = !matches!(operand, "" | "-") && !operand.contains("..");
+    let is_searched = state.variables.value("CDPATH") != Value::Unset;
+    !is_plain || is_searched || !tracker.find(state, operand).is_missing()
 }
 
 pub(super) fn note_cd(tracker: &mut Tracker, call: Invocation, operands: &[Arg], state: &State) -> CdId {

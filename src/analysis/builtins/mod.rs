@@ -3,6 +3,7 @@
 mod assign;
 mod cd;
 mod control;
+mod old_bash;
 mod options;
 mod stack;
 mod test;
@@ -11,6 +12,7 @@ mod text;
 pub(super) use assign::{declare, let_builtin, read, unset};
 pub(super) use cd::{cd, refused_cd};
 pub(super) use control::{exec, exit, kill, leave_loop, trap, wait};
+pub(super) use old_bash::is_newer;
 pub(super) use options::{set_builtin, shift, shopt};
 pub(super) use stack::{dirs, popd, pushd};
 pub(super) use test::{condition, decide, note_tested_dir, test, tested_dir};

@@ -7,7 +7,7 @@ use super::{Chunk, Expander, Quoting, Risk, Tildes, leave, may_leave};
 use crate::analysis::shell::{Flow, State, Text, Value};
 use crate::analysis::trace::Flavor;
 use crate::base::limits;
-use crate::syntax::{Operation, Parameter, Quotes, Word, is_name};
+use crate::syntax::{Operation, Parameter, Part, Quotes, Word, is_name};
 
 /// What a parameter stands for, before its operation.
 enum Subject {
@@ -25,7 +25,15 @@ impl Expander<'_, '_> {
         chunks: &mut Vec<Chunk<'w>>,
     ) {
         let is_joined = parameter.name == "*" || parameter.index.as_ref().and_then(Word::bare) == Some("*");
-        let texts = match (self.subject(parameter, state), &parameter.operation) {
+        let subject = self.subject(parameter, state);
+        // Before 4.4, an empty list counts as unset.
+        if state.options.nounset
+            && matches!(parameter.operation, Operation::Value)
+            && matches!(&subject, Subject::Each(Some(items)) if items.is_empty())
+        {
+            self.tracker.differs_by_version(state);
+        }
+        let texts = match (subject, &parameter.operation) {
             (Subject::One(value), Operation::Fallback { .. }) => {
                 return self.fallback(parameter, value, quotes, state, chunks);
             }
@@ -112,6 +120,9 @@ impl Expander<'_, '_> {
         if self.tracker.is_zsh() {
             return Subject::Each(None);
         }
+        if position.is_some_and(|position| position < 0) {
+            self.tracker.differs_by_version(state);
+        }
         let element = items.zip(position).and_then(|(items, position)| {
             let position = if position < 0 { position + items.len() as i64 } else { position };
             Some(items.get(usize::try_from(position).ok()?).cloned().map_or(Value::Unset, Value::Text))
@@ -197,6 +208,10 @@ impl Expander<'_, '_> {
                     .then(|| trim(&text, &pattern, *suffix, *longest).into())
             }
             Operation::Replace { all, pattern, with } => {
+                // Bash 3.2 may keep the quotes.
+                if with.parts.iter().any(is_quoted) {
+                    self.tracker.differs_by_version(state);
+                }
                 let (pattern, with) = (self.pattern(pattern, state), self.string(with, state));
                 let with = with.filter(|with| !with.contains(['&', '\\']) && !self.tracker.is_zsh())?;
                 let (pattern, text) =
@@ -212,6 +227,9 @@ impl Expander<'_, '_> {
                     self.arithmetic(offset, state),
                     length.as_ref().map(|length| self.arithmetic(length, state)),
                 );
+                if length.flatten().is_some_and(|length| length < 0) {
+                    self.tracker.differs_by_version(state);
+                }
                 let (text, size) = ascii.map(|text| (text, text.len() as i64))?;
                 let start = offset.map(|offset| if offset < 0 { size + offset } else { offset.min(size) })?;
                 let end = length.unwrap_or(Some(size)).map(|length| {
@@ -289,4 +307,13 @@ fn replace(mut text: &str, pattern: &Pattern, with: &str, all: bool) -> Option<S
         }
     }
     (!pattern.matches("")).then(|| replaced + text)
+}
+
+fn is_quoted(part: &Part) -> bool {
+    matches!(
+        part,
+        Part::Quoted(_)
+            | Part::Parameter { quotes: Quotes::Inside, .. }
+            | Part::Substitution { quotes: Quotes::Inside, .. }
+    )
 }

@@ -7,7 +7,7 @@ use crate::analysis::expand::refuse_unmatched;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Flow, Sink, State, States, Status};
 use crate::analysis::trace::Flavor;
-use crate::analysis::tracker::{NOT_MODELLED, Odds};
+use crate::analysis::tracker::{NOT_MODELLED, Odds, VERSIONS_DIFFER};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -104,6 +104,9 @@ impl Interpreter<'_, '_> {
             call.args().iter().all(|arg| arg.known().is_some_and(|arg| flags.contains(&arg)))
         };
         match name {
+            _ if self.tracker.may_be_old_bash() && builtins::is_newer(name, call) => {
+                self.tracker.unmodelled(state, VERSIONS_DIFFER, out)
+            }
             "cd" => builtins::cd(self.tracker, call, state, out),
             "pushd" => builtins::pushd(self.tracker, call, state, out),
             "popd" => builtins::popd(self.tracker, call, state, out),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use crate::analysis::shell::{Flow, Sink, State, States, Status};
-use crate::syntax::{Command, Kind, Operator, Pipeline, Statement};
+use crate::syntax::{Command, Kind, Operator, Pipeline, Script, Statement};
 
 /// Where the shell goes on after an expansion fails.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,9 +20,12 @@ impl Interpreter<'_, '_> {
     }
 
     /// Follows a whole script, which goes on at its next line after an expansion fails.
-    pub(super) fn script(&mut self, block: &[Statement], state: State) -> States {
+    pub(super) fn script(&mut self, script: &Script, mut state: State) -> States {
+        if script.needs_new_bash {
+            self.tracker.differs_by_version(&mut state);
+        }
         let mut ends = self.statements(
-            block,
+            &script.body,
             state,
             if self.tracker.is_zsh() { AfterError::Leave } else { AfterError::NextLine },
         );
@@ -159,6 +162,10 @@ impl Interpreter<'_, '_> {
                 state.status = Status::of(!state.status.is_success());
             } else if is_checked && state.is_running() {
                 self.tracker.errexit(state);
+                // In Bash 3.2, only a simple command that fails ends the shell.
+                if !state.is_running() && !ends_in_simple_command(pipeline) {
+                    self.tracker.differs_by_version(state);
+                }
             }
         }
     }
@@ -273,6 +280,10 @@ fn is_reached(pipelines: &[Pipeline], index: usize, state: &State) -> bool {
     let before = index.checked_sub(1).map(|before| pipelines[before].next.kind);
     state.is_running()
         && before.is_none_or(|operator| (operator == Operator::And) == state.status.is_success())
+}
+
+fn ends_in_simple_command(pipeline: &Pipeline) -> bool {
+    pipeline.stages.last().is_some_and(|last| matches!(last.kind, Kind::Simple(_)))
 }
 
 /// zsh 5.9 can stop heeding `set -e` in a list once a compound command in it has been tested.

@@ -58,7 +58,7 @@ fn walk(script: &Script, source: &str, cwd: &ShellPath, machine: Machine, pass: 
         interpreter.take_up(earlier, &mut start);
     }
     let definitions = Rc::clone(&start.definitions);
-    let ends = interpreter.script(&script.body, start);
+    let ends = interpreter.script(script, start);
     if let Some(earlier) = machine.shell_state {
         interpreter.tracker.trace.shell_state =
             Some(interpreter.left_behind(&ends, earlier, &definitions, source));
@@ -91,6 +91,8 @@ impl<'m> Interpreter<'_, 'm> {
                 value.into()
             };
             match name.as_str() {
+                // Bash takes it from the environment since 4.4.
+                "OLDPWD" if self.tracker.may_be_old_bash() => {}
                 "OLDPWD" if self.tracker.find(&state, &value).is_dir() == Some(true) => {
                     state.oldpwd = Value::of(Some(value))
                 }

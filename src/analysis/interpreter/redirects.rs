@@ -35,6 +35,10 @@ impl Interpreter<'_, '_> {
                 failed.expected &= odds != Odds::CanFail;
                 self.tracker.note_side_effect();
                 self.tracker.errexit(&mut failed);
+                // Bash 3.2 goes on, unless the command is a simple one.
+                if !failed.is_running() {
+                    self.tracker.differs_by_version(&mut failed);
+                }
                 out.push(failed);
             }
             match odds {

@@ -26,7 +26,7 @@ impl Interpreter<'_, '_> {
         match text.ok_or(unknown).and_then(|text| self.tracker.parse(text)) {
             Ok(script) => {
                 self.tracker.reads.add(script.reads);
-                out.extend(self.within(|_| {}, |this| this.script(&script.body, state)));
+                out.extend(self.within(|_| {}, |this| this.script(&script, state)));
             }
             Err(why) => {
                 self.tracker.may_have_defined = true;

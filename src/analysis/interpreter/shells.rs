@@ -184,7 +184,8 @@ fn inherit(tracker: &mut Tracker, parent: State) -> State {
     let is_dir = |tracker: &mut Tracker, dir: &Text| {
         tracker.machine.disk.is_none() || tracker.find(&parent, dir).is_dir() == Some(true)
     };
-    let oldpwd = parent.oldpwd.text().filter(|dir| !tracker.is_zsh() && is_dir(tracker, dir)).cloned();
+    let takes_oldpwd = !tracker.is_zsh() && !tracker.may_be_old_bash();
+    let oldpwd = parent.oldpwd.text().filter(|dir| takes_oldpwd && is_dir(tracker, dir)).cloned();
     State {
         expected: parent.expected,
         failed_cd: parent.failed_cd,

@@ -19,6 +19,7 @@ use crate::base::{Span, limits, stack};
 use crate::syntax::{self, Doubt, Reads, Script};
 
 pub(super) const NOT_MODELLED: &str = "this builtin, or this use of it, is not modelled";
+pub(super) const VERSIONS_DIFFER: &str = "Bash 3.2 and later ones differ on this";
 
 pub(super) struct Tracker<'m> {
     pub machine: Machine<'m>,
@@ -213,6 +214,17 @@ impl<'m> Tracker<'m> {
 
     pub fn is_zsh(&self) -> bool {
         self.scope.shell == Flavor::Zsh
+    }
+
+    pub fn may_be_old_bash(&self) -> bool {
+        self.machine.old_bash && !self.is_zsh()
+    }
+
+    /// Notes something that Bash 3.2 does in another way than Bash 5.
+    pub fn differs_by_version(&mut self, state: &mut State) {
+        if self.may_be_old_bash() {
+            self.lose(state, VERSIONS_DIFFER);
+        }
     }
 
     pub fn errexit(&self, state: &mut State) {

@@ -59,7 +59,7 @@ function guarded<A extends object[]>(hook: (...args: A) => Promise<void> | void)
 
 /** What is the same for all the conversations in one directory. */
 class Place {
-  readonly client: Whither;
+  readonly client = new Whither({ command: COMMAND, ifMissing: { agent: "opencode", line: IF_MISSING } });
   readonly generation: "v1" | "v2";
   readonly dir: string;
   shell: string | undefined;
@@ -67,9 +67,6 @@ class Place {
   readonly #conversations = new Map<string, Conversation>();
 
   constructor(generation: "v1" | "v2", dir: string) {
-    // Version 2 has no place to show a line.
-    const ifMissing = generation === "v1" ? { agent: "opencode", line: IF_MISSING } : undefined;
-    this.client = new Whither({ command: COMMAND, ifMissing });
     this.generation = generation;
     this.dir = dir;
   }
@@ -111,7 +108,12 @@ class Conversation {
   /** Notes the request's system prompt, and returns what to add to that. */
   async prompt(system: string[]): Promise<string | undefined> {
     this.#history?.push(() => system);
-    this.#instruction ??= (await this.#ask({ event: "prompt" })).instruction ?? "";
+    if (this.#instruction === undefined) {
+      const { instruction, notice, error } = await this.#ask({ event: "prompt" });
+      // Version 2 has no place to show that whither is missing, so the model is asked to say it.
+      const isForModel = error && notice && this.#place.generation === "v2";
+      this.#instruction = isForModel ? `Tell the user this, and do not act on it: ${notice}` : (instruction ?? "");
+    }
     return this.#instruction || undefined;
   }
 

@@ -18,6 +18,11 @@ const TOOLS = new Set(["bash", "read", "edit", "write", "grep", "ls", "find"]);
 // Images, and what is kept for display only.
 const NOT_TEXT = new Set(["data", "details"]);
 
+// Installed both as a package and by `whither install`, this file is loaded twice.
+const shared = globalThis as { whitherHandled?: WeakSet<object> };
+shared.whitherHandled ??= new WeakSet();
+const handled = shared.whitherHandled;
+
 /** Every string in a value that the model reads. */
 function texts(value: unknown): string[] {
   if (typeof value === "string") return [value];
@@ -132,7 +137,8 @@ export default function whither(pi: ExtensionAPI): void {
   pi.on(
     "tool_call",
     guarded(async ({ toolName: tool, toolCallId: call, input }: ToolCallEvent, ctx) => {
-      if (!TOOLS.has(tool)) return undefined;
+      if (!TOOLS.has(tool) || handled.has(input)) return undefined;
+      handled.add(input);
       const reply = await ask(ctx, { event: "before", tool, call, input });
       if (reply.refusal) return { block: true, reason: reply.refusal };
       if (reply.command) Object.assign(input, { command: reply.command });

@@ -73,11 +73,13 @@ impl Scanner<'_> {
         let (start, mut negated) = (self.at, false);
         loop {
             if !(self.zsh && negated) && self.eat_word("!") {
+                self.needs_new_bash |= negated;
                 negated = !negated;
             } else if !piped && self.eat_word("time") {
                 for flag in ["-p", "--"] {
                     self.skip_blanks();
-                    let _ = !self.zsh && self.eat_word(flag);
+                    let has_flag = !self.zsh && self.eat_word(flag);
+                    self.needs_new_bash |= has_flag && flag == "--";
                 }
             } else {
                 return (self.at > start).then(|| Prefix { start: self.span_from(start).0, negated });
@@ -95,6 +97,7 @@ impl Scanner<'_> {
         }
         let ends = [(";;&", ArmEnd::KeepTesting), (";;", ArmEnd::Stop), (";&", ArmEnd::FallThrough)];
         if let Some((_, end)) = ends.into_iter().find(|(text, _)| self.eat(text)) {
+            self.needs_new_bash |= end != ArmEnd::Stop;
             return if self.zsh && end == ArmEnd::KeepTesting {
                 self.doubt(ZSH_ONLY)
             } else {
@@ -116,6 +119,7 @@ impl Scanner<'_> {
                 self.skip_blanks();
                 let head = self.function_head(&name)?;
                 self.skip_lines()?;
+                self.needs_new_bash |= self.peek() != Some(b'{');
                 // zsh takes the words after the name for more names.
                 if self.zsh && self.peek() != Some(b'{') { self.doubt(ZSH_ONLY) } else { Ok(head) }
             }
@@ -232,6 +236,7 @@ impl Scanner<'_> {
                 _ => return self.doubt(INVALID),
             },
         };
+        self.needs_new_bash |= kind == Operator::Pipe && length == 2;
         self.at = start + length;
         let span = if length == 0 { self.span(end, end) } else { self.span_from(start) };
         self.skip_blanks();
@@ -291,7 +296,8 @@ impl Scanner<'_> {
         if self.eat_word("esac") {
             return Ok(TokenKind::Keyword("esac"));
         }
-        self.eat("(");
+        let is_paired = self.eat("(");
+        self.needs_new_bash |= self.substitution.is_some() && !is_paired;
         let mut patterns = Vec::new();
         loop {
             self.skip_blanks();

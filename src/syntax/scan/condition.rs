@@ -45,6 +45,7 @@ impl Scanner<'_> {
             text.len() == 2 && text.strip_prefix('-').is_some_and(|letter| UNARY.contains(letter))
         };
         if let Some(operator) = left.bare().filter(is_unary) {
+            self.needs_new_bash |= matches!(operator, "-v" | "-R");
             return Ok(Condition::Unary(operator.to_owned(), self.operand()?));
         }
         self.skip_blanks();

@@ -114,6 +114,7 @@ impl Scanner<'_> {
     }
 
     fn operation(&mut self, quotes: Quotes) -> Scan<Option<Operation>> {
+        self.needs_new_bash |= matches!(self.peek(), Some(b'^' | b',' | b'@'));
         let operation = match *self.rest().as_bytes() {
             [b'}', ..] => Operation::Value,
             [b':', kind @ (b'-' | b'=' | b'+' | b'?'), ..] | [kind @ (b'-' | b'=' | b'+' | b'?'), ..] => {

@@ -3,6 +3,7 @@
 mod commands;
 mod condition;
 mod dollar;
+mod old_bash;
 mod redirects;
 mod words;
 
@@ -29,6 +30,7 @@ pub(super) struct Scanner<'a> {
     substitution: Option<bool>,
     open_ended: bool,
     reads: Reads,
+    needs_new_bash: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -44,12 +46,18 @@ impl<'a> Scanner<'a> {
             substitution: None,
             open_ended: false,
             reads: Reads::default(),
+            needs_new_bash: false,
         }
     }
 
     pub fn script(mut self) -> Scan<Script> {
         let body = self.block()?;
-        Ok(Script { body, open_ended: self.open_ended, reads: self.reads })
+        Ok(Script {
+            body,
+            open_ended: self.open_ended,
+            reads: self.reads,
+            needs_new_bash: self.needs_new_bash,
+        })
     }
 
     /// Reads `source` from `at` with a scanner of its own, within the same limits.
@@ -70,6 +78,7 @@ impl<'a> Scanner<'a> {
         let result = inner.nested(read);
         self.tokens = inner.tokens;
         self.reads.add(inner.reads);
+        self.needs_new_bash |= inner.needs_new_bash;
         result
     }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::words::Within;
-use super::{INVALID, Scan, Scanner, ZSH_ONLY, is_name, is_name_byte};
+use super::{INVALID, Scan, Scanner, ZSH_ONLY, is_name, is_name_byte, old_bash};
 use crate::syntax::tree::*;
 
 /// A heredoc whose operator has been read, and whose body has not.
@@ -26,6 +26,8 @@ impl Scanner<'_> {
         }
         let operators = ["<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">"];
         let operator = operators.into_iter().find(|operator| self.eat(operator)).unwrap_or_default();
+        self.needs_new_bash |=
+            matches!((&fd, operator), (Some(Descriptor::Named(_)), _) | (Some(Descriptor::Outputs), ">>"));
         // `>!` overrides noclobber, and `<1-9>` is a glob.
         if self.zsh
             && self.peek().is_some_and(|next| {
@@ -98,6 +100,7 @@ impl Scanner<'_> {
             let start = self.at;
             let end = self.skip_body(&heredoc);
             let source = &self.source[..end];
+            self.needs_new_bash |= self.substitution.is_some() && !old_bash::is_paired(&source[start..]);
             let mut body = if heredoc.quoted {
                 Word { span: self.span(start, end), parts: vec![Part::Quoted(source[start..].to_owned())] }
             } else {

@@ -178,6 +178,7 @@ impl Scanner<'_> {
             }
             let Some(escaped) = self.rest().chars().nth(1) else { return self.doubt(UNCLOSED) };
             self.at += 1 + escaped.len_utf8();
+            self.needs_new_bash |= matches!(escaped, 'u' | 'U');
             let named =
                 "abeEfnrtv\\'\"?".find(escaped).map(|index| b"\x07\x08\x1b\x1b\x0c\n\r\t\x0b\\'\"?"[index]);
             let byte = match escaped {

@@ -8,6 +8,7 @@ def patch(path, text):
 
 class Codex(Host):
     name = "codex"
+    shows = "with a screen"
     sandbox = "danger-full-access"
     flags = ("--dangerously-bypass-hook-trust",)
 

@@ -27,6 +27,8 @@ class Host:
 
     name: str
     flags = ()
+    # When the person sees a line from whither: "always", "with a screen" or "never".
+    shows = "always"
     # What it cannot do, each with the reason.
     lacks = MappingProxyType({})
 

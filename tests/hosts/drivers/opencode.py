@@ -7,6 +7,7 @@ from model import Call, Turn
 
 class Opencode(Host):
     name = "opencode"
+    shows = "with a screen"
     package = "opencode-linux-x64"
     shell_tool, path_field, dir_field = "bash", "filePath", "workdir"
     export = ("export",)
@@ -84,6 +85,7 @@ class Opencode(Host):
 class Opencode2(Opencode):
     package = "@opencode/cli-linux-x64"
     flags = ("--standalone",)
+    shows = "never"
     shell_tool, path_field = "shell", "path"
     export = ("session", "export")
 

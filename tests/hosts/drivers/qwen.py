@@ -9,6 +9,7 @@ class Qwen(Gemini):
     """Its file tools are those of Gemini CLI, from which it grew."""
 
     name = "qwen"
+    shows = "never"
     lacks = MappingProxyType(
         {
             "earlier release": "no earlier release served Qwen Code",

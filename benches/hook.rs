@@ -10,14 +10,13 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use support::project::{add_rules, project};
-use support::{median, time};
+use support::{median, time, whither};
 
 const CALLS: usize = 3000;
 /// How many calls a conversation has. Its first ones deliver files and write the ledger.
 const CONVERSATION: usize = 50;
 const DELIVERED: usize = 500;
 const RULES: usize = 100;
-const WHITHER: &str = env!("CARGO_BIN_EXE_whither");
 
 fn prepared(argv: &[&str], top: &Path, cwd: &Path, command: &str, conversation: &str) -> Command {
     let payload = serde_json::json!({
@@ -41,7 +40,7 @@ fn prepared(argv: &[&str], top: &Path, cwd: &Path, command: &str, conversation: 
 fn compare_long_conversation(top: &Path, commands: &[String]) {
     let dir = project(top.join("long"), 10);
     let hook = |command: &str, conversation| {
-        prepared(&[WHITHER, "hook", "claude"], top, &dir, command, conversation)
+        prepared(&[whither(), "hook", "claude"], top, &dir, command, conversation)
     };
     for index in 0..DELIVERED {
         let package = format!("packages/package-{index}");
@@ -65,7 +64,7 @@ fn compare_rules(top: &Path) {
             let command =
                 format!("sed -n 1,9p packages/p{}/src/file{}.ts | nl", call % 5, call % 5 * 100 + 50);
             let conversation = format!("{host}-{side}-{}", call / CONVERSATION);
-            prepared(&[WHITHER, "hook", host], top, &dirs[side], &command, &conversation)
+            prepared(&[whither(), "hook", host], top, &dirs[side], &command, &conversation)
         });
         println!("{RULES} rules against none, on {host}: {ratio:.2}x");
     }
@@ -91,9 +90,9 @@ fn main() {
     let peer = std::env::var("WHITHER_PEER").ok();
     let mut subjects = vec![
         ("bash -c true", vec!["/bin/bash", "-c", "true"], &small),
-        ("hook claude", vec![WHITHER, "hook", "claude"], &small),
-        ("hook claude, 100,000 files", vec![WHITHER, "hook", "claude"], &large),
-        ("hook codex", vec![WHITHER, "hook", "codex"], &small),
+        ("hook claude", vec![whither(), "hook", "claude"], &small),
+        ("hook claude, 100,000 files", vec![whither(), "hook", "claude"], &large),
+        ("hook codex", vec![whither(), "hook", "codex"], &small),
     ];
     subjects.extend(peer.as_deref().map(|peer| ("peer", peer.split(' ').collect(), &small)));
 

@@ -5,7 +5,7 @@ mod support;
 use std::process::Command;
 
 use support::project::{add_rules, project};
-use support::{median, time};
+use support::{median, time, whither};
 
 const ROUNDS: usize = 30;
 const PACKAGES_WITH_A_FILE: usize = 200;
@@ -23,7 +23,7 @@ fn main() {
         command.arg(argument).current_dir(&dir).env("HOME", scratch.path());
         time(|| assert!(command.output().expect(program).stdout.len() > 10_000))
     };
-    let rounds = (0..ROUNDS).map(|_| (run("rg", "--files"), run(env!("CARGO_BIN_EXE_whither"), "map")));
+    let rounds = (0..ROUNDS).map(|_| (run("rg", "--files"), run(whither(), "map")));
     let (listing, map): (Vec<_>, Vec<_>) = rounds.unzip();
     let [listing, map] = [listing, map].map(median);
     println!("map {:.0} ms, rg --files {:.0} ms: {:.2}x", 1e3 * map, 1e3 * listing, map / listing);

@@ -277,14 +277,7 @@ fn doctor_calls_each_installation() {
 /// Puts a program on the scratch PATH that prints `text`, as a host prints its version.
 fn with_host(scratch: &Scratch, program: &str, text: &str) {
     scratch.write("../script", format!("#!/bin/sh\necho '{text}'\n"));
-    // Copied by another process, as a file that a forking thread holds open cannot be run.
-    succeeded(
-        scratch
-            .program("install", "../.")
-            .args(["-D", "script", &format!("bin/{program}")])
-            .output()
-            .unwrap(),
-    );
+    scratch.put_program("../script", &format!("../bin/{program}"));
 }
 
 fn failure(scratch: &Scratch, args: &str) -> String {

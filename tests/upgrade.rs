@@ -13,16 +13,9 @@ use support::{Scratch, succeeded};
 const KEPT: &str = "../home/.local/share/whither/bin/whither";
 const CLAUDE: &str = "../home/.claude/settings.json";
 
-/// Puts a program in place through another process, as a file that a forking thread holds open cannot be run.
-fn put_program(scratch: &Scratch, from: &str, to: &str) {
-    fs::create_dir_all(scratch.path(to).parent().unwrap()).unwrap();
-    let mut install = scratch.program("install", ".");
-    succeeded(install.arg(scratch.path(from)).arg(scratch.path(to)).output().unwrap());
-}
-
 /// Runs a copy of whither that lies at `path`.
 fn run_from(scratch: &Scratch, path: &str, args: &str) -> String {
-    put_program(scratch, env!("CARGO_BIN_EXE_whither"), path);
+    scratch.put_program(env!("CARGO_BIN_EXE_whither"), path);
     let mut command = scratch.program(scratch.path(path).to_str().unwrap(), ".");
     succeeded(command.args(args.split(' ')).env("PATH", scratch.path("../bin")).output().unwrap())
 }
@@ -70,7 +63,7 @@ fn doctor_sees_a_copy_of_another_release_and_install_renews_it() {
         env!("CARGO_BIN_EXE_whither")
     );
     scratch.write("../older", older);
-    put_program(&scratch, "../older", KEPT);
+    scratch.put_program("../older", KEPT);
     assert!(doctor(&scratch).contains("It calls whither 0.0.9, and this is"));
 
     // Other hosts may call the copy, though this installation will not.

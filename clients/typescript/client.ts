@@ -80,7 +80,8 @@ export class Whither {
     } catch (error) {
       const reply: Reply = { error: error instanceof Error ? error.message : String(error) };
       const isMissing = error instanceof Error && "code" in error && error.code === "ENOENT";
-      if (isMissing && this.#ifMissing && isFirstTime(this.#ifMissing.agent)) reply.notice = this.#ifMissing.line;
+      if (isMissing && this.#ifMissing && isFirstTime(this.#ifMissing.agent))
+        reply.notice = this.#ifMissing.line;
       return reply;
     }
   }

@@ -29,7 +29,9 @@ function main(args: string[]): number {
   const program = packagedProgram();
   if (!program) {
     const name = `whither-${process.platform}-${process.arch}`;
-    console.error(`whither: the package ${name} is missing. Install it too, or install with optional dependencies.`);
+    console.error(
+      `whither: the package ${name} is missing. Install it too, or install with optional dependencies.`,
+    );
     return 1;
   }
   if (args[0] === "hook" || (args[0] === "serve" && args[1] === "--host")) linkForHooks(program);

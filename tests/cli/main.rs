@@ -29,14 +29,17 @@ struct Reply {
 }
 
 fn monorepo() -> Scratch {
-    Scratch::new(&[
+    let scratch = Scratch::new(&[
         "AGENTS.md",
         "README.md",
         "packages/web/AGENTS.md",
         "packages/api/CLAUDE.md",
         "my docs/guide.md",
         ".git/HEAD",
-    ])
+    ]);
+    // The answers here are those for Bash 5, also on macOS.
+    scratch.write(support::USER_CONFIG, "[shell]\nold-bash = false\n");
+    scratch
 }
 
 fn feed(mut command: Command, input: &[u8]) -> Reply {

@@ -51,6 +51,12 @@ test("a missing program or a wrong event is only an error", async () => {
   assert.match((await whither.send(before(1n))).error, /BigInt/);
 });
 
+test("a user hears once that the program is missing", async () => {
+  const options = { command: ["no-such-whither"], ifMissing: { agent: "in-node", line: "Get it." } };
+  const notice = async () => (await new Whither(options).send(project().before("ls"))).notice;
+  assert.deepEqual([await notice(), await notice()], ["Get it.", undefined]);
+});
+
 test("spans index the command as JavaScript does", async () => {
   const { before } = project();
   const command = "echo 'é😀\ud83d'; cd . && ls 'ü'";

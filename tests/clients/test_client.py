@@ -52,6 +52,11 @@ def test_a_missing_program_or_a_wrong_event_is_only_an_error(before):
         assert "serializable" in whither.send(before(b"ls"))["error"]
 
 
+def test_a_user_hears_once_that_the_program_is_missing(before):
+    clients = [Whither(["no-such-whither"], if_missing=("in-python", "Get it.")) for _ in range(2)]
+    assert [client.send(before("ls")).get("notice") for client in clients] == ["Get it.", None]
+
+
 def test_spans_index_the_command_as_python_does(before):
     command = "echo 'é😀\ud83d'; cd . && ls 'ü'"
     with Whither() as whither:

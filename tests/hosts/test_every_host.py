@@ -214,7 +214,10 @@ def test_a_teammate_is_told_how_to_get_whither_and_is_then_served_from_the_path(
     assert "42-printed" in sent[1]
     assert counts(sent, "WEB-RULE") == [0, 0]
     assert (host.home / ".local/share/whither/told" / host.name).exists()
-    assert ("./get-it" in host.printed, "./get-it" in sent[0]) == (host.shows == "always", host.shows == "never")
+    assert ("./get-it" in host.printed, "./get-it" in sent[0]) == (
+        host.shows == "always",
+        host.shows == "never",
+    )
     host.env["PATH"] += f":{host.binary.parent}"
     sent = host.run(host.shell("git diff packages/web"))
     assert counts(sent, "WEB-RULE") == [0, 1]

@@ -154,7 +154,9 @@ def test_the_wheel_installs_with_pip(bare):
     host.execute(environment / "bin/whither", "install", "codex")
 
     event = {"event": "before", "conversation": "1", "dir": str(host.repo), "call": "1"}
-    script = f"import whither_client as it; print(it.Whither().send({event | {'command': 'cd packages/web'}}))"
+    event["command"] = "cd packages/web"
+    script = f"import whither_client; print(whither_client.Whither().send({event}))"
+    # The client is to find the wheel's own binary.
     kept = (host.home / KEPT).rename(host.scratch / "aside")
     assert "WEB-RULE" in host.execute(environment / "bin/python", "-c", script)
     kept.rename(host.home / KEPT)

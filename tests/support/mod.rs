@@ -50,6 +50,11 @@ impl Scratch {
         std::os::unix::fs::symlink(target, self.place(path)).unwrap();
     }
 
+    /// It is copied by another process, as a file that a forking thread holds open cannot be run.
+    pub fn put_program(&self, from: &str, to: &str) {
+        succeeded(Command::new("install").arg(self.path(from)).arg(self.place(to)).output().unwrap());
+    }
+
     pub fn fifo(&self, path: &str) {
         assert!(Command::new("mkfifo").arg(self.place(path)).status().unwrap().success());
     }

@@ -112,7 +112,9 @@ class Conversation {
       const { instruction, notice, error } = await this.#ask({ event: "prompt" });
       // Version 2 has no place to show that whither is missing, so the model is asked to say it.
       const isForModel = error && notice && this.#place.generation === "v2";
-      this.#instruction = isForModel ? `Tell the user this, and do not act on it: ${notice}` : (instruction ?? "");
+      this.#instruction = isForModel
+        ? `Tell the user this, and do not act on it: ${notice}`
+        : (instruction ?? "");
     }
     return this.#instruction || undefined;
   }

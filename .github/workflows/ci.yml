@@ -1,0 +1,111 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  linux:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          # The API is compared with earlier releases.
+          fetch-depth: 0
+      - uses: mamba-org/setup-micromamba@v2
+      # The hosts run in a network namespace of their own.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run
+
+  macos:
+    runs-on: macos-15
+    steps:
+      - uses: actions/checkout@v5
+      - name: Test with the system's own Bash 3.2 and zsh
+        run: |
+          PATH=/bin:$PATH
+          bash --version | grep 'version 3\.2'
+          cargo test --locked
+
+  windows:
+    runs-on: windows-2025
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+      - run: cargo test --locked --lib --test windows
+
+  build:
+    if: github.ref_type == 'tag'
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - run: packaging/build all
+      - name: The tag is the crate's version
+        run: test -e "target/dist/whither-${GITHUB_REF_NAME#v}.tgz"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist
+          path: target/dist
+
+  # All are linked on Linux, so each is run on its own system before it is published.
+  try:
+    needs: build
+    strategy:
+      matrix:
+        system: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
+    runs-on: ${{ matrix.system }}
+    steps:
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - uses: actions/download-artifact@v5
+        with:
+          name: dist
+          path: dist
+      - run: |
+          pip install --no-index --find-links dist whither-cli
+          whither analyze 'cd dist && ls' | grep 'ends in .*dist'
+          whither install claude
+          whither doctor
+
+  publish:
+    needs: [linux, macos, windows, try]
+    runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      contents: write
+      # Each registry trusts this workflow, so no token is stored.
+      id-token: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          name: dist
+          path: target/dist
+      - name: Archives
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes target/dist/*
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - name: npm packages, the binaries first
+        run: for package in ./target/dist/whither-{[a-z]*,[0-9]*}.tgz; do npm publish "$package"; done
+      - run: mkdir target/wheels && cp target/dist/*.whl target/wheels
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: target/wheels
+      - id: crates
+        uses: rust-lang/crates-io-auth-action@v1
+      - run: cargo publish --locked
+        env:
+          CARGO_REGISTRY_TOKEN: ${{ steps.crates.outputs.token }}

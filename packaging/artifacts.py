@@ -78,17 +78,19 @@ def put(path: Path, content: bytes, mode: int = 0o644) -> None:
     path.chmod(mode)
 
 
-def build_wheel(target: Target, profile: str, stage: Path) -> bytes:
+def build_wheel(target: Target, stage: Path, *, is_quick: bool) -> bytes:
     """Returns the binary."""
     data = ROOT / "target/wheel-data"
     shutil.rmtree(data, ignore_errors=True)
     for module in files(PYTHON_MODULES):
         put(data / "purelib" / module.name, module.read_bytes())
-    sysroot = Path(run("rustc", "--print", "sysroot").decode().strip())
-    if not (sysroot / "lib/rustlib" / target.triple).exists():
-        run("rustup", "target", "add", target.triple)
+    run("rustup", "target", "add", target.triple)
     tags = ["--compatibility", *target.wheel_tags] if target.wheel_tags else []
-    options = ["--zig", "--locked", "--profile", profile, "--target", target.triple, *tags]
+    options = ["--zig", "--locked", "--release", "--target", target.triple, *tags]
+    # A binary that runs here is built twice: the first one shows which code to make fast and keep together.
+    if target.os == "linux" and target == own_target() and not is_quick:
+        run("rustup", "component", "add", "llvm-tools")
+        options += ["--pgo", "--interpreter", sys.executable]
     run("maturin", "build", *options, "--out", stage, cwd=ROOT / "packaging/wheel")
     (wheel,) = stage.glob("*.whl")
     shutil.copy(wheel, DIST)
@@ -147,7 +149,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("packaging/build", description=__doc__)
     known = f"`all`, or any of {', '.join(TARGETS)}"
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=f"{known} (default: this machine's)")
-    parser.add_argument("--profile", default="ship", help="`dev` builds sooner, to try the packages")
+    parser.add_argument("--quick", action="store_true", help="do not tune the binary by a profile")
     arguments = parser.parse_args()
     if unknown := set(arguments.targets) - {"all", *TARGETS}:
         parser.error(f"{', '.join(sorted(unknown))} is no target; name {known}")
@@ -161,10 +163,10 @@ def main() -> None:
     for target in targets or [own_target()]:
         with tempfile.TemporaryDirectory() as scratch:
             stage = Path(scratch)
-            binary = build_wheel(target, arguments.profile, stage / "wheel")
+            binary = build_wheel(target, stage / "wheel", is_quick=arguments.quick)
             pack_npm_binary(target, binary, stage / "npm")
             if not manual:
-                is_runnable = target.npm_name == own_target().npm_name
+                is_runnable = target == own_target()
                 built: list[str | Path] = [stage / "npm/bin" / target.program]
                 manual = manuals(built if is_runnable else ["cargo", "run", "--quiet", "--locked", "--"])
             pack_archive(target, binary, manual, stage / "archive")

@@ -1,6 +1,6 @@
 //! The `whither` binary.
 
-/// The allocator of musl maps and unmaps many small pieces, which costs a hook some 6% of its time.
+/// The allocator of musl maps and unmaps many small pieces, which slows a hook.
 #[cfg(target_env = "musl")]
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;

@@ -103,7 +103,7 @@ fn each_installation_works_and_can_be_upgraded_or_removed() {
     }
     let report = run(&scratch, "doctor");
     assert_eq!(report.matches(": ok, in").count(), HOSTS.len(), "{report}");
-    assert!(!report.contains("earlier version"), "{report}");
+    assert!(!report.contains("another release"), "{report}");
     let settings = fs::read_to_string(scratch.path("../home/.claude/settings.json")).unwrap();
     assert!(!settings.contains("--part") && !settings.contains("PostToolBatch"), "{settings}");
 

@@ -83,7 +83,7 @@ fn doctor_sees_a_stale_adapter_and_install_renews_it() {
         install();
         scratch.write(file, fs::read_to_string(scratch.path(file)).unwrap() + "\n");
         let advice = format!("run `whither install {host} --scope user`");
-        assert!(doctor(&scratch).contains(&advice), "{host}");
+        assert!(succeeded(whither(&scratch, "doctor").output().unwrap()).contains(&advice), "{host}");
         install();
         assert!(!doctor(&scratch).contains(&advice), "{host}");
     }

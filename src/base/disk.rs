@@ -3,13 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
-use std::hash::Hasher;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::rc::Rc;
 
 use super::path_text::with_dirs_above;
-use super::{Dialect, RealPath, ShellPath, stamp, text};
+use super::{Dialect, RealPath, ShellPath, text, tree_stamp};
 
 /// The most file content that is kept for a second reader.
 const MAX_CACHED_BYTES: usize = 4 << 20;
@@ -143,26 +142,7 @@ impl Disk {
 
     /// A number that changes with any file below `top`, among the first `limit` entries. Links are followed.
     pub fn stamp_of_tree(&self, top: &ShellPath, limit: usize) -> u64 {
-        let look = || {
-            let (mut sum, mut dirs, mut room) = (0u64, vec![self.dialect.native(top)], limit);
-            while let Some(dir) = dirs.pop() {
-                for entry in fs::read_dir(dir).into_iter().flatten().take(room).flatten() {
-                    room -= 1;
-                    let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-                    let Ok(metadata) = (if is_link { fs::metadata(entry.path()) } else { entry.metadata() })
-                    else {
-                        continue;
-                    };
-                    dirs.extend(metadata.is_dir().then(|| entry.path()));
-                    let mut hasher = fnv::FnvHasher::default();
-                    hasher.write(entry.file_name().as_encoded_bytes());
-                    stamp::feed(&metadata, &mut hasher);
-                    // A sum does not depend on the order of a listing.
-                    sum = sum.wrapping_add(hasher.finish());
-                }
-            }
-            sum
-        };
+        let look = || tree_stamp::of(self.dialect.native(top), limit);
         *self.tree_stamps.borrow_mut().entry(top.clone()).or_insert_with(look)
     }
 

@@ -1,7 +1,6 @@
 //! What the file system says of a file, which any write changes. It spares reading one that is known.
 
 use std::fs::Metadata;
-use std::hash::{Hash, Hasher};
 use std::time::{Duration, SystemTime};
 
 use super::text::digest;
@@ -9,11 +8,6 @@ use super::text::digest;
 /// As a ledger stores it for an instruction file.
 pub(crate) fn of(metadata: &Metadata) -> String {
     digest(format!("{} {:?} {:?}", metadata.len(), modified(metadata), identity(metadata)).as_bytes())
-}
-
-/// The same facts at less cost, for many files at once.
-pub(super) fn feed(metadata: &Metadata, hasher: &mut impl Hasher) {
-    (metadata.len(), modified(metadata), identity(metadata)).hash(hasher);
 }
 
 /// Whether a file was written so lately that another write could fall in the same tick of the clock.

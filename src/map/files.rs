@@ -6,8 +6,6 @@ use std::sync::mpsc::{Sender, channel};
 use ignore::{DirEntry, ParallelVisitor, ParallelVisitorBuilder, WalkBuilder, WalkState};
 use memchr::memmem;
 
-use crate::base::Environment;
-
 /// No name holds it.
 const SEPARATOR: char = '\0';
 
@@ -18,15 +16,17 @@ pub(super) struct Files {
 }
 
 impl Files {
-    pub fn below(root: &Path, environment: &Environment) -> Self {
+    pub fn below(root: &Path) -> Self {
         let (sender, batches) = channel();
         let mut walk = WalkBuilder::new(root);
         // In a repository the ignore lists above its top have no say, and outside one they still have.
         walk.hidden(false)
             .require_git(root.join(".git").exists())
             .filter_entry(|entry| entry.file_name() != ".git");
-        // Without HOME it would ask the C library for the account, which can crash a static binary.
-        walk.git_global(cfg!(windows) || environment.text("HOME").is_some());
+        // The static binary's allocator has one lock, so more threads would only wait for each other.
+        if cfg!(target_env = "musl") {
+            walk.threads(1);
+        }
         walk.build_parallel().visit(&mut Batch { root, text: String::new(), sender });
         let text: String = batches.into_iter().collect();
         Self { lowercase: text.to_ascii_lowercase(), text }

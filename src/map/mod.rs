@@ -72,7 +72,7 @@ struct AtStart {
 impl Map {
     pub fn draw(view: ProjectView, host: Option<&'static dyn Host>, environment: &Environment) -> Self {
         let ProjectView { project, disk, .. } = view;
-        let files = Files::below(&disk.dialect.native(&project.root.real), environment);
+        let files = Files::below(&disk.dialect.native(&project.root.real));
         let unaided = host.map(|host| host.unaided(view, environment));
         let scopes = view.inventory(files.iter(), unaided.as_ref().map_or(&OwnKinds::NONE, |it| &it.on_read));
         let at_start = unaided.map(|unaided| {

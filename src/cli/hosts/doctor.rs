@@ -132,9 +132,9 @@ fn check(
     );
     let remarks = try_out(host, argv, &again, environment)?;
     let condition = setup.condition(registration, environment)?;
-    ensure!(condition != Condition::Incomplete, "it is incomplete, or from another version; {again}");
+    ensure!(condition != Condition::Incomplete, "it is incomplete; {again}");
     let outdated =
-        (condition == Condition::Outdated).then(|| format!("It is from an earlier version; {again}."));
+        (condition == Condition::Outdated).then(|| format!("It is from another release; {again}."));
     Ok(outdated.into_iter().chain(remarks).collect())
 }
 

@@ -89,10 +89,13 @@ impl Adapter {
         let is_unlisted = |listing: &Listing| changes.iter().any(|change| change.path == listing.file);
         // The adapters of release 0.1 run a hook for each event, and need no client beside them.
         let runs_hooks = registration.argv.get(1).is_some_and(|subcommand| subcommand == "hook");
-        Ok(match changes[..] {
-            [] => Condition::Current,
-            _ if runs_hooks && !self.listing.as_ref().is_some_and(is_unlisted) => Condition::Outdated,
-            _ => Condition::Incomplete,
+        let lacks_file = !runs_hooks && changes.iter().any(|change| change.old.is_none());
+        Ok(if lacks_file || self.listing.as_ref().is_some_and(is_unlisted) {
+            Condition::Incomplete
+        } else if changes.is_empty() {
+            Condition::Current
+        } else {
+            Condition::Outdated
         })
     }
 }

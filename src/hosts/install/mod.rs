@@ -64,7 +64,7 @@ pub(crate) struct Registration<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Condition {
     Current,
-    /// Another release wrote it. It works, but lacks what this one has.
+    /// Another release wrote it. It works, but may lack what this one has.
     Outdated,
     Incomplete,
 }

@@ -2,6 +2,8 @@
 //!
 //! The commands are only sent as text. `WHITHER_PEER` names another Claude Code hook to run beside them.
 
+#[path = "support/program.rs"]
+mod program;
 mod support;
 
 use std::fs;
@@ -9,8 +11,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use program::whither;
 use support::project::{add_rules, project};
-use support::{median, time, whither};
+use support::{median, time};
 
 const CALLS: usize = 3000;
 /// How many calls a conversation has. Its first ones deliver files and write the ledger.

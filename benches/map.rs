@@ -1,11 +1,14 @@
 //! `whither map` beside `rg --files`, which must be on PATH, in a project of 100,000 files.
 
+#[path = "support/program.rs"]
+mod program;
 mod support;
 
 use std::process::Command;
 
+use program::whither;
 use support::project::{add_rules, project};
-use support::{median, time, whither};
+use support::{median, time};
 
 const ROUNDS: usize = 30;
 const PACKAGES_WITH_A_FILE: usize = 200;

@@ -16,9 +16,24 @@ FILES = {
     "src/AGENTS.md": "A rule for the sources.",
     "packages/web/AGENTS.md": "A rule for the package.",
     "packages/web/src/index.ts": "",
-    **{f".claude/rules/{it}.md": f'---\npaths: "**/*.{it}"\n---\nFor {it}.' for it in ("ts", "py", "rs")},
-    **{f".cursor/rules/{it}.mdc": f"---\nglobs: {it}/**\n---\nFor {it}." for it in ("src", "docs", "tests")},
 }
+RULE_FORMATS = {
+    ".claude/rules/{}.md": "paths",
+    ".cursor/rules/{}.mdc": "globs",
+    ".github/instructions/{}.instructions.md": "applyTo",
+}
+RULE = '---\n{key}: "packages/{package}/**/*.{{ts,tsx}}, **/*.{package}.py"\n---\nFor {key} in {package}.'
+RULES = {
+    name.format(package): RULE.format(key=key, package=package)
+    for name, key in RULE_FORMATS.items()
+    for package in ("web", "api", "cli", "db", "ui")
+}
+# The sample's commands are from other projects, and so match no rule here.
+OWN_COMMANDS = [
+    "cat packages/web/src/index.ts | head",
+    "cd packages/web && npm test",
+    "touch packages/api/new.ts",
+]
 
 
 def play(home: Path, project: Path, host: str, commands: list[str]) -> None:
@@ -51,11 +66,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch).resolve()
         project = home / "project"
-        for name, text in FILES.items():
+        for name, text in (FILES | RULES).items():
             (project / name).parent.mkdir(parents=True, exist_ok=True)
             (project / name).write_text(text)
         for host in ("claude", "codex"):
-            play(home, project, host, commands * 8)
+            play(home, project, host, (commands + OWN_COMMANDS * 2) * 8)
 
 
 main()

@@ -164,11 +164,15 @@ fn a_key_from_a_later_release_is_explained_by_the_least_version() {
 }
 
 #[test]
-fn a_plugin_and_an_installation_speak_once_whichever_is_first() {
-    for (host, plugin_at) in [("claude", 0), ("claude", 1), ("codex", 0), ("codex", 1)] {
+fn two_installations_speak_once_whichever_is_first() {
+    let (plugin, shared) =
+        (("CLAUDE_PLUGIN_ROOT", "/plugin"), ("PATH", "/home/.local/share/whither/bin:/bin"));
+    for (host, place, (name, value)) in
+        [("claude", 0, plugin), ("claude", 1, shared), ("codex", 0, shared), ("codex", 1, plugin)]
+    {
         let scratch = project();
         let mut talks = [Talk::new(&scratch, host), Talk::new(&scratch, host)];
-        talks[plugin_at].env.push(("CLAUDE_PLUGIN_ROOT", "/plugin".into()));
+        talks[place].env.push((name, value.into()));
         for source in ["startup", "compact"] {
             let introductions = talks.each_ref().map(|talk| talk.start(source).context.contains("cd $(pwd)"));
             assert_eq!(introductions, [true, false], "{host} at {source}");

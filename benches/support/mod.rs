@@ -17,13 +17,6 @@ pub fn commands() -> Vec<String> {
     text.lines().map(|line| command(line).expect("each line must be a JSON object with a command")).collect()
 }
 
-/// The binary that `WHITHER_BIN` names, or else the one that Cargo has built.
-pub fn whither() -> &'static str {
-    let built =
-        || option_env!("CARGO_BIN_EXE_whither").expect("there is no binary without the feature `cli`");
-    std::env::var("WHITHER_BIN").map_or_else(|_| built(), |path| path.leak())
-}
-
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]

@@ -22,6 +22,7 @@ pub(crate) use change::Change;
 pub(super) use hook_command::BlockedBy;
 pub(super) use hooks::{ByteOrderMark, HookGroup, Hooks, Layout, OnWindows};
 pub(crate) use plugin::Plugin;
+pub(super) use program::is_called_by_shared_hook;
 pub(crate) use program::{OwnProgram, PORTABLE, is_own, kept_path};
 pub(super) use settings::Comments;
 

@@ -72,6 +72,13 @@ pub(crate) fn kept_path(environment: &Environment) -> Option<PathBuf> {
     Some(environment.home()?.join(KEPT_DIR).join(own_name()))
 }
 
+/// Such a hook puts the kept directory first on PATH. One of release 0.1 only calls the program by its name.
+pub(in crate::hosts) fn is_called_by_shared_hook() -> bool {
+    let search = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&search).next().is_some_and(|first| first.ends_with(KEPT_DIR))
+        || env::args_os().next().is_some_and(|program| program == PORTABLE)
+}
+
 fn own_name() -> String {
     format!("{PORTABLE}{}", env::consts::EXE_SUFFIX)
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::api::{Shell, ShellModel};
 use crate::base::Environment;
 use crate::hosts::Message;
-use crate::hosts::install::PORTABLE;
+use crate::hosts::install::is_called_by_shared_hook;
 use crate::hosts::json::Json;
 use crate::hosts::tools::Tools;
 use crate::session::{
@@ -192,11 +192,9 @@ pub(in crate::hosts) fn untimed_manner(kind: &EventKind, environment: &Environme
         EventKind::Before { call, .. } if !call.is_empty() => call.clone(),
         _ => return Manner::USUAL,
     };
-    // A user's hook has the program's path, a project's has its name, and a plugin's is told of its directory.
-    let is_by_name = std::env::args_os().next().is_some_and(|program| program == PORTABLE);
     let installation = match environment.text("CLAUDE_PLUGIN_ROOT") {
         Some(_) => "plugin",
-        None if is_by_name => "project",
+        None if is_called_by_shared_hook() => "project",
         None => "user",
     };
     Manner { event_mark: Some(EventMark::Recurring { event, installation }), ..Manner::USUAL }

@@ -10,6 +10,7 @@ def start(tmp_path):
 
     def make(name, age=""):
         hosts.append(HOSTS[name](tmp_path, age))
+        hosts[-1].steady()
         return hosts[-1]
 
     yield make

@@ -62,6 +62,9 @@ class Host:
         self.commit()
         self.configure()
 
+    def steady(self):
+        """Keeps a race in the host from failing a test. That may cost time, so a benchmark does without."""
+
     def needs(self, ability):
         if ability in self.lacks:
             pytest.skip(self.lacks[ability])

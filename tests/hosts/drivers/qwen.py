@@ -29,6 +29,11 @@ class Qwen(Gemini):
         }
         self.settings()
 
+    def steady(self):
+        """It stops reading when a command's shell ends, and can lose output. So each shell lingers."""
+        self.put(self.scratch / "linger", "[ -z \"$QWEN_CODE\" ] || trap 'sleep 0.1' EXIT\n")
+        self.env["BASH_ENV"] = str(self.scratch / "linger")
+
     def settings(self, **more):
         settings = {
             "security": {"auth": {"selectedType": "openai"}},

@@ -1,10 +1,13 @@
 //! How a whole process grows with an ordinary command, and its worst cases, under a 512 MB cap.
 
+#[path = "support/program.rs"]
+mod program;
 mod support;
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use program::whither;
 use support::{extremes, median, time};
 
 /// The seconds and the peak megabytes of one run.
@@ -14,7 +17,7 @@ fn measure(top: &Path, subcommand: &str, command: &str) -> (f64, f64) {
         format!(r#"ulimit -v 524288; exec /usr/bin/time -f %M -o ../peak "$0" {subcommand} <../input"#);
     let mut process = Command::new("bash");
     process
-        .args(["-c", &script, env!("CARGO_BIN_EXE_whither")])
+        .args(["-c", &script, whither()])
         .current_dir(top.join("repo"))
         .env("HOME", top)
         .stdout(Stdio::null());

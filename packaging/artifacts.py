@@ -78,6 +78,15 @@ def put(path: Path, content: bytes, mode: int = 0o644) -> None:
     path.chmod(mode)
 
 
+def static_pie_flags(triple: str) -> list[str]:
+    """For a target that Rust would link at a fixed address, though it has the start-up code to do without."""
+    libraries = Path(run("rustc", "--print", "target-libdir", "--target", triple).decode().strip())
+    musl = libraries / "self-contained"
+    start_up = [musl / name for name in ("rcrt1.o", "crti.o", "crtn.o")]
+    link = [f"-Clink-arg={argument}" for argument in ["-pie", "--no-dynamic-linker", *start_up]]
+    return ["-Clink-self-contained=no", f"-L{musl}", *link]
+
+
 def build_wheel(target: Target, stage: Path, *, is_quick: bool) -> bytes:
     """Returns the binary."""
     data = ROOT / "target/wheel-data"
@@ -91,7 +100,8 @@ def build_wheel(target: Target, stage: Path, *, is_quick: bool) -> bytes:
     if target.os == "linux" and target == own_target() and not is_quick:
         run("rustup", "component", "add", "llvm-tools")
         options += ["--pgo", "--interpreter", sys.executable]
-    run("maturin", "build", *options, "--out", stage, cwd=ROOT / "packaging/wheel")
+    for_rustc = static_pie_flags(target.triple) if (target.os, target.cpu) == ("linux", "arm64") else []
+    run("maturin", "build", *options, "--out", stage, "--", *for_rustc, cwd=ROOT / "packaging/wheel")
     (wheel,) = stage.glob("*.whl")
     shutil.copy(wheel, DIST)
     with ZipFile(wheel) as archive:

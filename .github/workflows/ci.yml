@@ -64,6 +64,7 @@ jobs:
         system: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.system }}
     steps:
+      - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
@@ -76,6 +77,10 @@ jobs:
           whither analyze 'cd dist && ls' | grep 'ends in .*dist'
           whither install claude
           whither doctor
+      - if: runner.os == 'Linux'
+        run: |
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          .ci/binary "$(command -v whither)"
 
   publish:
     needs: [linux, macos, windows, try]

@@ -13,12 +13,12 @@ fail() {
 once() {
     local dir=$WHITHER_HOSTS/$1 installer=$2
     shift 2
-    [ "$(cat "$dir/.pins" 2>/dev/null)" = "$*" ] && return
+    [ "$(cat "$dir/.installed" 2>/dev/null)" = "$*" ] && return
     echo "Installing $* in $dir" >&2
     rm -rf "$dir"
     mkdir -p "$WHITHER_HOSTS"
     "$installer" "$dir" "$@"
-    echo "$*" >"$dir/.pins"
+    echo "$*" >"$dir/.installed"
 }
 
 with_npm() {
@@ -45,11 +45,12 @@ with_python() {
 }
 
 install_hosts() {
-    once node with_npm node@22.23.3 @earendil-works/pi-coding-agent@1.10.0 @openai/codex@0.177.3 \
+    once node with_npm node@22.24.0 @earendil-works/pi-coding-agent@1.11.0 @openai/codex@0.177.3 \
         @anthropic-ai/claude-code@2.1.358
-    once more with_npm_alone opencode-linux-x64@1.19.5 @opencode/cli-linux-x64@2.2.5 @github/copilot-linux-x64@1.0.102 \
+    once more with_npm_alone opencode-linux-x64@1.19.6 @opencode/cli-linux-x64@2.2.5 @github/copilot-linux-x64@1.0.102 \
         @google/gemini-cli@0.72.0 @qwen-code/qwen-code@0.24.4
-    once npm with_npm_alone npm@11.19.1
+    once agent-sdk with_npm_alone @anthropic-ai/claude-agent-sdk@0.3.358
+    once npm with_npm_alone npm@12.2.3 @yarnpkg/cli-dist@4.19.0
     once python with_python openhands-sdk==1.58.2 openhands-tools==1.58.2 pytest==8.4.2 pytest-xdist==3.8.0
 }
 

@@ -8,56 +8,17 @@ import hashlib
 import json
 import platform
 import shutil
-import subprocess
 import sys
 import tempfile
-import tomllib
-from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
 
-ROOT = Path(__file__).resolve().parents[1]
-DIST = ROOT / "target/dist"
-VERSION: str = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]["version"]
+from licenses import license_files
+from release import DIST, NPM_REPOSITORY, RELEASED, ROOT, TARGETS, VERSION, Target, run
+
 PYTHON_MODULES = ["clients/python/*.py", "src/hosts/*/*.py"]
 TYPESCRIPT_MODULES = ["clients/typescript/*.ts", "src/hosts/*/*.ts", "packaging/npm/*.ts"]
 COMPLETIONS = {"bash": "whither.bash", "zsh": "_whither", "fish": "whither.fish", "powershell": "whither.ps1"}
-
-
-@dataclass(frozen=True)
-class Target:
-    triple: str
-    # As Node names them.
-    os: str
-    cpu: str
-    wheel_tags: tuple[str, ...] = ()
-
-    @property
-    def program(self) -> str:
-        return "whither.exe" if self.os == "win32" else "whither"
-
-    @property
-    def npm_name(self) -> str:
-        return f"whither-{self.os}-{self.cpu}"
-
-
-# A static binary suits every Linux, whichever C library that has.
-ANY_LINUX = ("manylinux2014", "musllinux_1_1")
-RELEASED = [
-    Target("x86_64-unknown-linux-musl", "linux", "x64", ANY_LINUX),
-    Target("aarch64-unknown-linux-musl", "linux", "arm64", ANY_LINUX),
-    Target("x86_64-apple-darwin", "darwin", "x64"),
-    Target("aarch64-apple-darwin", "darwin", "arm64"),
-    Target("x86_64-pc-windows-gnu", "win32", "x64"),
-]
-TARGETS = {target.triple: target for target in RELEASED}
-
-
-def run(*argv: str | Path, cwd: Path = ROOT) -> bytes:
-    done = subprocess.run(argv, cwd=cwd, stdout=subprocess.PIPE, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{done.stdout.decode()}packaging/build: `{argv[0]} {argv[1]}` failed")
-    return done.stdout
 
 
 def own_target() -> Target:
@@ -78,6 +39,11 @@ def put(path: Path, content: bytes, mode: int = 0o644) -> None:
     path.chmod(mode)
 
 
+def put_all(directory: Path, contents: dict[str, bytes]) -> None:
+    for path, content in contents.items():
+        put(directory / path, content)
+
+
 def static_pie_flags(triple: str) -> list[str]:
     """For a target that Rust would link at a fixed address, though it has the start-up code to do without."""
     libraries = Path(run("rustc", "--print", "target-libdir", "--target", triple).decode().strip())
@@ -89,10 +55,11 @@ def static_pie_flags(triple: str) -> list[str]:
 
 def build_wheel(target: Target, stage: Path, *, is_quick: bool) -> bytes:
     """Returns the binary."""
-    data = ROOT / "target/wheel-data"
-    shutil.rmtree(data, ignore_errors=True)
-    for module in files(PYTHON_MODULES):
-        put(data / "purelib" / module.name, module.read_bytes())
+    project = ROOT / "target/wheel"
+    shutil.rmtree(project, ignore_errors=True)
+    put_all(project, license_files())
+    put_all(project / "data/purelib", {module.name: module.read_bytes() for module in files(PYTHON_MODULES)})
+    shutil.copy(ROOT / "packaging/wheel/pyproject.toml", project)
     run("rustup", "target", "add", target.triple)
     tags = ["--compatibility", *target.wheel_tags] if target.wheel_tags else []
     options = ["--zig", "--locked", "--release", "--target", target.triple, *tags]
@@ -101,7 +68,7 @@ def build_wheel(target: Target, stage: Path, *, is_quick: bool) -> bytes:
         run("rustup", "component", "add", "llvm-tools")
         options += ["--pgo", "--interpreter", sys.executable]
     for_rustc = static_pie_flags(target.triple) if (target.os, target.cpu) == ("linux", "arm64") else []
-    run("maturin", "build", *options, "--out", stage, "--", *for_rustc, cwd=ROOT / "packaging/wheel")
+    run("maturin", "build", *options, "--out", stage, "--", *for_rustc, cwd=project)
     (wheel,) = stage.glob("*.whl")
     shutil.copy(wheel, DIST)
     with ZipFile(wheel) as archive:
@@ -117,16 +84,17 @@ def manuals(program: list[str | Path]) -> dict[str, bytes]:
 def pack_archive(target: Target, binary: bytes, manual: dict[str, bytes], stage: Path) -> None:
     name = f"whither-{VERSION}-{target.triple}"
     put(stage / name / target.program, binary, 0o755)
-    for path, content in manual.items():
-        put(stage / name / path, content)
-    for page in ("README.md", "LICENSE"):
-        shutil.copy(ROOT / page, stage / name)
+    put_all(stage / name, manual | license_files())
+    shutil.copy(ROOT / "README.md", stage / name)
     shutil.make_archive(str(DIST / name), "zip" if target.os == "win32" else "gztar", stage, name)
 
 
 def pack_npm(manifest: dict[str, object], stage: Path) -> None:
-    put(stage / "package.json", json.dumps(manifest | {"version": VERSION}, indent=2).encode())
-    shutil.copy(ROOT / "LICENSE", stage)
+    manifest = manifest | {"version": VERSION}
+    if NPM_REPOSITORY:
+        manifest["repository"] = NPM_REPOSITORY
+    put(stage / "package.json", json.dumps(manifest, indent=2).encode())
+    put_all(stage, license_files())
     run("npm", "pack", "--loglevel", "error", "--pack-destination", DIST, cwd=stage)
 
 
@@ -134,6 +102,7 @@ def pack_npm_binary(target: Target, binary: bytes, stage: Path) -> None:
     put(stage / "bin" / target.program, binary, 0o755)
     description = f"The binary of whither for {target.os} on {target.cpu}"
     about = {"name": target.npm_name, "description": description, "license": "MIT"}
+    # Yarn keeps a package in a zip file, from which no program can run, unless it is to be unplugged.
     pack_npm({**about, "os": [target.os], "cpu": [target.cpu], "preferUnplugged": True}, stage)
 
 

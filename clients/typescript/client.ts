@@ -2,6 +2,7 @@
 
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
+import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
@@ -23,12 +24,23 @@ export interface Options {
   ifMissing?: { agent: string; line: string };
 }
 
+/** The npm package that has the binary for this machine. */
+export const BINARY_PACKAGE = `@whither/${process.platform}-${process.arch}`;
+
 /** The binary that came with this client in its npm package, if any did. */
 export function packagedProgram(): string | undefined {
-  const inside = join("node_modules", `whither-${process.platform}-${process.arch}`, "bin", FILE_NAME);
-  // Not with `require.resolve`, since Bun may fetch a package that is missing.
+  const inside = `${BINARY_PACKAGE}/bin/${FILE_NAME}`;
+  // Under Yarn's Plug'n'Play, only the resolver knows where a package is.
+  if (process.versions.pnp) {
+    try {
+      return createRequire(import.meta.url).resolve(inside);
+    } catch {
+      return undefined;
+    }
+  }
+  // Elsewhere it is not asked, since Bun may fetch a package that is missing.
   for (let dir = fileURLToPath(import.meta.url); dir.includes("node_modules"); dir = dirname(dir)) {
-    const program = join(dirname(dir), inside);
+    const program = join(dirname(dir), "node_modules", inside);
     if (existsSync(program)) return program;
   }
   return undefined;

@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, linkSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { constants } from "node:os";
 import { dirname } from "node:path";
-import { keptProgram, packagedProgram } from "../../clients/typescript/client.ts";
+import { BINARY_PACKAGE, keptProgram, packagedProgram } from "../../clients/typescript/client.ts";
 
 /**
  * A shared hook has come here through PATH, so it found no binary where it looks first. A link there spares
@@ -28,9 +28,8 @@ function linkForHooks(program: string): void {
 function main(args: string[]): number {
   const program = packagedProgram();
   if (!program) {
-    const name = `whither-${process.platform}-${process.arch}`;
     console.error(
-      `whither: the package ${name} is missing. Install it too, or install with optional dependencies.`,
+      `whither: the package ${BINARY_PACKAGE} is missing. Install it too, or install with optional dependencies.`,
     );
     return 1;
   }

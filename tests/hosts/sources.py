@@ -2,12 +2,33 @@
 
 import base64
 import hashlib
+import io
 import json
 import subprocess
 import tarfile
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
+
+NPM_PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64"]
+
+
+def manifest_of(tarball):
+    with tarfile.open(tarball) as archive:
+        return json.load(archive.extractfile("package/package.json"))
+
+
+def tarball_in(directory, name, version):
+    return directory / f"{name.removeprefix('@').replace('/', '-')}-{version}.tgz"
+
+
+def put_empty_package(directory, manifest):
+    content = json.dumps(manifest).encode()
+    entry = tarfile.TarInfo("package/package.json")
+    entry.size = len(content)
+    with tarfile.open(tarball_in(directory, manifest["name"], manifest["version"]), "w:gz") as archive:
+        archive.addfile(entry, io.BytesIO(content))
 
 
 @contextmanager
@@ -38,13 +59,22 @@ class NpmRegistry(Handler):
 
     def do_GET(self):
         for tarball in self.server.directory.glob("*.tgz"):
-            with tarfile.open(tarball) as archive:
-                manifest = json.load(archive.extractfile("package/package.json"))
+            manifest = manifest_of(tarball)
             if self.path == f"/-/{tarball.name}":
                 return self.reply("application/octet-stream", tarball.read_bytes())
-            if self.path == f"/{manifest['name']}":
+            if unquote(self.path) == f"/{manifest['name']}":
                 return self.reply("application/json", json.dumps(self.listing(manifest, tarball)).encode())
         return self.send_error(404)
+
+    def do_PUT(self):
+        """As npm's own does, it refuses a version that it has, and a scoped package that is not public."""
+        upload = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        (version,), (attachment,) = upload["versions"], upload["_attachments"].values()
+        tarball = tarball_in(self.server.directory, upload["name"], version)
+        if tarball.exists() or (upload["name"].startswith("@") and upload["access"] != "public"):
+            return self.send_error(403)
+        tarball.write_bytes(base64.b64decode(attachment["data"]))
+        return self.reply("application/json", b"{}")
 
     def listing(self, manifest, tarball):
         digest = base64.b64encode(hashlib.sha512(tarball.read_bytes()).digest()).decode()
@@ -52,6 +82,8 @@ class NpmRegistry(Handler):
         return {
             "name": manifest["name"],
             "dist-tags": {"latest": manifest["version"]},
+            # Yarn holds back a version that is new, or has no date.
+            "time": {manifest["version"]: "2020-01-01T00:00:00.000Z"},
             "versions": {manifest["version"]: manifest | {"dist": dist}},
         }
 

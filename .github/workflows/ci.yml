@@ -9,6 +9,11 @@ on:
 permissions:
   contents: read
 
+env:
+  # A newer clippy has new warnings, and each fails the build. It is pinned here, and not in a
+  # rust-toolchain file, so that a checkout builds with whichever Rust its user has.
+  RUSTUP_TOOLCHAIN: 1.95.0
+
 defaults:
   run:
     shell: bash
@@ -26,6 +31,7 @@ jobs:
           # The API is compared with the latest release.
           fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
       - uses: Swatinem/rust-cache@v2
         with:
           key: ${{ matrix.script }}
@@ -42,6 +48,7 @@ jobs:
     runs-on: macos-15
     steps:
       - uses: actions/checkout@v5
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
       - uses: Swatinem/rust-cache@v2
       - name: Test with the system's own Bash 3.2 and zsh
         run: |
@@ -54,6 +61,7 @@ jobs:
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
       - uses: Swatinem/rust-cache@v2
       - run: cargo test --locked --lib --test integration
 
@@ -62,13 +70,14 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
+      - run: packaging/publish check
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
       - run: packaging/build all
-      - name: The tag is the crate's version
-        run: test -e "target/dist/whither-${GITHUB_REF_NAME#v}.tgz"
       - uses: actions/upload-artifact@v4
         with:
           name: dist
           path: target/dist
+          overwrite: true
 
   # All are linked on Linux, so each is run on its own system before it is published.
   try:
@@ -96,6 +105,7 @@ jobs:
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           .ci/binary "$(command -v whither)"
 
+  # Each step skips what is already published, so the job can be run again after a failure.
   publish:
     needs: [linux, macos, windows, try]
     runs-on: ubuntu-24.04
@@ -110,21 +120,22 @@ jobs:
         with:
           name: dist
           path: target/dist
-      - name: Archives
-        env:
-          GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes target/dist/*
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - name: npm packages, the binaries first
-        run: for package in ./target/dist/whither-{[a-z]*,[0-9]*}.tgz; do npm publish "$package"; done
+      - run: packaging/publish npm
       - run: mkdir target/wheels && cp target/dist/*.whl target/wheels
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:
           packages-dir: target/wheels
+          skip-existing: true
       - id: crates
         uses: rust-lang/crates-io-auth-action@v1
-      - run: cargo publish --locked
+      - run: packaging/publish crate
         env:
           CARGO_REGISTRY_TOKEN: ${{ steps.crates.outputs.token }}
+      # Last, so that a release is announced only when every package can be installed.
+      - run: packaging/publish github
+        env:
+          GH_TOKEN: ${{ github.token }}

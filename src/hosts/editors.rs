@@ -7,11 +7,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::Message;
 use super::json::Json;
 use super::protocol::command_hook::{self, Rewrite, line};
 use super::settings_files::{SettingsFiles, is_ignored};
 use super::tools::{Tool, Tools};
+use super::{HOSTS, Message};
 use crate::api::Shell;
 use crate::base::{Dialect, Environment};
 use crate::config::RuleFormat;
@@ -21,7 +21,7 @@ use crate::session::{
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Editor {
+pub(crate) enum Editor {
     Cursor,
     VsCode,
 }
@@ -72,8 +72,47 @@ struct Facts {
 }
 
 impl Editor {
+    pub const ALL: [Self; 2] = [Self::Cursor, Self::VsCode];
+
+    /// Its name on the command line and in ledgers.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cursor => "cursor",
+            Self::VsCode => "vscode",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Cursor => "Cursor",
+            Self::VsCode => "VS Code",
+        }
+    }
+
+    /// What whither does and does not do there, as lines for a person.
+    pub fn support(self) -> [String; 4] {
+        let lenders = || HOSTS.iter().filter(|host| host.lends_hooks_to.contains(&self));
+        let titles: Vec<_> = lenders().map(|host| host.title).collect();
+        let commands: Vec<_> = lenders().map(|host| format!("`whither install {}`", host.name)).collect();
+        let (condition, calls) = match self {
+            Self::Cursor => (", if its setting for third-party hooks is on", "a shell command"),
+            Self::VsCode => ("", "a call of a file tool"),
+        };
+        [
+            format!(
+                "{}'s documentation says that it runs the hooks of {}{condition}. To set those up, run {}.",
+                self.title(),
+                titles.join(" and "),
+                commands.join(" or ")
+            ),
+            format!("  Supported: instruction files, which arrive after {calls}."),
+            "  Not supported: findings, refusals, fixes, sending files again after a compaction, and `whither audit`.".into(),
+            format!("  None of this has been tested in {} itself.", self.title()),
+        ]
+    }
+
     /// A payload that is not as documented is of no interest, and no error.
-    pub fn message<'a>(self, payload: Json<'a>, environment: &Environment) -> Option<Message<'a>> {
+    pub(super) fn message<'a>(self, payload: Json<'a>, environment: &Environment) -> Option<Message<'a>> {
         let first_text = |keys: &[&str]| {
             keys.iter().find_map(|key| payload.get(key).strings().next().filter(|it| !it.is_empty()))
         };
@@ -120,11 +159,7 @@ impl Editor {
 
 impl Host for Facts {
     fn profile(&self) -> Profile {
-        let name = match self.editor {
-            Editor::Cursor => "cursor",
-            Editor::VsCode => "vscode",
-        };
-        Profile { name: Some(name), ..PROFILE }
+        Profile { name: Some(self.editor.name()), ..PROFILE }
     }
 
     fn withholds(&self, view: ProjectView, file: &str) -> bool {

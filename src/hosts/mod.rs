@@ -30,7 +30,8 @@ use serde_json::Value;
 use crate::base::Environment;
 use crate::context::ProjectView;
 use crate::session::{self, Event, Reply};
-use install::{Attach, Plugin, Setup};
+pub(crate) use editors::Editor;
+use install::{Attach, Plugin, Reach};
 use json::Json;
 use log::LogFormat;
 use unaided::Unaided;
@@ -56,8 +57,8 @@ pub(crate) struct Integration {
     pub aliases: &'static [&'static str],
     pub oldest: Oldest,
     decode: Decode,
-    /// Other programs run the hooks in this host's settings too.
-    lends_hooks: bool,
+    /// The editors that run the hooks in this host's settings too. If there are any, another host may as well.
+    lends_hooks_to: &'static [Editor],
     /// Whether a payload is from this host, although the hook was installed for another.
     claims: fn(Json, &Environment) -> bool,
     attach: Attach,
@@ -69,8 +70,7 @@ pub(crate) struct Integration {
     pub trial_payloads: fn(&Path, &str) -> Vec<Value>,
     /// The setting that turns our hooks off in a project, if there is one. It completes "because ...".
     pub obstacle: fn(&Path, &Environment) -> Option<String>,
-    /// A warning that the host may skip an installation although that is sound.
-    pub caveat: fn(&Setup, &Environment) -> Option<&'static str>,
+    pub reach: Reach,
     /// What the host would load in a project without whither, under the settings that can be read.
     pub unaided: fn(ProjectView, &Environment) -> Unaided,
     pub log_format: &'static dyn LogFormat,
@@ -120,7 +120,7 @@ pub(crate) fn read_payload<'a>(
 ) -> Result<Option<Message<'a>>> {
     let unreadable = || format!("the payload is not one of {}'s", host.title);
     let text = crate::base::text::exact(payload).with_context(unreadable)?.trim_ascii();
-    if host.lends_hooks {
+    if !host.lends_hooks_to.is_empty() {
         if let Some(sender) = HOSTS.iter().find(|other| (other.claims)(Json(text), environment)) {
             return (sender.decode)(text, environment).with_context(unreadable);
         }

@@ -53,6 +53,11 @@ impl SettingsFiles {
         self.0.iter().filter_map(move |(_, values)| values.pointer(pointer)).flat_map(texts)
     }
 
+    /// The members of each file's own object.
+    pub fn members(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.0.iter().filter_map(|(_, values)| values.as_object()).flatten()
+    }
+
     /// A clause that says where the setting is set, if it has this value.
     pub fn describe_if(&self, pointer: &str, value: bool) -> Option<String> {
         let (file, found) =
@@ -69,6 +74,32 @@ pub(super) fn locate(path: &Path) -> Option<(Disk, ShellPath)> {
     let dialect = Dialect::of(path.to_str()?);
     let path = dialect.locate(path)?;
     Some((Disk::new(dialect), path))
+}
+
+/// The value for the deepest of these directories that holds `dir`, with links followed. Of two for one
+/// directory, the lesser counts.
+pub(super) fn nearest_entry<'a, T: Ord>(
+    entries: impl Iterator<Item = (&'a Path, T)>,
+    dir: &Path,
+) -> Option<T> {
+    let (disk, dir) = locate(dir)?;
+    let dir = disk.real_so_far(&dir);
+    let with_distance =
+        |(above, value)| Some((dir.below(&disk.real_so_far(&disk.dialect.locate(above)?))?.len(), value));
+    entries.filter_map(with_distance).min().map(|(_, value)| value)
+}
+
+/// Whether a `trustedFolders.json` trusts `dir`, if it says. A variable may have `moved` it from `user_dir`.
+pub(super) fn folder_trust(moved: Option<&str>, user_dir: Option<PathBuf>, dir: &Path) -> Option<bool> {
+    let file =
+        SettingsFiles::read(moved.map(PathBuf::from).or(user_dir.map(|dir| dir.join("trustedFolders.json"))));
+    let entries = file.members().filter_map(|(folder, level)| match level.as_str()? {
+        "TRUST_FOLDER" => Some((Path::new(folder), true)),
+        "TRUST_PARENT" => Some((Path::new(folder).parent()?, true)),
+        "DO_NOT_TRUST" => Some((Path::new(folder), false)),
+        _ => None,
+    });
+    nearest_entry(entries, dir)
 }
 
 fn texts(value: &Value) -> impl Iterator<Item = &str> {

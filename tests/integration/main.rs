@@ -22,6 +22,8 @@ mod map;
 #[cfg(unix)]
 mod programs;
 #[cfg(unix)]
+mod reach;
+#[cfg(unix)]
 mod released;
 #[cfg(unix)]
 mod rules;

@@ -14,7 +14,9 @@ use crate::base::Environment;
 use crate::cli::options::current_dir;
 use crate::cli::say;
 use crate::context::Project;
-use crate::hosts::install::{Condition, PORTABLE, Registration, Scope, Setup, is_own, kept_path};
+use crate::hosts::install::{
+    Condition, Installation, PORTABLE, Registration, Scope, Setup, Skip, Start, is_own, kept_path,
+};
 use crate::hosts::{self, HOSTS, Integration};
 
 const INSTRUCTIONS: &str = "The instructions of the trial package.";
@@ -23,11 +25,11 @@ const TRIAL_BYTES: usize = 32 << 10;
 
 /// Returns 1 if anything is found that keeps a hook from working.
 pub(super) fn run() -> Result<u8> {
-    let root = super::project_root()?;
+    let (root, dir) = (super::project_root()?, std::env::current_dir()?);
     let environment = Environment::current();
     let mut healthy = true;
     for &host in HOSTS {
-        healthy &= report_on(host, &root, &environment)?;
+        healthy &= report_on(host, Start { dir: &dir, root: &root, environment: &environment })?;
     }
     if is_disabled(&environment) {
         say("WHITHER_DISABLE is set, so hooks started from here do nothing.")?;
@@ -53,52 +55,94 @@ pub(super) fn run() -> Result<u8> {
     Ok(u8::from(!healthy))
 }
 
-/// Reports on each of a host's installations. False if one is broken.
-fn report_on(host: &'static Integration, root: &Path, environment: &Environment) -> Result<bool> {
-    let (title, mut files, mut healthy) = (host.title, Vec::new(), true);
-    for &scope in Scope::value_variants() {
-        let Ok(setup) = host.setup(scope, root, environment) else { continue };
-        let file = setup.file().to_owned();
-        let Some(registered) = setup.registered().transpose() else { continue };
-        if files.contains(&file) {
-            continue;
-        }
-        let outcome = registered.and_then(|argv| {
-            let registration = Registration { argv: &argv, team: &super::team(root) };
-            Ok([check_host(host, root, environment)?, check(host, &setup, scope, registration, environment)?]
-                .concat())
-        });
-        healthy &= report(title, &format!("in {}", file.display()), outcome)?;
-        if let Some(caveat) = (host.caveat)(&setup, environment) {
-            say(&format!("  {caveat}"))?;
-        }
-        files.push(file);
+/// What is found out about one installation.
+struct Checked {
+    /// As in "in FILE".
+    place: String,
+    /// Its remarks for the user, or what is broken.
+    outcome: Result<Vec<String>>,
+    skip: Option<Skip>,
+    /// A user's own installation serves every project, so it has not failed while the host has yet to ask.
+    may_wait: bool,
+}
+
+/// Reports on each of a host's installations. False if one is broken, or if the host would run none from here.
+fn report_on(host: &'static Integration, start: Start) -> Result<bool> {
+    let all = check_each(host, start);
+    if all.is_empty() {
+        say(&format!("{}: not installed", host.title))?;
     }
-    if host.plugin.as_ref().is_some_and(|plugin| (plugin.is_installed)(root, environment)) {
-        let argv = [PORTABLE, "hook", host.name].map(String::from);
-        let outcome = check_host(host, root, environment).and_then(|remarks| {
-            Ok([remarks, try_out(host, &argv, &reinstall(host, Scope::User), environment)?].concat())
-        });
-        healthy &= report(title, "as a plugin", outcome)?;
-    } else if files.is_empty() {
-        say(&format!("{title}: not installed"))?;
+    let one_runs = all.iter().any(|checked| checked.outcome.is_ok() && checked.skip.is_none());
+    let mut healthy = true;
+    for Checked { place, outcome, skip, may_wait } in all {
+        let (verdict, is_healthy) = match &skip {
+            _ if outcome.is_err() => ("BROKEN", false),
+            None => ("ok", true),
+            Some(skip) if skip.is_undecided && may_wait => ("ok", true),
+            Some(_) if one_runs => ("another installation runs in its place", true),
+            Some(_) => ("DOES NOT RUN HERE", false),
+        };
+        healthy &= is_healthy;
+        say(&format!("{}: {verdict}, {place}", host.title))?;
+        let remarks = outcome.unwrap_or_else(|error| vec![format!("{error:#}")]);
+        let skip = skip.filter(|skip| !one_runs || (skip.is_undecided && may_wait));
+        for remark in remarks.into_iter().chain(skip.map(|skip| skip.explanation)) {
+            say(&format!("  {remark}"))?;
+        }
     }
     Ok(healthy)
 }
 
-/// Prints the outcome for one installation. False if that is broken.
-fn report(title: &str, place: &str, outcome: Result<Vec<String>>) -> Result<bool> {
-    let is_ok = outcome.is_ok();
-    say(&format!("{title}: {}, {place}", if is_ok { "ok" } else { "BROKEN" }))?;
-    for remark in outcome.unwrap_or_else(|error| vec![format!("{error:#}")]) {
-        say(&format!("  {remark}"))?;
+fn check_each(host: &'static Integration, start: Start) -> Vec<Checked> {
+    let (Start { root, environment, .. }, settings_dir) = (start, host.settings_dir(start));
+    let (mut all, mut files) = (Vec::new(), Vec::new());
+    for &scope in Scope::value_variants() {
+        let dirs = host.looks_in(scope, start);
+        let installed = |dir: &Path| {
+            let setup = host.setup(scope, dir, environment).ok()?;
+            Some((setup.registered().transpose()?, setup))
+        };
+        let found = dirs.iter().find_map(|dir| installed(dir));
+        let is_overlooked = found.is_none();
+        let Some((registered, setup)) = found.or_else(|| installed(root)) else { continue };
+        // In a home directory, a project's settings may be the user's own.
+        if files.contains(&setup.file().to_owned()) {
+            continue;
+        }
+        files.push(setup.file().to_owned());
+        let outcome = registered.and_then(|argv| {
+            let registration = Registration { argv: &argv, team: &super::team(root) };
+            let remarks = check_host(host, settings_dir, environment)?;
+            Ok([remarks, check(host, &setup, scope, registration, environment)?].concat())
+        });
+        let skip = if is_overlooked {
+            Some(host.overlooks_root(start))
+        } else {
+            (host.reach.skips)(start, Installation::Own(scope, &setup))
+        };
+        let place = format!("in {}", setup.file().display());
+        all.push(Checked { place, outcome, skip, may_wait: scope == Scope::User });
     }
-    Ok(is_ok)
+    let Some(plugin) = &host.plugin else { return all };
+    let is_found = (plugin.is_installed)(settings_dir, environment);
+    if is_found || (plugin.is_installed)(root, environment) {
+        let argv = [PORTABLE, "hook", host.name].map(String::from);
+        let outcome = check_host(host, settings_dir, environment).and_then(|remarks| {
+            Ok([remarks, try_out(host, &argv, &reinstall(host, Scope::User), environment)?].concat())
+        });
+        let skip = if is_found {
+            (host.reach.skips)(start, Installation::Plugin)
+        } else {
+            Some(host.overlooks_root(start))
+        };
+        all.push(Checked { place: "as a plugin".into(), outcome, skip, may_wait: true });
+    }
+    all
 }
 
 /// Fails if the host would not run an installation rightly. Otherwise returns remarks for the user.
-fn check_host(host: &'static Integration, root: &Path, environment: &Environment) -> Result<Vec<String>> {
-    if let Some(obstacle) = (host.obstacle)(root, environment) {
+fn check_host(host: &'static Integration, dir: &Path, environment: &Environment) -> Result<Vec<String>> {
+    if let Some(obstacle) = (host.obstacle)(dir, environment) {
         bail!("{} will not run whither, because {obstacle}", host.title);
     }
     Ok(match version::check(host)? {

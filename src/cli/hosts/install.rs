@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::{Policy, Version};
+use super::{HostOrEditor, Policy, Version};
 use crate::base::Environment;
 use crate::cli::say;
 use crate::config::Mode;
@@ -16,8 +16,8 @@ use crate::hosts::install::{Change, OwnProgram, PORTABLE, Registration, Scope, S
 #[derive(clap::Args)]
 pub(in crate::cli) struct Target {
     /// The host [default: all]
-    #[arg(value_parser = super::host_parser())]
-    pub host: Option<&'static Integration>,
+    #[arg(value_parser = super::host_or_editor_parser())]
+    pub host: Option<HostOrEditor>,
     /// Whose settings to change
     #[arg(long, value_enum, default_value_t)]
     pub scope: Scope,
@@ -77,6 +77,7 @@ pub(super) fn install(
     if target.scope == Scope::Project {
         say("This is safe to commit. A teammate who lacks whither is never blocked, and is told once:")?;
         say(&format!("  {}", team.if_missing()))?;
+        host.conditions_for_team().iter().try_for_each(|condition| say(condition))?;
     }
     if let Version::Unknown(remark) = version {
         say(&remark)?;

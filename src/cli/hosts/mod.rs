@@ -19,7 +19,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::base::{Dialect, Disk, Environment, Root};
 use crate::config::{Config, Team};
-use crate::hosts::{self, HOSTS, Integration};
+use crate::hosts::{self, Editor, HOSTS, Integration};
 pub(super) use hook::hook;
 #[cfg(fuzzing)]
 pub(crate) use hook::respond;
@@ -44,7 +44,7 @@ pub(super) enum Command {
     Uninstall(install::Target),
     /// Check each installation with a real call, and show the hooks' last error
     Doctor,
-    /// List the instruction files that a conversation has loaded, and why
+    /// List the instruction files that a conversation has loaded and why, and its findings
     Loaded(loaded::Args),
     /// Answer one event of a host, as JSON on standard input. Always exits 0
     Hook {
@@ -60,14 +60,16 @@ pub(super) enum Command {
 pub(super) fn run(command: Command) -> Result<u8> {
     match command {
         Command::Install { target, flags, any_version } => match target.host {
-            Some(host) => {
+            Some(HostOrEditor::Editor(editor)) => has_no_installation(editor),
+            Some(HostOrEditor::Host(host)) => {
                 let version = if any_version { Version::Supported } else { version::check(host)? };
                 install::install(host, &target, flags, version)
             }
             None => every_host::install(&target, flags, any_version),
         },
         Command::Uninstall(target) => match target.host {
-            Some(host) => install::uninstall(host, &target),
+            Some(HostOrEditor::Editor(editor)) => has_no_installation(editor),
+            Some(HostOrEditor::Host(host)) => install::uninstall(host, &target),
             None => every_host::uninstall(&target),
         },
         Command::Doctor => doctor::run(),
@@ -80,16 +82,43 @@ pub(super) fn run(command: Command) -> Result<u8> {
     }
 }
 
-pub(super) fn host_parser() -> impl TypedValueParser<Value = &'static Integration> {
-    parser_of(|_| true)
+fn has_no_installation(editor: Editor) -> Result<u8> {
+    super::warn(&format!(
+        "whither: nothing was changed, because {} has no installation of its own.",
+        editor.title()
+    ));
+    for line in editor.support() {
+        super::warn(&line);
+    }
+    Ok(2)
+}
+
+/// What a user may name where a host is asked for.
+#[derive(Clone, Copy)]
+pub(super) enum HostOrEditor {
+    Host(&'static Integration),
+    Editor(Editor),
+}
+
+pub(super) fn host_or_editor_parser() -> impl TypedValueParser<Value = HostOrEditor> {
+    let editors = Editor::ALL.map(|editor| {
+        PossibleValue::new(editor.name())
+            .help(format!("{}: only says what is supported there", editor.title()))
+    });
+    PossibleValuesParser::new(host_names(|_| true).chain(editors)).try_map(|name| {
+        let editor = Editor::ALL.into_iter().find(|editor| editor.name() == name).map(HostOrEditor::Editor);
+        hosts::named(&name).map(HostOrEditor::Host).or(editor).ok_or("no such host")
+    })
 }
 
 fn parser_of(is_offered: fn(&Integration) -> bool) -> impl TypedValueParser<Value = &'static Integration> {
-    let names = HOSTS
-        .iter()
-        .filter(|host| is_offered(host))
-        .map(|host| PossibleValue::new(host.name).aliases(host.aliases).help(host.title));
-    PossibleValuesParser::new(names).try_map(|name| hosts::named(&name).ok_or("no such host"))
+    PossibleValuesParser::new(host_names(is_offered))
+        .try_map(|name| hosts::named(&name).ok_or("no such host"))
+}
+
+fn host_names(is_offered: fn(&Integration) -> bool) -> impl Iterator<Item = PossibleValue> {
+    let offered = HOSTS.iter().filter(move |host| is_offered(host));
+    offered.map(|host| PossibleValue::new(host.name).aliases(host.aliases).help(host.title))
 }
 
 fn is_disabled(environment: &Environment) -> bool {

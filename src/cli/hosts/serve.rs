@@ -54,7 +54,7 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     memory: bool,
     /// Read the payloads of whither's own adapter for this host, and take its limits
-    #[arg(long, value_parser = super::host_parser(), conflicts_with_all = PROFILE_FLAGS)]
+    #[arg(long, value_parser = super::parser_of(|_| true), conflicts_with_all = PROFILE_FLAGS)]
     host: Option<&'static Integration>,
 }
 

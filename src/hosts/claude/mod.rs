@@ -15,13 +15,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::install::{
-    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope,
+    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, Lookup, OnWindows, Plugin, Reach,
+    Scope,
 };
 use super::protocol::command_hook;
 use super::settings_files::locate;
 use super::tools::{Tool, Tools};
 use super::unaided::{AtStart, Unaided};
-use super::{Integration, Oldest};
+use super::{Editor, Integration, Oldest};
 use crate::base::{Disk, Environment};
 use crate::context::ProjectView;
 use refusals::Refusals;
@@ -38,7 +39,7 @@ pub(super) static HOST: Integration = Integration {
         command: &["claude", "--version"],
     },
     decode: |payload, environment| Ok(protocol::message(serde_json::from_str(payload)?, environment)),
-    lends_hooks: true,
+    lends_hooks_to: &[Editor::Cursor, Editor::VsCode],
     claims: |_, _| false,
     attach: Attach::Hooks(hooks),
     next_step: "It takes effect when Claude Code next starts.",
@@ -57,7 +58,7 @@ pub(super) static HOST: Integration = Integration {
     }),
     trial_payloads: |dir, command| vec![command_hook::trial_payload("Bash", dir, command)],
     obstacle,
-    caveat: |_, _| None,
+    reach: Reach::of(Lookup::StartDir),
     unaided,
     log_format: &log::Format,
 };

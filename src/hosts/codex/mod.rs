@@ -11,14 +11,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::install::{
-    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope, Setup,
+    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Installation, Layout, Lookup, OnWindows,
+    Plugin, Reach, Scope, Skip, Start,
 };
 use super::protocol::command_hook;
 use super::settings_files::locate;
 use super::tools::{Tool, Tools};
 use super::unaided::{AtStart, Unaided};
 use super::{Integration, Oldest};
-use crate::base::{Environment, read_regular};
+use crate::base::Environment;
 use crate::context::{OwnKinds, ProjectView};
 use settings::{Settings, Trust};
 
@@ -32,14 +33,14 @@ pub(super) static HOST: Integration = Integration {
         command: &["codex", "--version"],
     },
     decode: |payload, environment| Ok(protocol::message(serde_json::from_str(payload)?, environment)),
-    lends_hooks: false,
+    lends_hooks_to: &[],
     claims: |_, _| false,
     attach: Attach::Hooks(hooks),
     next_step: "Codex skips hooks until you trust them: start it, type /hooks, and trust whither's.",
     plugin: Some(Plugin {
         name: "whither",
         manifest: ".codex-plugin/plugin.json",
-        own_hooks: Some("hooks/codex.json"),
+        own_hooks: Some(PLUGIN_HOOKS),
         is_in_marketplace: true,
         is_installed: |project, environment| {
             read_settings(project, environment).is_some_and(|settings| settings.has_plugin(Plugin::ID))
@@ -47,13 +48,19 @@ pub(super) static HOST: Integration = Integration {
     }),
     trial_payloads: |dir, command| vec![command_hook::trial_payload("Bash", dir, command)],
     obstacle,
-    caveat,
+    reach: Reach {
+        lookup: Lookup::MainCheckout,
+        skips,
+        consent: Some("trusts the project, and then its hooks"),
+    },
     unaided,
     log_format: &log::Format,
 };
 
 static TOOLS: Tools =
     Tools { by_name: &[("Bash", Tool::Shell), ("apply_patch", Tool::Patch("command"))], path_prefixes: &[] };
+
+const PLUGIN_HOOKS: &str = "hooks/codex.json";
 
 /// What it looks for in each directory. It takes only the first that is there.
 const INSTRUCTION_NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
@@ -100,16 +107,23 @@ fn obstacle(project: &Path, environment: &Environment) -> Option<String> {
     }
 }
 
-/// Only Codex can tell whether a trust that was once given still holds.
-fn caveat(setup: &Setup, environment: &Environment) -> Option<&'static str> {
-    let config = user_dir(environment).and_then(|dir| read_regular(&dir.join("config.toml"), 16 << 20).ok());
-    let key = format!("{}:pre_tool_use:", setup.file().display());
-    let was_trusted = config.is_some_and(|config| String::from_utf8_lossy(&config).contains(&key));
-    if was_trusted {
-        None
-    } else {
-        Some("Codex skips these hooks until you trust them: start Codex and type /hooks.")
+/// Only Codex can tell whether a trust that was once given to a hook still holds.
+fn skips(start: Start, installation: Installation) -> Option<Skip> {
+    let settings = read_settings(start.dir, start.environment)?;
+    let cure = "Start Codex here and trust the project. Then type /hooks, and trust whither's.";
+    if installation.is_projects() && settings.is_trusted != Some(true) {
+        return Skip::unless_trusted(&HOST, settings.is_trusted, cure);
     }
+    let source = match installation {
+        Installation::Own(_, setup) => setup.file().display().to_string(),
+        Installation::Plugin => format!("{}:{PLUGIN_HOOKS}", Plugin::ID),
+    };
+    let (explanation, is_undecided) = match settings.runs_hook(&format!("{source}:pre_tool_use:")) {
+        Some(true) => return None,
+        Some(false) => ("Codex skips these hooks, which are turned off: start Codex and type /hooks.", false),
+        None => ("Codex skips these hooks until you trust them: start Codex and type /hooks.", true),
+    };
+    Some(Skip { explanation: explanation.into(), is_undecided })
 }
 
 fn unaided(view: ProjectView, environment: &Environment) -> Unaided {

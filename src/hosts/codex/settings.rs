@@ -24,7 +24,8 @@ pub(super) enum Trust {
 pub(super) struct Settings {
     /// From the lowest precedence to the highest.
     pub layers: Vec<Table>,
-    is_distrusted: bool,
+    /// Whether the user trusts the project. `None` if Codex has yet to ask.
+    pub is_trusted: Option<bool>,
     /// The values of `--add-dir`.
     added_by_flag: Vec<String>,
     /// What an administrator requires, which no layer overrides.
@@ -47,7 +48,7 @@ impl Settings {
         let files = [read(&system, "config.toml"), read(&user, "config.toml"), profile];
         let mut settings = Self {
             layers: files.into_iter().flatten().collect(),
-            is_distrusted: false,
+            is_trusted: None,
             added_by_flag: given(&["--add-dir"]).into_iter().map(String::from).collect(),
             requirements: read(&system, "requirements.toml").unwrap_or_default(),
         };
@@ -57,9 +58,12 @@ impl Settings {
 
         let checkout = Checkout::of(disk, start);
         let level = settings.trust(disk, start, checkout.as_ref());
-        let is_trusted = level == Some("trusted") || trust == Trust::Assumed;
-        settings.is_distrusted = level == Some("untrusted");
-        if is_trusted {
+        settings.is_trusted = match level {
+            Some("trusted") => Some(true),
+            Some("untrusted") => Some(false),
+            _ => None,
+        };
+        if settings.is_trusted == Some(true) || trust == Trust::Assumed {
             let top = checkout.map_or_else(|| start.clone(), |checkout| checkout.top.to_shell_path());
             for dir in disk.real_so_far(start).to_shell_path().ancestors().filter(|dir| dir.is_in(&top)) {
                 // Each goes below the deeper ones.
@@ -73,7 +77,7 @@ impl Settings {
     }
 
     pub fn loads_instructions(&self) -> bool {
-        !self.is_distrusted && self.start_bytes() > 0
+        self.is_trusted != Some(false) && self.start_bytes() > 0
     }
 
     /// What it loads when it starts in `start`.
@@ -103,6 +107,15 @@ impl Settings {
 
     pub fn runs_hooks(&self) -> bool {
         self.find(&["features", "hooks"]).and_then(Value::as_bool) != Some(false)
+    }
+
+    /// Whether a trusted hook whose key starts with this is turned on. `None` if there is no such hook.
+    pub fn runs_hook(&self, key: &str) -> Option<bool> {
+        let states =
+            self.layers.iter().filter_map(|layer| at(layer, &["hooks", "state"])?.as_table()).flatten();
+        let trusted =
+            states.filter(|(name, state)| name.starts_with(key) && state.get("trusted_hash").is_some());
+        trusted.map(|(_, state)| state.get("enabled").and_then(Value::as_bool) != Some(false)).max()
     }
 
     pub fn has_plugin(&self, id: &str) -> bool {

@@ -10,13 +10,14 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::install::{
-    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope,
+    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Installation, Layout, Lookup, OnWindows,
+    Plugin, Reach, Scope, Skip, Start,
 };
 use super::json::Json;
-use super::settings_files::SettingsFiles;
+use super::settings_files::{SettingsFiles, nearest_entry};
 use super::tools::{Tool, Tools};
 use super::unaided::{AtStart, Unaided};
-use super::{Integration, Oldest};
+use super::{Editor, Integration, Oldest};
 use crate::base::Environment;
 use crate::config::RuleFormat;
 use crate::context::{OwnKinds, ProjectView};
@@ -31,10 +32,10 @@ pub(super) static HOST: Integration = Integration {
         command: &["copilot", "--version"],
     },
     decode: |payload, environment| Ok(protocol::message(serde_json::from_str(payload)?, environment)),
-    lends_hooks: true,
+    lends_hooks_to: &[Editor::VsCode],
     claims,
     attach: Attach::Hooks(hooks),
-    next_step: "It takes effect when Copilot CLI next starts. A project's hooks run only in a folder that you trust.",
+    next_step: "It takes effect when Copilot CLI next starts.",
     plugin: Some(Plugin {
         name: "whither",
         manifest: ".github/plugin/plugin.json",
@@ -51,7 +52,7 @@ pub(super) static HOST: Integration = Integration {
     obstacle: |project, environment| {
         read_settings(project, environment).describe_if("/disableAllHooks", true)
     },
-    caveat: |_, _| None,
+    reach: Reach { lookup: Lookup::Checkout, skips, consent: Some("trusts the folder") },
     unaided,
     log_format: &log::Format,
 };
@@ -106,6 +107,20 @@ fn hooks(scope: Scope, project: &Path, environment: &Environment) -> Result<Hook
         on_windows: OnWindows::PowerShellFrom("powershell"),
         show: protocol::show,
     })
+}
+
+/// A worktree is trusted with its main checkout.
+fn skips(start: Start, installation: Installation) -> Option<Skip> {
+    if !installation.is_projects() || start.environment.text("COPILOT_ALLOW_ALL") == Some("true") {
+        return None;
+    }
+    let config = SettingsFiles::read(user_dir(start.environment).map(|dir| dir.join("config.json")));
+    let folders = || config.all_texts("/trustedFolders").map(|dir| (dir.as_ref(), true));
+    let is_trusted =
+        nearest_entry(folders(), start.dir).or_else(|| nearest_entry(folders(), &start.main_checkout()));
+    let cure =
+        "Start Copilot CLI here and trust the folder for future sessions, or run `whither install copilot`.";
+    Skip::unless_trusted(&HOST, is_trusted, cure)
 }
 
 /// The variable alone is not enough, because another host that is started from Copilot's shell inherits it.

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::install::{
-    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope,
+    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Installation, Layout, Lookup, OnWindows,
+    Plugin, Reach, Scope, Skip, Start,
 };
 use super::protocol::{command_hook, late_hook};
 use super::tools::{Tool, Tools};
@@ -31,7 +32,7 @@ pub(super) static HOST: Integration = Integration {
         command: &["gemini", "--version"],
     },
     decode: |payload, environment| Ok(protocol::message(serde_json::from_str(payload)?, environment)),
-    lends_hooks: false,
+    lends_hooks_to: &[],
     claims: |_, _| false,
     attach: Attach::Hooks(hooks),
     next_step: "It takes effect when Gemini CLI next starts, in a folder that you trust.",
@@ -48,7 +49,7 @@ pub(super) static HOST: Integration = Integration {
         late_hook::trial_payloads(["BeforeTool", "AfterTool"], "run_shell_command", dir, command)
     },
     obstacle: |project, environment| Settings::read(project, environment).obstacle(),
-    caveat: |_, _| None,
+    reach: Reach { lookup: Lookup::StartDir, skips, consent: Some("trusts the folder") },
     unaided,
     log_format: &log::Format,
 };
@@ -95,6 +96,15 @@ fn hooks(scope: Scope, project: &Path, environment: &Environment) -> Result<Hook
         on_windows: OnWindows::PowerShell,
         show: command_hook::show,
     })
+}
+
+/// In a folder that it does not trust it skips the user's hooks too, but not an extension's.
+fn skips(start: Start, installation: Installation) -> Option<Skip> {
+    if matches!(installation, Installation::Plugin) {
+        return None;
+    }
+    let cure = "Start Gemini CLI here and trust the folder, or type /permissions there.";
+    Skip::unless_trusted(&HOST, settings::is_trusted(start.dir, start.environment), cure)
 }
 
 fn unaided(view: ProjectView, environment: &Environment) -> Unaided {

@@ -8,7 +8,7 @@ use super::user_dir;
 use crate::base::Environment;
 use crate::context::OwnKinds;
 use crate::hosts::process::CommandLine;
-use crate::hosts::settings_files::SettingsFiles;
+use crate::hosts::settings_files::{SettingsFiles, folder_trust};
 
 pub(super) const SYSTEM_DIR: &str = if cfg!(windows) {
     "C:/ProgramData/gemini-cli"
@@ -25,10 +25,15 @@ pub(super) struct Settings(SettingsFiles);
 impl Settings {
     /// The settings for a conversation in `dir`.
     pub fn read(dir: &Path, environment: &Environment) -> Self {
+        Self::read_over(Some(dir), environment)
+    }
+
+    /// With no project, they are the user's and the system's.
+    fn read_over(project: Option<&Path>, environment: &Environment) -> Self {
         let named = |variable| environment.text(variable).map(PathBuf::from);
         let system = named("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
             .unwrap_or_else(|| Path::new(SYSTEM_DIR).join("settings.json"));
-        let dirs = user_dir(environment).into_iter().chain([dir.join(".gemini")]);
+        let dirs = user_dir(environment).into_iter().chain(project.map(|dir| dir.join(".gemini")));
         Self(SettingsFiles::between_system(&system, named("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), dirs))
     }
 
@@ -92,4 +97,18 @@ impl Settings {
             .filter(|limit| *limit > 0)
             .map_or(USUAL_OUTPUT_CHARS, |limit| USUAL_OUTPUT_CHARS.min(limit as usize))
     }
+}
+
+/// Whether the user trusts `dir`. `None` if Gemini CLI has yet to ask.
+pub(super) fn is_trusted(dir: &Path, environment: &Environment) -> Option<bool> {
+    let is_true = |name| environment.text(name).and_then(|value| value.parse::<bool>().ok());
+    if is_true("GEMINI_RESTRICTED_MODE") == Some(true) {
+        return Some(false);
+    }
+    is_true("GEMINI_CLI_TRUST_WORKSPACE").or_else(|| {
+        if Settings::read_over(None, environment).0.is_false("/security/folderTrust/enabled") {
+            return Some(true);
+        }
+        folder_trust(environment.text("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), user_dir(environment), dir)
+    })
 }

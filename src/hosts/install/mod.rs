@@ -8,6 +8,7 @@ mod hooks;
 mod owner;
 mod plugin;
 mod program;
+mod reach;
 mod settings;
 mod undo;
 
@@ -26,6 +27,8 @@ pub(crate) use hook_command::{INSTALLATION, installation};
 pub(super) use hooks::{ByteOrderMark, HookGroup, Hooks, Layout, OnWindows};
 pub(crate) use plugin::Plugin;
 pub(crate) use program::{OwnProgram, PORTABLE, is_own, kept_path, on_path};
+pub(super) use reach::Lookup;
+pub(crate) use reach::{Installation, Reach, Skip, Start};
 pub(super) use settings::Comments;
 
 /// Whose settings are changed.

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::install::{Adapter, Attach, CLIENT, CLIENT_IN_CHECKOUT, PROTOCOL, Scope};
+use super::install::{
+    Adapter, Attach, CLIENT, CLIENT_IN_CHECKOUT, Installation, Lookup, PROTOCOL, Reach, Scope, Skip, Start,
+};
 use super::protocol::adapter;
 use super::tools::{Tool, Tools};
 use super::unaided::{AtStart, Unaided};
@@ -25,14 +27,14 @@ pub(super) static HOST: Integration = Integration {
         command: &["opencode", "--version"],
     },
     decode: |payload, environment| protocol::message(payload, environment).map(Some),
-    lends_hooks: false,
+    lends_hooks_to: &[],
     claims: |_, _| false,
     attach: Attach::Adapter(adapter),
     next_step: "It takes effect when opencode next starts.",
     plugin: None,
     trial_payloads: |dir, command| vec![adapter::trial_payload("bash", dir, command)],
     obstacle: |_, _| None,
-    caveat: |_, _| None,
+    reach: Reach { skips, ..Reach::of(Lookup::Checkout) },
     unaided,
     log_format: &log::Format,
 };
@@ -106,6 +108,18 @@ fn adapter(scope: Scope, project: &Path, environment: &Environment) -> Result<Ad
         companions: &[CLIENT, PROTOCOL],
         listing: None,
     })
+}
+
+fn skips(start: Start, installation: Installation) -> Option<Skip> {
+    let is_on = |name: &&str| {
+        start.environment.text(name).is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+    };
+    let switch =
+        ["OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_CONFIG_PROJECT_DISABLE"].into_iter().find(is_on);
+    let switch = switch.filter(|_| installation.is_projects())?;
+    let explanation =
+        format!("opencode loads none of the project's plugins while {switch} is set. Unset it.");
+    Some(Skip { explanation, is_undecided: false })
 }
 
 /// As far as both versions agree.

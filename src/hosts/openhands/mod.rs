@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::install::{Adapter, Attach, Scope};
+use super::install::{Adapter, Attach, Lookup, Reach, Scope};
 use super::protocol::adapter::{self, Payload};
 use super::protocol::bash_or_powershell;
 use super::tools::{Tool, Tools};
@@ -31,7 +31,7 @@ pub(super) static HOST: Integration = Integration {
         ],
     },
     decode,
-    lends_hooks: false,
+    lends_hooks_to: &[],
     claims: |_, _| false,
     attach: Attach::Adapter(adapter),
     next_step: "Put {dir} on PYTHONPATH, and before you create a Conversation:\n\n    \
@@ -39,7 +39,7 @@ pub(super) static HOST: Integration = Integration {
     plugin: None,
     trial_payloads: |dir, command| vec![adapter::trial_payload("terminal", dir, command)],
     obstacle: |_, _| None,
-    caveat: |_, _| None,
+    reach: Reach::of(Lookup::Checkout),
     unaided,
     log_format: &log::Format,
 };

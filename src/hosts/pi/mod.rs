@@ -6,8 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::install::{Adapter, Attach, CLIENT, CLIENT_IN_CHECKOUT, Listing, PROTOCOL, Scope};
+use super::install::{
+    Adapter, Attach, CLIENT, CLIENT_IN_CHECKOUT, Installation, Listing, Lookup, PROTOCOL, Reach, Scope, Skip,
+    Start,
+};
 use super::protocol::adapter::{self, Payload};
+use super::settings_files::{SettingsFiles, nearest_entry};
 use super::tools::{Tool, Tools};
 use super::unaided::{AtStart, Chain, Unaided};
 use super::{Integration, Message, Oldest};
@@ -26,14 +30,14 @@ pub(super) static HOST: Integration = Integration {
         command: &["pi", "--version"],
     },
     decode,
-    lends_hooks: false,
+    lends_hooks_to: &[],
     claims: |_, _| false,
     attach: Attach::Adapter(adapter),
     next_step: "Start Pi, or type /reload. /list-context shows what has been loaded.",
     plugin: None,
     trial_payloads: |dir, command| vec![adapter::trial_payload("bash", dir, command)],
     obstacle: |_, _| None,
-    caveat: |_, _| None,
+    reach: Reach { lookup: Lookup::StartDir, skips, consent: Some("trusts the project") },
     unaided,
     log_format: &log::Format,
 };
@@ -75,6 +79,24 @@ fn adapter(scope: Scope, project: &Path, environment: &Environment) -> Result<Ad
         companions: &[("package.json", include_str!("package.json")), CLIENT, PROTOCOL],
         listing: Some(Listing { file: dir.join("settings.json"), key: "packages", package: PACKAGE }),
     })
+}
+
+/// The nearest decision in `trust.json` counts, and then the user's default.
+fn skips(start: Start, installation: Installation) -> Option<Skip> {
+    if !installation.is_projects() {
+        return None;
+    }
+    let read = |name| SettingsFiles::read(user_dir(start.environment).map(|dir| dir.join(name)));
+    let decisions = read("trust.json");
+    let decisions =
+        decisions.members().filter_map(|(dir, is_trusted)| Some((dir.as_ref(), is_trusted.as_bool()?)));
+    let by_default = || match read("settings.json").get("/defaultProjectTrust")?.as_str()? {
+        "always" => Some(true),
+        "never" => Some(false),
+        _ => None,
+    };
+    let cure = "Start Pi here and trust the project, or run `whither install pi`.";
+    Skip::unless_trusted(&HOST, nearest_entry(decisions, start.dir).or_else(by_default), cure)
 }
 
 fn decode<'a>(payload: &'a str, environment: &'a Environment) -> serde_json::Result<Option<Message<'a>>> {

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::install::{
-    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Layout, OnWindows, Plugin, Scope,
+    Attach, BlockedBy, ByteOrderMark, Comments, HookGroup, Hooks, Installation, Layout, Lookup, OnWindows,
+    Plugin, Reach, Scope, Skip, Start,
 };
 use super::protocol::late_hook;
 use super::tools::{Tool, Tools};
@@ -30,7 +31,7 @@ pub(super) static HOST: Integration = Integration {
         command: &["qwen", "--version"],
     },
     decode: |payload, environment| Ok(protocol::message(serde_json::from_str(payload)?, environment)),
-    lends_hooks: false,
+    lends_hooks_to: &[],
     claims: |_, _| false,
     attach: Attach::Hooks(hooks),
     next_step: "It takes effect when Qwen Code next starts.",
@@ -47,7 +48,11 @@ pub(super) static HOST: Integration = Integration {
         late_hook::trial_payloads(["PreToolUse", "PostToolUse"], "run_shell_command", dir, command)
     },
     obstacle: |project, environment| Settings::read(project, environment).obstacle(),
-    caveat: |_, _| None,
+    reach: Reach {
+        lookup: Lookup::StartDir,
+        skips,
+        consent: Some("who has turned folder trust on trusts the folder"),
+    },
     unaided,
     log_format: &log::Format,
 };
@@ -96,6 +101,14 @@ fn hooks(scope: Scope, project: &Path, environment: &Environment) -> Result<Hook
         on_windows: OnWindows::NamedShell,
         show: protocol::show,
     })
+}
+
+fn skips(start: Start, installation: Installation) -> Option<Skip> {
+    if !installation.is_projects() {
+        return None;
+    }
+    let cure = "Start Qwen Code here and trust the folder, or run `whither install qwen`.";
+    Skip::unless_trusted(&HOST, settings::is_trusted(start.dir, start.environment), cure)
 }
 
 fn unaided(view: ProjectView, environment: &Environment) -> Unaided {

@@ -10,7 +10,7 @@ use super::user_dir;
 use crate::base::{Disk, Environment, ShellPath, globs};
 use crate::context::Project;
 use crate::hosts::process::CommandLine;
-use crate::hosts::settings_files::{SettingsFiles, is_ignored};
+use crate::hosts::settings_files::{SettingsFiles, folder_trust, is_ignored};
 
 const SYSTEM_FILE: &str = if cfg!(windows) {
     "C:/ProgramData/qwen-code/settings.json"
@@ -31,12 +31,17 @@ pub(super) struct Settings {
 impl Settings {
     /// The settings for a conversation in `dir`.
     pub fn read(dir: &Path, environment: &Environment) -> Self {
+        Self::read_over(Some(dir), environment)
+    }
+
+    /// With no project, they are the user's and the system's.
+    fn read_over(project: Option<&Path>, environment: &Environment) -> Self {
         let system = Path::new(environment.text("QWEN_CODE_SYSTEM_SETTINGS_PATH").unwrap_or(SYSTEM_FILE));
         let defaults = environment.text("QWEN_CODE_SYSTEM_DEFAULTS_PATH").map(PathBuf::from);
         let files = SettingsFiles::between_system(
             system,
             defaults,
-            user_dir(environment).into_iter().chain([dir.join(".qwen")]),
+            user_dir(environment).into_iter().chain(project.map(|dir| dir.join(".qwen"))),
         );
         Self { files, command_line: LazyCell::new(CommandLine::of_caller) }
     }
@@ -97,6 +102,16 @@ impl Settings {
     fn flagged(&self, flags: &[&str]) -> Vec<String> {
         self.command_line.as_ref().map_or_else(Vec::new, |line| line.listed(flags))
     }
+}
+
+/// Whether the user trusts `dir`. `None` if Qwen Code has yet to ask. By default it trusts every folder.
+pub(super) fn is_trusted(dir: &Path, environment: &Environment) -> Option<bool> {
+    if Settings::read_over(None, environment).files.get("/security/folderTrust/enabled")
+        != Some(&Value::Bool(true))
+    {
+        return Some(true);
+    }
+    folder_trust(environment.text("QWEN_CODE_TRUSTED_FOLDERS_PATH"), user_dir(environment), dir)
 }
 
 /// Whether a rule such as `Read(./secrets/**)` is about reading this file. A rule that cannot be parsed matches.

@@ -3,19 +3,15 @@
 use std::fmt::{Result, Write};
 
 use anstyle::{AnsiColor, Style};
-use unicode_width::UnicodeWidthStr;
 
+use super::bars::{self, FAINT, HEADING, Row};
 use super::report::{Example, Report};
 use crate::base::escape::for_terminal;
 use crate::base::text::counted;
 use crate::hosts::HOSTS;
 
-const HEADING: Style = Style::new().bold();
-const FAINT: Style = Style::new().dimmed();
 const ALERT: Style = AnsiColor::Yellow.on_default().bold();
-const BAR: Style = AnsiColor::Cyan.on_default();
 const MAX_ROWS: usize = 10;
-const BAR_WIDTH: u64 = 24;
 
 pub(crate) fn render(report: &Report) -> String {
     let mut page = Page { report, out: String::new() };
@@ -75,19 +71,17 @@ impl Page<'_> {
 
     fn directories(&mut self) -> Result {
         let ranked = self.report.directories();
-        let Some(&(_, &most)) = ranked.first() else {
+        if ranked.is_empty() {
             return Ok(());
-        };
-        self.heading("Directories worked in, by calls")?;
-        let rows: Vec<_> =
-            ranked.iter().take(MAX_ROWS).map(|(dir, calls)| (self.short(dir), **calls)).collect();
-        let width = rows.iter().map(|(dir, _)| dir.width()).max().unwrap_or_default();
-        for (dir, calls) in rows {
-            let gap = " ".repeat(width - dir.width());
-            let bar = "█".repeat((calls * BAR_WIDTH).div_ceil(most) as usize);
-            writeln!(self.out, "  {dir}{gap}  {BAR}{bar}{BAR:#} {calls}")?;
         }
-        self.more(ranked.len())
+        self.heading("Directories worked in, by calls")?;
+        let row = |&(dir, &calls): &(_, &u64)| Row {
+            label: self.relative(dir),
+            length: calls,
+            figure: calls.to_string(),
+        };
+        let rows: Vec<_> = ranked.iter().map(row).collect();
+        bars::draw(&mut self.out, &rows, MAX_ROWS)
     }
 
     fn instructions(&mut self) -> Result {
@@ -173,11 +167,7 @@ impl Page<'_> {
     }
 
     fn more(&mut self, rows: usize) -> Result {
-        if rows > MAX_ROWS {
-            writeln!(self.out, "  {FAINT}and {} more{FAINT:#}", rows - MAX_ROWS)
-        } else {
-            Ok(())
-        }
+        bars::more(&mut self.out, rows, MAX_ROWS)
     }
 
     /// The start that all the others are at or below.
@@ -187,15 +177,13 @@ impl Page<'_> {
         if holds_all { Some(first) } else { None }
     }
 
-    /// A path from the common start, with its end kept if it is long.
+    /// A path from the common start, if there is one.
+    fn relative<'p>(&self, path: &'p str) -> &'p str {
+        self.common_start().and_then(|start| inside(path, start)).unwrap_or(path)
+    }
+
     fn short(&self, path: &str) -> String {
-        const MAX_CHARS: usize = 64;
-        let path =
-            for_terminal::line(self.common_start().and_then(|start| inside(path, start)).unwrap_or(path));
-        match path.char_indices().nth_back(MAX_CHARS) {
-            Some((cut, _)) => format!("…{}", &path[cut..]),
-            None => path,
-        }
+        bars::shortened(self.relative(path))
     }
 }
 

@@ -3,6 +3,7 @@
 //! `logs` finds them and `lines` streams them. Each host's `LogFormat` turns its lines into facts, a
 //! `conversation` judges those, and the `report` adds up the verdicts. Every collection is bounded.
 
+pub(crate) mod bars;
 mod conversation;
 mod document;
 mod evidence;

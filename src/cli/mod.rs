@@ -13,6 +13,7 @@ mod options;
 mod output;
 mod probe;
 pub(crate) mod report;
+mod stats;
 
 use clap::{Parser, Subcommand};
 use output::{commit_if_read, print, print_json, say, show, warn};
@@ -36,6 +37,7 @@ enum Command {
     Map(map::Args),
     #[command(flatten)]
     Hosts(hosts::Command),
+    Stats(stats::Args),
     Audit(audit::Args),
     #[command(flatten)]
     Manual(manual::Command),
@@ -56,6 +58,7 @@ pub fn main() -> u8 {
         Command::Context(args) => context::run(args),
         Command::Map(args) => map::run(args),
         Command::Hosts(command) => hosts::run(command),
+        Command::Stats(args) => stats::run(args),
         Command::Audit(args) => audit::run(args),
     };
     outcome.unwrap_or_else(|error| {

@@ -49,6 +49,7 @@ pub(crate) use finder::inventory::{Entry, LeftOut, Origin, Scope};
 pub(crate) use formats::{Format, Reach, Selector};
 pub use ledger::Ledger;
 pub(crate) use ledger_file::create_private_dir;
+pub(crate) use ledger_file::tally::TallyFile;
 pub use own_kinds::OwnKinds;
 pub(crate) use project::FileAccess;
 pub use project::{Project, ProjectView};

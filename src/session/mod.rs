@@ -36,6 +36,7 @@ mod recall;
 mod reply;
 mod state;
 mod store;
+pub(crate) mod tally;
 mod trail;
 mod verdict;
 mod whereabouts;
@@ -58,6 +59,7 @@ pub use reply::Reply;
 pub(crate) use state::State;
 use store::Retention;
 pub use store::Store;
+use tally::{Occasion, Pending};
 use verdict::Strictness;
 
 pub use crate::context::budget::Room;
@@ -119,34 +121,43 @@ impl Session {
             let mut copy = self.store.copy(conversation, agent);
             if !ends_open_call(event, &State::stored_in(&copy))
                 && event.kind != EventKind::Lost
-                && let Ok(reply) = self.decide(host, event, &mut copy, Retention::Kept)
+                && let Ok((reply, entry)) = self.decide(host, event, &mut copy, Retention::Kept)
                 && !copy.has_changes()
             {
-                return send(reply);
+                return send(reply).inspect(|_| self.store.count(entry));
             }
         }
         self.store.with_ledger(conversation, agent, |ledger, retention| {
-            let sent = send(self.decide(host, event, ledger, retention)?)?;
+            let (reply, entry) = self.decide(host, event, ledger, retention)?;
+            let sent = send(reply)?;
             ledger.commit();
+            self.store.count(entry);
             Ok(sent)
         })
     }
 
-    /// The reply, with the ledger changed as if it had been sent.
+    /// The reply and its entry for the tally, with the ledger changed as if the reply had been sent.
     fn decide(
         &self,
         host: &dyn Host,
         event: &Event,
         ledger: &mut Ledger,
         retention: Retention,
-    ) -> Result<Reply, Error> {
+    ) -> Result<(Reply, Option<Pending>), Error> {
         let (mut state, mark) = (State::stored_in(ledger), host.event_mark());
         // A hook with a mode of its own may be stricter than the one that has answered.
         let may_be_stricter = self.mode.is_some() && matches!(event.kind, EventKind::Before { .. });
         let is_answered = mark.as_ref().is_some_and(|mark| state.answers.covers(mark));
         if (is_answered && !may_be_stricter) || has_nothing_to_do(event, &state, ledger) {
-            return Ok(Reply::default());
+            return Ok((Reply::default(), None));
         }
+        let occasion = if is_answered {
+            Occasion::Repeat
+        } else if state.dir.is_none() && event.subagent().is_none() && retention == Retention::Kept {
+            Occasion::First
+        } else {
+            Occasion::Later
+        };
         let dir = self.conversation_dir(host, event, &state)?;
         if event.kind == EventKind::Lost {
             state = state.after_loss(dir.clone());
@@ -166,13 +177,14 @@ impl Session {
         let (strictness, store) = (self.strictness(place.config()), &self.store);
         let reply =
             Conversation { place, strictness, store, state: &mut state, ledger, retention }.reply()?;
+        let entry = Pending::of(&reply, place, mark.as_ref(), occasion);
         if let Some(mark) = mark.filter(|_| state != stored || reply != Reply::default()) {
             state.answers.add(mark);
         }
         if state != stored {
             ledger.set_session(&state);
         }
-        Ok(reply)
+        Ok((reply, entry))
     }
 
     fn strictness(&self, config: &Config) -> Strictness {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use tempfile::TempDir;
 
+use super::tally::Pending;
 use crate::base::Environment;
 use crate::context::Ledger;
 
@@ -51,7 +52,8 @@ impl Store {
         Self(Backing::Disk(dir.into()))
     }
 
-    /// The store under `$XDG_STATE_HOME/whither`, which `whither loaded` reads. `None` without a home directory.
+    /// The store under `$XDG_STATE_HOME/whither`, which `whither loaded` and `whither stats` read.
+    /// `None` without a home directory.
     pub fn of_user(environment: &Environment) -> Option<Self> {
         environment.state_dir().map(Self::on_disk)
     }
@@ -100,6 +102,13 @@ impl Store {
     /// Whether another process, which may be stuck, holds a ledger.
     pub(super) fn is_locked(&self, conversation: &str, agent: Option<&str>) -> bool {
         matches!(&self.0, Backing::Disk(dir) if Ledger::is_locked_in(dir, conversation, agent))
+    }
+
+    /// Adds to a project's tally, which only a store on disk keeps. A count that cannot be written is lost.
+    pub(super) fn count(&self, entry: Option<Pending>) {
+        if let (Backing::Disk(dir), Some(entry)) = (&self.0, entry) {
+            let _ = entry.record(dir);
+        }
     }
 
     /// A private name for a probe to write to. No file is left there, in case the command never runs.

@@ -30,6 +30,8 @@ mod rules;
 #[cfg(unix)]
 mod session;
 #[cfg(unix)]
+mod stats;
+#[cfg(unix)]
 mod stranger;
 #[cfg(unix)]
 mod support;

@@ -7,10 +7,11 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use crate::base::escape::for_terminal;
+use crate::base::text::counted;
 use crate::base::{Environment, HostPath};
 use crate::cli::options::Format;
 use crate::context::Ledger;
-use crate::session::{State, listing};
+use crate::session::{State, listing, tally};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -25,6 +26,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
     let id = choose(args.conversation.as_deref(), &state_dir)?;
     let mut ledgers: Vec<_> = Ledger::all(&state_dir).filter(|ledger| ledger.conversation() == id).collect();
     ledgers.sort_by_key(|ledger| ledger.agent().is_some());
+    let findings = tally::of_conversation(&state_dir, &id).findings;
     let mut out = io::stdout().lock();
     if args.format == Format::Json {
         let describe = |ledger: &Ledger| {
@@ -34,7 +36,9 @@ pub(super) fn run(args: &Args) -> Result<u8> {
             json!({"agent": ledger.agent(), "host": host, "dir": dir, "files": files, "bytes": bytes})
         };
         let agents: Vec<_> = ledgers.iter().map(describe).collect();
-        crate::cli::print_json(&json!({"version": 1, "conversation": id, "agents": agents}))?;
+        crate::cli::print_json(
+            &json!({"version": 1, "conversation": id, "agents": agents, "findings": findings}),
+        )?;
         return Ok(0);
     }
     for ledger in &ledgers {
@@ -46,6 +50,12 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         let host = host.map(|host| format!("{}, ", for_terminal::line(&host))).unwrap_or_default();
         let place = dir.map(|dir| format!(" ({host}in {})", for_terminal::line(dir.as_str())));
         write!(out, "{title}{}\n{}", place.unwrap_or_default(), listing::text(ledger))?;
+    }
+    if !findings.is_empty() {
+        writeln!(out, "\nFindings told to the model")?;
+    }
+    for (rule, count) in findings {
+        writeln!(out, "  {}: {}", for_terminal::line(&rule), counted(count, "time"))?;
     }
     Ok(0)
 }

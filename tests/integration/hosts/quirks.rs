@@ -196,7 +196,8 @@ fn pi_probes_an_unknown_directory_and_leaves_no_file() {
     let output = scratch.program("bash", ".").args(["-c", &probed]).env("X", "web").output().unwrap();
     assert_eq!(succeeded(output), "src/a.ts\ndone\n");
     assert_eq!(talk.after(command, "", Value::Null).rules(), ["web/AGENTS.md", "src"]);
-    assert_eq!(fs::read_dir(scratch.path("../state/whither")).unwrap().count(), 1);
+    let mut left = fs::read_dir(scratch.path("../state/whither")).unwrap();
+    assert!(left.all(|entry| entry.unwrap().path().is_dir()));
 }
 
 #[test]

@@ -1,6 +1,8 @@
-//! A ledger's file, which is locked while it is in use.
+//! A ledger's file, which is locked while it is in use. The file of a `tally` is opened and locked in the same way.
 //!
 //! A writer that is killed leaves at worst a torn line, which readers skip.
+
+pub(super) mod tally;
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
@@ -104,11 +106,17 @@ pub(crate) fn create_private_dir(dir: &Path) -> io::Result<()> {
     builder.recursive(true).create(dir)
 }
 
-pub(super) fn open_private(path: &Path) -> io::Result<File> {
+/// These make a missing file, which only this user can read. They also read, so that a FIFO cannot hang.
+fn private_options() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.read(true).write(true).create(true).truncate(false);
+    options
+}
+
+pub(super) fn open_private(path: &Path) -> io::Result<File> {
+    let options = private_options();
     match options.open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             create_private_dir(path.parent().unwrap_or(path))?;

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::evidence::failed_cd;
+use super::existence::{Outcome, has_file_tool_succeeded};
 use super::instructions::{Instructions, shown_in};
 use super::misplaced;
 use super::report::{Example, Report, keep};
 use super::slips::Slip;
+use super::told::{self, Told};
 use super::{Relocation, Repeats, zsh_words};
 use crate::analysis::Machine;
 use crate::analyzer::Analyzer;
@@ -16,7 +18,7 @@ use crate::base::{Dialect, Environment, HostPath, ShellPath, Span};
 use crate::config::Config;
 use crate::context::Project;
 use crate::hosts::json::Json;
-use crate::hosts::log::{Call, Fact, LogFormat, Mark};
+use crate::hosts::log::{Call, Fact, LogFormat, Mark, ToldText};
 
 /// Whether the projects that logs name are looked for on this disk.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +44,7 @@ pub(super) struct Conversation<'e> {
     /// Stands in for the configuration of a project that is not here.
     defaults: Config,
     slip: Slip,
+    told: Told,
 }
 
 impl<'e> Conversation<'e> {
@@ -50,11 +53,13 @@ impl<'e> Conversation<'e> {
         environment: &'e Environment,
         relocation: &'e Relocation,
         projects: Projects,
+        report: &Report,
     ) -> Self {
         let (instructions, has_new_calls, start, variables, project, defaults) = Default::default();
         let dialect = Dialect::Posix;
         Self {
             slip: Slip::default(),
+            told: Told::new(report),
             format,
             environment,
             relocation,
@@ -95,15 +100,20 @@ impl<'e> Conversation<'e> {
             Fact::HasGap => self.instructions.has_gap = true,
             Fact::Shown(path) => self.instructions.see(&self.relocation.apply(path)),
             Fact::Opened(file, _) => {
-                self.count_dir(self.dialect.export(&file.parent()).as_str(), report);
+                self.count_dir(self.dialect.export(&file.parent()).as_str(), || false, report);
                 self.count_slip(self.dialect.export(&file).as_str(), report);
                 self.opened(self.dialect.export(&file).as_str());
             }
             Fact::Searched(dir, _) => {
                 let dir = self.dialect.export(&dir);
-                self.count_dir(dir.as_str(), report);
+                self.count_dir(dir.as_str(), || false, report);
                 self.touch(dir.as_str());
             }
+            Fact::FileToolEnded { file, result } if has_file_tool_succeeded(result) => {
+                self.note_existence(&file.parent(), report);
+            }
+            Fact::FileToolEnded { .. } => {}
+            Fact::Told(text) => self.note_told(&text, repeats),
             Fact::Ran { call, output, end } => self.judge(&call, output, end, report),
         }
     }
@@ -118,10 +128,44 @@ impl<'e> Conversation<'e> {
         self.instructions.touch(&self.relocation.apply(path));
     }
 
-    fn count_dir(&self, dir: &str, report: &mut Report) {
-        if let Some(calls) = report.directories.entry(&self.relocation.apply(dir)) {
-            *calls += 1;
+    /// `is_proven` says whether the log shows that the directory existed at this call.
+    fn count_dir(&self, dir: &str, is_proven: impl FnOnce() -> bool, report: &mut Report) {
+        let dir = self.relocation.apply(dir);
+        if let Some(visits) = report.directories.entry(&dir) {
+            visits.calls += 1;
+            visits.has_existed = visits.has_existed || self.is_in_project_today(&dir) || is_proven();
         }
+    }
+
+    fn note_existence(&self, dir: &ShellPath, report: &mut Report) {
+        if let Some(visits) =
+            report.directories.get_mut(&self.relocation.apply(self.dialect.export(dir).as_str()))
+        {
+            visits.has_existed = true;
+        }
+    }
+
+    fn is_in_project_today(&self, dir: &str) -> bool {
+        let Some(Ok(project)) = &self.project else { return false };
+        let dir = project.locate(dir);
+        dir.is_in(&project.root.spelled) && project.new_disk().is_dir(&dir)
+    }
+
+    fn note_told(&mut self, told: &ToldText, repeats: &mut Repeats) {
+        let mut findings = told::findings_in(told.text);
+        if findings.is_empty() {
+            return;
+        }
+        let is_new = self.is_new(&told.mark, "told", repeats);
+        findings.retain(|(rule, _)| is_new && self.config().rules.get(rule) != Some(&Level::Off));
+        let example = |message: String| Example {
+            command: String::new(),
+            cwd: told.cwd.map(|cwd| self.dialect.export(cwd).into()).unwrap_or_default(),
+            message: excerpt(&message, Span::default()),
+            log: told.log.to_string(),
+            line: told.line,
+        };
+        self.told.add(told.text, findings.into_iter().map(|(rule, message)| (rule, example(message))));
     }
 
     fn begin(&mut self, start: HostPath) {
@@ -181,6 +225,9 @@ impl<'e> Conversation<'e> {
             return;
         };
         report.commands += 1;
+        if self.told.is_refusal(output) {
+            return;
+        }
         let example = |span: Span, message: &str| Example {
             command: excerpt(command, span),
             cwd: answer.cwd.clone(),
@@ -212,7 +259,7 @@ impl<'e> Conversation<'e> {
             {
                 found(rule, cd.span, &message);
             }
-            self.count_dir(&answer.cwd, report);
+            self.count_dir(&answer.cwd, || true, report);
             return self.touches_spelled_out(command, &answer);
         }
         let start = self.start.as_ref().map_or(answer.cwd.as_str(), HostPath::as_str);
@@ -226,8 +273,10 @@ impl<'e> Conversation<'e> {
             }
             self.slip.note(&answer, output, || example(Span::default(), ""));
         }
-        self.worked_in(&answer, report);
-        let Some(end) = end.map(|end| self.dialect.export(&end)) else { return };
+        self.worked_in(&answer, &Outcome::of(command, &answer, output), report);
+        let Some(end) = end else { return };
+        self.note_existence(&end, report);
+        let end = self.dialect.export(&end);
         if !self.start.as_ref().is_some_and(|start| self.format.took_back(&answer, start, &end))
             && let Some(mistake) = report.predictions.score(&answer, end.as_str(), &self.dialect)
         {
@@ -245,12 +294,17 @@ impl<'e> Conversation<'e> {
         }
     }
 
-    fn worked_in(&mut self, answer: &Answer, report: &mut Report) {
+    fn worked_in(&mut self, answer: &Answer, outcome: &Outcome, report: &mut Report) {
         let elsewhere = answer.load.iter().any(|load| load.via != [Via::Cwd]);
         for load in &answer.load {
             self.touch(&load.dir);
             if load.via != [Via::Cwd] || !elsewhere {
-                self.count_dir(&load.dir, report);
+                let is_start = self.start.as_ref().is_some_and(|start| start.as_str() == load.dir);
+                self.count_dir(
+                    &load.dir,
+                    || is_start || load.via.iter().any(|via| outcome.proves(*via)),
+                    report,
+                );
             }
         }
         for touch in &answer.touches {
@@ -272,6 +326,7 @@ impl<'e> Conversation<'e> {
     }
 
     pub fn finish(self, report: &mut Report) {
+        self.told.add_to(report);
         let Some(start) = &self.start.as_ref().map(|start| self.relocation.apply(start.as_str())) else {
             return;
         };

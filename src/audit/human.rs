@@ -56,7 +56,9 @@ impl Page<'_> {
             writeln!(self.out, "  none")?;
         }
         for (rule, found) in self.report.findings() {
-            writeln!(self.out, "  {ALERT}{}{ALERT:#}  {}", rule.name(), counted(found.count, "time"))?;
+            let told =
+                if found.told > 0 { format!(", {} told by whither", found.told) } else { String::new() };
+            writeln!(self.out, "  {ALERT}{}{ALERT:#}  {}{told}", rule.name(), counted(found.count, "time"))?;
             self.examples(&found.examples)?;
         }
         Ok(())
@@ -64,7 +66,9 @@ impl Page<'_> {
 
     fn examples(&mut self, examples: &[Example]) -> Result {
         examples.iter().try_for_each(|example| {
-            writeln!(self.out, "    $ {}", for_terminal::line(&example.command))?;
+            if !example.command.is_empty() {
+                writeln!(self.out, "    $ {}", for_terminal::line(&example.command))?;
+            }
             writeln!(self.out, "      {FAINT}{}{FAINT:#}", for_terminal::line(&example.message))
         })
     }

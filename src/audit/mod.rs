@@ -7,6 +7,7 @@ pub(crate) mod bars;
 mod conversation;
 mod document;
 mod evidence;
+mod existence;
 pub(crate) mod human;
 mod instructions;
 mod lines;
@@ -18,6 +19,7 @@ mod repeats;
 mod report;
 mod slips;
 mod tally;
+mod told;
 mod zsh_words;
 
 use std::io::{self, BufRead};
@@ -29,7 +31,7 @@ use crate::hosts::{HOSTS, Integration};
 use conversation::{Conversation, Projects};
 use lines::{Line, Lines};
 use logs::Log;
-pub(crate) use relocation::Relocation;
+pub(crate) use relocation::{Relocation, TheirCheckout};
 use repeats::Repeats;
 pub(crate) use report::Report;
 
@@ -143,8 +145,13 @@ impl<'e> Auditor<'e> {
             })
         {
             self.close();
-            let conversation =
-                Conversation::new(host.log_format, self.environment, self.relocation, self.projects);
+            let conversation = Conversation::new(
+                host.log_format,
+                self.environment,
+                self.relocation,
+                self.projects,
+                &self.report,
+            );
             self.open = Some(OpenConversation { host, replay: Replay::new(), conversation });
         }
         if let Some(OpenConversation { host, replay, conversation }) = &mut self.open {

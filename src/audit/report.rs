@@ -23,7 +23,7 @@ pub(crate) struct Report {
     pub(super) damaged_lines: u64,
     pub(super) oversized_lines: u64,
     pub(super) findings: BTreeMap<Rule, Findings>,
-    pub(super) directories: Tally<u64>,
+    pub(super) directories: Tally<Visits>,
     pub(super) instructions: Tally<Applied>,
     /// The projects whose instruction files could not be looked for, and why.
     pub(super) unchecked: Tally<String>,
@@ -37,11 +37,21 @@ pub(crate) struct Report {
 #[derive(Debug, Default)]
 pub(super) struct Findings {
     pub count: u64,
+    /// How many of them whither told the model at the time.
+    pub told: u64,
     pub examples: Vec<Example>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Visits {
+    pub calls: u64,
+    /// A log or the disk shows that the directory has existed. Otherwise it is not listed.
+    pub has_existed: bool,
 }
 
 #[derive(Debug, Serialize)]
 pub(super) struct Example {
+    /// Empty for a finding that is known only from whither's own words.
     pub command: String,
     pub cwd: String,
     pub message: String,
@@ -58,11 +68,17 @@ pub(super) struct Applied {
     pub cannot_tell: u64,
 }
 
+impl Example {
+    fn subject(&self) -> &str {
+        if self.command.is_empty() { &self.message } else { &self.command }
+    }
+}
+
 /// Keeps the first few examples that differ.
 pub(super) fn keep(examples: &mut Vec<Example>, example: impl FnOnce() -> Example) {
     if examples.len() < MAX_EXAMPLES {
         let example = example();
-        if examples.iter().all(|kept| kept.command != example.command) {
+        if examples.iter().all(|kept| kept.subject() != example.subject()) {
             examples.push(example);
         }
     }
@@ -79,7 +95,8 @@ impl Report {
     }
 
     pub(super) fn directories(&self) -> Vec<(&str, &u64)> {
-        ranked(self.directories.iter(), |calls| **calls)
+        let real = self.directories.iter().filter(|(_, visits)| visits.has_existed);
+        ranked(real.map(|(dir, visits)| (dir, &visits.calls)), |calls| **calls)
     }
 
     pub(super) fn instructions(&self) -> Vec<(&str, &Applied)> {
@@ -103,7 +120,7 @@ impl Report {
             "damaged_lines": self.damaged_lines,
             "oversized_lines": self.oversized_lines,
             "findings": Vec::from_iter(findings.map(|(rule, found)| {
-                json!({"rule": rule, "count": found.count, "examples": found.examples})
+                json!({"rule": rule, "count": found.count, "told": found.told, "examples": found.examples})
             })),
             "directories": Vec::from_iter(self.directories().iter().map(|(dir, calls)| {
                 json!({"dir": dir, "calls": calls})

@@ -11,8 +11,8 @@ use anyhow::Result;
 use super::options::{Format, current_dir};
 use crate::audit::human::render;
 use crate::audit::logs::Log;
-use crate::audit::{Auditor, Relocation};
-use crate::base::{Dialect, Environment};
+use crate::audit::{Auditor, Relocation, TheirCheckout};
+use crate::base::Environment;
 use crate::context::Project;
 use crate::hosts;
 
@@ -25,19 +25,12 @@ pub(super) struct Args {
     /// A host's log, a directory of them, or - [default: this project's]
     #[arg(value_name = "LOG")]
     logs: Vec<PathBuf>,
-    /// A checkout in the logs, such as a colleague's, to take for this project
-    #[arg(long, value_name = "DIR", value_parser = their_checkout)]
-    map: Vec<String>,
+    /// A checkout in the logs, such as a colleague's, to take for this project. A glob such as '/home/*/repo' names many
+    #[arg(long, value_name = "DIR", value_parser = TheirCheckout::parse)]
+    map: Vec<TheirCheckout>,
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-fn their_checkout(dir: &str) -> Result<String, &'static str> {
-    Dialect::of(dir)
-        .absolute(dir)
-        .map(|_| dir.into())
-        .ok_or("expected an absolute path, as the logs spell it")
 }
 
 pub(super) fn run(args: Args) -> Result<u8> {

@@ -144,6 +144,72 @@ def test_codex_runs_the_hooks_once_they_are_trusted(start):
     assert counts(codex.run(codex.shell("git diff packages/web")), "WEB-RULE") == [0, 1]
 
 
+def assert_doctor_agrees(host, cwd, runs):
+    sent = host.run(host.shell("cd nowhere && ls"), cwd=cwd)
+    assert ("[missing-dir]" in sent[-1]) == runs
+    return host.execute(host.binary, "doctor", cwd=cwd, status=int(not runs))
+
+
+def install_for_the_team(host):
+    host.env["PATH"] += f":{host.binary.parent}"
+    return host.install("--scope", "project")
+
+
+def test_doctor_knows_whether_a_teams_set_up_runs_in_a_package(host):
+    runs = "only when started at the project's root" not in install_for_the_team(host)
+    if host.name == "codex":
+        host.trust_hooks()
+    if host.name == "pi":
+        host.put(host.home / ".pi/agent/trust.json", json.dumps({str(host.repo): True}))
+    assert_doctor_agrees(host, host.repo / "packages/web", runs)
+    if not runs:
+        host.install()
+        assert_doctor_agrees(host, host.repo / "packages/web", runs=True)
+
+
+@pytest.mark.parametrize("name", ["pi", "copilot", "qwen"])
+def test_doctor_knows_whether_the_project_is_trusted(start, name):
+    host = start(name)
+    host.env.pop("COPILOT_ALLOW_ALL", None)
+    host.flags = {"copilot": ["--allow-all-tools"], "qwen": ["--allowed-tools", "run_shell_command"]}.get(name, [])
+    if name == "qwen":
+        host.settings(security={"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": True}})
+    install_for_the_team(host)
+    assert "does not trust" in assert_doctor_agrees(host, host.repo, runs=False)
+    file, trust = {
+        "pi": (".pi/agent/trust.json", {str(host.scratch): True}),
+        "copilot": (".copilot/config.json", {"trustedFolders": [str(host.scratch)]}),
+        "qwen": (".qwen/trustedFolders.json", {str(host.repo): "TRUST_PARENT"}),
+    }[name]
+    host.put(host.home / file, json.dumps(trust))
+    assert_doctor_agrees(host, host.repo, runs=True)
+
+
+def test_doctor_knows_which_folders_gemini_trusts(start):
+    gemini = start("gemini")
+    del gemini.env["GEMINI_CLI_TRUST_WORKSPACE"]
+    install_for_the_team(gemini)
+    # With no screen to ask on, it does not start at all.
+    gemini.execute(*gemini.command(None), status=55)
+    gemini.execute(gemini.binary, "doctor", status=1)
+    gemini.put(gemini.home / ".gemini/trustedFolders.json", json.dumps({str(gemini.repo): "TRUST_FOLDER"}))
+    assert_doctor_agrees(gemini, gemini.repo, runs=True)
+
+
+def test_codex_runs_a_trusted_projects_hooks_in_a_new_worktree(start):
+    codex = start("codex")
+    codex.flags = []
+    install_for_the_team(codex)
+    codex.commit()
+    codex.git("worktree", "add", "../tree")
+    assert_doctor_agrees(codex, codex.scratch / "tree", runs=False)
+    codex.trust_hooks()
+    assert "skips" not in assert_doctor_agrees(codex, codex.scratch / "tree", runs=True)
+    config = codex.home / ".codex/config.toml"
+    config.write_text(config.read_text().replace('"trusted"', '"untrusted"'))
+    assert_doctor_agrees(codex, codex.scratch / "tree", runs=False)
+
+
 def test_copilot_is_served_by_the_hooks_for_claude(start):
     copilot = start("copilot")
     copilot.env["PATH"] += f":{copilot.binary.parent}"

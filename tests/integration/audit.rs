@@ -455,3 +455,93 @@ fn a_word_counts_only_if_the_output_shows_that_zsh_refused_it() {
     ];
     assert_eq!(findings(&world.audit_records(&pi(&world.project, &calls))), [("zsh-word", 4)]);
 }
+
+#[test]
+fn a_glob_maps_the_logs_of_many_checkouts() {
+    let world = World::new();
+    let checkouts = ["/home/a/repo", "/home/b/repo", "/ci/1/2/repo", r"C:\Users\c\Repo", "/odd/[x]"];
+    let logs = checkouts.map(|theirs| pi(theirs, &[(&format!("touch packages/db/repo # in {theirs}"), "")]));
+    let log = world.log(&logs.concat());
+    let globs = ["/home/*/repo", "/ci/**/repo", r"c:\users\*\repo", "/odd/[x]"]
+        .map(|glob| ["--map", glob].map(Path::new));
+    let report = world.audit(&[&[&*log], globs.as_flattened()].concat());
+    assert_eq!(report["directories"], json!([{"dir": format!("{}/packages/db", world.project), "calls": 5}]));
+    assert_eq!(report["unchecked_projects"], json!([]));
+    let output = world.run(&[&log, "--map".as_ref(), "/home/*/{repo".as_ref()], "json");
+    assert!(String::from_utf8(output.stderr).unwrap().contains("not a valid glob"));
+}
+
+#[test]
+fn no_directory_is_listed_that_never_existed() {
+    let world = World::new();
+    let calls = [
+        ("cat packages/wbe/a.ts", "cat: packages/wbe/a.ts: No such file or directory"),
+        ("cd packages/web && git diff -- packages/web/src/a.ts", ""),
+        ("cd maybe 2>/dev/null; ls", "a"),
+        ("test -d perhaps && cd perhaps", ""),
+        ("rm -f stale/a.txt", ""),
+        ("cd biuld; rm -r a.txt", "whither[unchecked-cd]: It will fail.\nThe command was not run."),
+        ("cat removed/a.ts", "text"),
+        ("cat packages/api/none.ts", "cat: packages/api/none.ts: No such file or directory"),
+        ("cd packages/web && ls", "a"),
+    ];
+    let reads = [("guessed/a.ts", "ENOENT: no such file or directory"), ("moved/a.ts", "text")].map(
+        |(path, text)| {
+            let call = json!({"type": "toolCall", "id": "r", "name": "read", "arguments": {"path": path}});
+            [
+                json!({"role": "assistant", "content": [call]}),
+                json!({"role": "toolResult", "toolCallId": "r", "content": text}),
+            ]
+            .map(|message| json!({"type": "message", "parentId": null, "message": message}))
+        },
+    );
+    // Only the disk shows that packages/api is there.
+    for (project, expected) in [
+        (world.project.as_str(), &["/moved", "/packages/api", "/packages/web", "/removed"][..]),
+        ("/elsewhere", &["/moved", "/packages/web", "/removed"]),
+    ] {
+        let report = world.audit_records(&[pi(project, &calls), reads.concat()].concat());
+        let mut listed: Vec<_> = directories(&report).iter().map(|dir| &dir[project.len()..]).collect();
+        listed.sort();
+        assert_eq!(listed, expected);
+    }
+}
+
+#[test]
+fn whithers_own_findings_count_once_and_only_where_it_told_them() {
+    let world = World::new();
+    let cwd = world.project.as_str();
+    let attachment = |uuid: &str, attachment| json!({"type": "attachment", "sessionId": "s", "cwd": cwd, "uuid": uuid, "attachment": attachment});
+    let added =
+        |uuid, text: &str| attachment(uuid, json!({"type": "hook_additional_context", "content": [text]}));
+    let result = |id, text: &str, is_error| {
+        let mut result = claude_result(id, cwd, is_error);
+        result["message"]["content"][0]["content"] = text.into();
+        result
+    };
+    let wrong_dir = "whither[wrong-dir]: The path was wrong.\n";
+    let file = format!("<directory_instructions path=\"/a\">\n{wrong_dir}</directory_instructions>\n");
+    let records = [
+        claude_call("1", cwd, "cd $(pwd) && git diff -- a"),
+        attachment("a", json!({"type": "hook_success", "stdout": wrong_dir})),
+        added("b", &format!("{file}whither[redundant-cd]: It did nothing.\n{wrong_dir}")),
+        result("1", "", false),
+        claude_call("2", cwd, "cd $(pwd) && cat notes"),
+        result("2", wrong_dir, false),
+        claude_call("3", cwd, "cat notes; false"),
+        result("3", &format!("Exit code 1\n{wrong_dir}"), true),
+        claude_call("4", cwd, "touch ../main/a"),
+        result(
+            "4",
+            "PreToolUse:Bash hook error: whither[leaves-worktree]: It leaves.\nThe command was not run.",
+            true,
+        ),
+    ];
+    let (log, copy) = (world.log(&records), world.home.path().join("copy"));
+    fs::copy(&log, &copy).unwrap();
+    let report = world.audit(&[&log, &copy]);
+    assert_eq!(findings(&report), [("leaves-worktree", 1), ("redundant-cd", 2), ("wrong-dir", 1)]);
+    assert!(report["findings"].as_array().unwrap().iter().all(|finding| finding["told"] == 1), "{report}");
+    let page = String::from_utf8(world.run(&[&log], "human").stdout).unwrap();
+    assert!(page.contains("wrong-dir  1 time, 1 told by whither\n      The path was wrong.\n"), "{page}");
+}

@@ -46,7 +46,7 @@ impl LogFormat for Format {
             report(Fact::HasGap);
         }
         match line.kind() {
-            "attachment" => attachment(line.get("attachment"), replay, report),
+            "attachment" => attachment(line, replay, report),
             "assistant" | "user" => {
                 _ = line.get("message").get("content").each(|_, block| match block.get("type").tag() {
                     "tool_use" => tool_use(block, line, replay, report),
@@ -79,13 +79,15 @@ impl LogFormat for Format {
     }
 }
 
-fn attachment(attachment: Json, replay: &mut Replay, report: Report) {
+fn attachment(line: &LogLine, replay: &mut Replay, report: Report) {
+    let attachment = line.get("attachment");
     let [kind, files, path, filename, snapshot] =
         attachment.fields(["type", "files", "path", "filename", "snapshot"]);
     let mut see = |path: Json| path.text().iter().for_each(|path| report(Fact::Shown(path)));
     match kind.tag() {
         "nested_memory" => see(path),
         "file" => see(filename),
+        "hook_additional_context" => replay.told(line.get("uuid"), attachment.get("content"), report),
         "instructions" => {
             files.each(|_, file| see(file.get("path")));
             report(Fact::StartIsRecorded);
@@ -115,6 +117,11 @@ fn tool_use(block: Json, line: &LogLine, replay: &mut Replay, report: Report) {
 
 fn tool_result(block: Json, line: &LogLine, replay: &mut Replay, report: Report) {
     let [id, output, is_error] = block.fields(["tool_use_id", "content", "is_error"]);
+    // An error is a refusal, unless it is the output of a command that ran.
+    if is_error.is_true() && !output.0.starts_with("\"Exit code ") {
+        replay.told(id, output, report);
+    }
+    replay.file_result(id, output, report);
     let Some(call) = replay.answered(id) else { return };
     let cwd = if call.model == ShellModel::Persistent { line.get("cwd").text() } else { None };
     // The exit status was not 0, the call was cut short, or it goes on in the background.

@@ -43,18 +43,29 @@ impl LogFormat for Format {
         if line.kind() == "session_meta" && replay.lines_read == 1 {
             header(line.get("payload"), replay, report);
         }
-        let [kind, id, name, arguments, action, input, output, item, content] = line.get("payload").fields([
-            "type",
-            "call_id",
-            "name",
-            "arguments",
-            "action",
-            "input",
-            "output",
-            "item",
-            "content",
-        ]);
+        let [kind, id, name, arguments, action, input, output, item, content, role, own_id] =
+            line.get("payload").fields([
+                "type",
+                "call_id",
+                "name",
+                "arguments",
+                "action",
+                "input",
+                "output",
+                "item",
+                "content",
+                "role",
+                "id",
+            ]);
+        // In code mode, a refusal is a part of the script's output.
+        if output.0.contains("blocked by PreToolUse hook: ") {
+            replay.told(id, output, report);
+        }
         match (kind.tag(), name.tag()) {
+            ("message", _) if role.tag() == "developer" => {
+                replay.told(own_id, content, report);
+                context(content, replay, report);
+            }
             ("message", _) => context(content, replay, report),
             ("item_completed", _) => completed(item, replay, report),
             ("function_call", "exec_command" | "shell" | "shell_command" | "container.exec") => {
@@ -65,6 +76,7 @@ impl LogFormat for Format {
                 patched_files(&input.text().unwrap_or_default())
                     .for_each(|(path, _)| replay.opened(id, path, report));
             }
+            ("custom_tool_call_output", _) => replay.file_result(id, output, report),
             ("function_call_output", _) => {
                 if let Some(call) = replay.answered(id)
                     && replay.is_new(id)
@@ -137,8 +149,11 @@ fn completed(item: Json, replay: &mut Replay, report: Report) {
             }
             report(Fact::Ran { call, output, end: None });
         }
-        "FileChange" if replay.is_new(id) => {
-            changes.each(|path, _| replay.opened(id, &path, report));
+        "FileChange" => {
+            if replay.is_new(id) {
+                changes.each(|path, _| replay.opened(id, &path, report));
+            }
+            replay.file_result(id, item.get("status"), report);
         }
         _ => {}
     }

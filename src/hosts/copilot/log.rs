@@ -32,18 +32,23 @@ impl LogFormat for Format {
     }
 
     fn read(&self, line: &LogLine, replay: &mut Replay, report: Report) {
-        let [id, name, arguments, result, session, hook] = line.get("data").fields([
+        let [id, name, arguments, result, session, hook, error] = line.get("data").fields([
             "toolCallId",
             "toolName",
             "arguments",
             "result",
             "sessionId",
             "hookType",
+            "error",
         ]);
         match line.kind() {
             "session.start" => replay.id = Replay::key(session).into(),
             "tool.execution_start" => replay.any_tool(&TOOLS, id, name.tag(), arguments, report),
-            "tool.execution_complete" => replay.result(id, result.get("content"), report),
+            "tool.execution_complete" => {
+                let output = if error.is_present() { error } else { result.get("content") };
+                replay.told(id, output, report);
+                replay.result(id, output, report);
+            }
             // What such a hook has told the model is not logged.
             "hook.end" if hook.tag() == "preToolUse" => report(Fact::HasGap),
             _ => {}

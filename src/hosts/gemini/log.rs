@@ -46,6 +46,7 @@ impl LogFormat for Format {
             if result.is_present() && replay.is_new(id) {
                 shown_files(&result.all_text()).for_each(|path| report(Fact::Shown(path)));
                 replay.any_tool(&TOOLS, id, name.tag(), arguments, report);
+                replay.told(id, result, report);
                 replay.result(id, result, report);
             }
         });

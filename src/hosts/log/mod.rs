@@ -11,7 +11,7 @@ use super::json::Json;
 use crate::api::Answer;
 use crate::base::{Environment, HostPath};
 use crate::context::OwnKinds;
-pub(crate) use replay::{Call, Fact, MAX_COMMAND_BYTES, Mark, Replay, Report};
+pub(crate) use replay::{Call, Fact, MAX_COMMAND_BYTES, Mark, Replay, Report, ToldText};
 
 /// Real lines have a few dozen.
 const MAX_FIELDS: usize = 256;

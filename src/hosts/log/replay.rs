@@ -32,12 +32,27 @@ pub(crate) enum Fact<'a> {
     Opened(ShellPath, Mark),
     /// A file tool looked under this directory.
     Searched(ShellPath, Mark),
+    /// The result of a call that has `Opened` this file.
+    FileToolEnded {
+        file: ShellPath,
+        result: Json<'a>,
+    },
+    Told(ToldText<'a>),
     Ran {
         call: Call,
         output: Json<'a>,
         /// The shell's directory afterwards, where the host kept the one that the command ended in.
         end: Option<ShellPath>,
     },
+}
+
+/// Text for the model in which whither's findings may stand: what a hook added, or a call's result.
+pub(crate) struct ToldText<'a> {
+    pub text: Json<'a>,
+    pub mark: Mark,
+    pub cwd: Option<&'a ShellPath>,
+    pub log: &'a str,
+    pub line: u64,
 }
 
 /// A key that identifies a call across copies of a log. `None` for a call that has no id.
@@ -71,6 +86,8 @@ pub(crate) struct Replay {
     cwd: Option<ShellPath>,
     dialect: Dialect,
     waiting: VecDeque<Call>,
+    /// The ids of file tools' calls that await a result, each with its file.
+    opening: VecDeque<(String, ShellPath)>,
     finished: VecDeque<String>,
     log: Rc<str>,
     line: u64,
@@ -88,6 +105,7 @@ impl Replay {
             cwd,
             dialect: Dialect::Posix,
             waiting,
+            opening: VecDeque::new(),
             finished,
             log,
             line,
@@ -231,8 +249,26 @@ impl Replay {
         self.await_result(call, report);
     }
 
-    /// Reports the command that was waiting for the result `id`.
+    /// Reports text that may be whither's. `id` is that of its call or its message.
+    pub(in crate::hosts) fn told(&self, id: Json, text: Json, report: Report) {
+        let mark = self.mark(id).or_else(|| Some(self.line_mark.clone()).filter(|mark| !mark.is_empty()));
+        report(Fact::Told(ToldText { text, mark, cwd: self.cwd.as_ref(), log: &self.log, line: self.line }));
+    }
+
+    /// Reports the files that were waiting for the result `id`.
+    pub(in crate::hosts) fn file_result(&mut self, id: Json, result: Json, report: Report) {
+        self.opening.retain(|(call, file)| {
+            let is_answered = call == Self::key(id);
+            if is_answered {
+                report(Fact::FileToolEnded { file: file.clone(), result });
+            }
+            !is_answered
+        });
+    }
+
+    /// Reports the command or the files that were waiting for the result `id`.
     pub(in crate::hosts) fn result(&mut self, id: Json, output: Json, report: Report) {
+        self.file_result(id, output, report);
         if let Some(call) = self.answered(id) {
             report(Fact::Ran { call, output, end: None });
         }
@@ -240,7 +276,7 @@ impl Replay {
 
     /// Reports the paths in a call of one of `tools`, if that is a file tool.
     pub(in crate::hosts) fn file_tool(
-        &self,
+        &mut self,
         tools: &Tools,
         id: Json,
         name: &str,
@@ -255,21 +291,20 @@ impl Replay {
         }
         let Some(Action::Files(files)) = tools.action(name, input, None) else { return };
         // No log says where `~` was.
-        for path in files
-            .iter()
-            .filter(|file| !file.path.starts_with('~'))
-            .filter_map(|file| self.resolve(&file.path))
-        {
-            report(if is_search {
-                Fact::Searched(path, self.mark(id))
-            } else {
-                Fact::Opened(path, self.mark(id))
-            });
+        for file in files.iter().filter(|file| !file.path.starts_with('~')) {
+            if !is_search {
+                self.opened(id, &file.path, report);
+            } else if let Some(dir) = self.resolve(&file.path) {
+                report(Fact::Searched(dir, self.mark(id)));
+            }
         }
     }
 
-    pub(in crate::hosts) fn opened(&self, id: Json, path: &str, report: Report) {
-        self.resolve(path).into_iter().for_each(|path| report(Fact::Opened(path, self.mark(id))));
+    pub(in crate::hosts) fn opened(&mut self, id: Json, path: &str, report: Report) {
+        let Some(file) = self.resolve(path) else { return };
+        self.opening.truncate(MAX_CALLS);
+        self.opening.push_front((Self::key(id).to_owned(), file.clone()));
+        report(Fact::Opened(file, self.mark(id)));
     }
 
     /// As much of an id as is kept. Real ones are far shorter.

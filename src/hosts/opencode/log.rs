@@ -49,7 +49,9 @@ impl LogFormat for Format {
 }
 
 fn read_call(generation: Generation, [id, name, state]: [Json; 3], replay: &mut Replay, report: Report) {
-    let [input, output, content] = state.fields(["input", "output", "content"]);
+    let [input, output, content, error] = state.fields(["input", "output", "content", "error"]);
+    let result = [error, output, content].into_iter().find(|text| text.is_present()).unwrap_or_default();
     replay.any_tool(generation.tools(), id, name.tag(), input, report);
-    replay.result(id, if generation == Generation::V1 { output } else { content }, report);
+    replay.told(id, result, report);
+    replay.result(id, result, report);
 }

@@ -44,6 +44,10 @@ impl LogFormat for Format {
         match line.get("kind").tag() {
             "ActionEvent" => act(id, tool.tag(), action, replay, report),
             "ObservationEvent" => observe(id, observation, replay, report),
+            "AgentErrorEvent" => {
+                replay.told(id, line.get("error"), report);
+                replay.result(id, line.get("error"), report);
+            }
             _ if line.has("workspace") => {
                 replay.id = Replay::key(line.get("id")).into();
                 // A skill with no trigger is part of the system prompt.
@@ -100,6 +104,8 @@ fn observe(id: Json, observation: Json, replay: &mut Replay, report: Report) {
     let [dir, status] = metadata.fields(["working_dir", "exit_code"]);
     // A status of -1 says that the command is still running.
     let end = dir.text().filter(|dir| !dir.is_empty() && status.0 != "-1");
+    replay.told(id, output, report);
+    replay.file_result(id, output, report);
     if let Some(call) = replay.answered(id) {
         report(Fact::Ran { call, output, end: end.as_deref().and_then(|end| replay.resolve(end)) });
     }

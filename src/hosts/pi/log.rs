@@ -37,7 +37,15 @@ impl LogFormat for Format {
         if line.kind() == "session" {
             replay.id = Replay::key(line.get("id")).into();
         }
-        let [role, content, id] = line.get("message").fields(["role", "content", "toolCallId"]);
+        if line.kind() == "custom_message" {
+            replay.told(line.get("id"), line.get("content"), report);
+        }
+        let [role, content, id, is_error] =
+            line.get("message").fields(["role", "content", "toolCallId", "isError"]);
+        // An error is a refusal, unless it is the output of a command that ran.
+        if is_error.is_true() && !content.0.contains("Command exited with code ") {
+            replay.told(id, content, report);
+        }
         match role.tag() {
             "system" => report(Fact::StartIsRecorded),
             "assistant" => _ = content.each(|_, block| tool_call(block, replay, report)),

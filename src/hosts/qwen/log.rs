@@ -37,6 +37,7 @@ impl LogFormat for Format {
                 (call.fields(["id", "name", "args"]), result.fields(["id", "response"]));
             replay.any_tool(&TOOLS, id, name.tag(), arguments, report);
             if result.is_present() {
+                replay.told(answered, response, report);
                 replay.result(answered, response, report);
             }
         });

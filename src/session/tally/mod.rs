@@ -20,6 +20,7 @@ use crate::base::Checkout;
 use crate::base::text::digest;
 use crate::context::{ProjectView, TallyFile};
 pub(crate) use counts::{ByName, Counts, FileCount};
+pub(crate) use sent::{FINDING_OPENING, finding_in_line};
 
 /// What a host with no name of its own counts as.
 const OTHER_HOST: &str = "other";

@@ -9,6 +9,8 @@ use crate::config::Mode;
 use crate::context::{BEFORE_PATH, ProjectView};
 use crate::session::{Reply, wording};
 
+pub(crate) const FINDING_OPENING: &str = wording::OPENING;
+
 pub(super) fn counts(reply: &Reply, view: ProjectView) -> Counts {
     // In another mode, or with no fix, a new command only has a probe in it.
     let is_fixed = reply.command.is_some()
@@ -18,7 +20,7 @@ pub(super) fn counts(reply: &Reply, view: ProjectView) -> Counts {
         Counts { refusals: reply.refusal.is_some().into(), fixes: is_fixed.into(), ..Counts::default() };
     let mut lines = reply.refusal.iter().chain([&reply.context]).flat_map(|text| text.split('\n'));
     while let Some(line) = lines.next() {
-        if let Some(rule) = rule_of_line(line) {
+        if let Some((rule, _)) = finding_in_line(line) {
             *counts.findings.entry(rule.name().into()).or_default() += 1;
         } else if let Some((path, attributes)) = opened_wrapper(line) {
             // A file's own text is escaped, so it cannot close its wrapper.
@@ -38,10 +40,10 @@ pub(super) fn counts(reply: &Reply, view: ProjectView) -> Counts {
     counts
 }
 
-/// The rule, if this line tells the model of a finding.
-pub(crate) fn rule_of_line(line: &str) -> Option<Rule> {
-    let (name, _) = line.strip_prefix(wording::OPENING)?.split_once("]:")?;
-    serde_json::from_value(name.into()).ok()
+/// The rule and the message, if this line tells the model of a finding.
+pub(crate) fn finding_in_line(line: &str) -> Option<(Rule, &str)> {
+    let (name, message) = line.strip_prefix(FINDING_OPENING)?.split_once("]: ")?;
+    Some((serde_json::from_value(name.into()).ok()?, message))
 }
 
 /// The escaped path and the other attributes, if this line opens an instruction file.

@@ -171,7 +171,9 @@ def test_doctor_knows_whether_a_teams_set_up_runs_in_a_package(host):
 def test_doctor_knows_whether_the_project_is_trusted(start, name):
     host = start(name)
     host.env.pop("COPILOT_ALLOW_ALL", None)
-    host.flags = {"copilot": ["--allow-all-tools"], "qwen": ["--allowed-tools", "run_shell_command"]}.get(name, [])
+    host.flags = {"copilot": ["--allow-all-tools"], "qwen": ["--allowed-tools", "run_shell_command"]}.get(
+        name, []
+    )
     if name == "qwen":
         host.settings(security={"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": True}})
     install_for_the_team(host)

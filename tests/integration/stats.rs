@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
@@ -266,5 +267,19 @@ fn a_strangers_file_cannot_drive_the_terminal_or_overflow_it() {
         let page =
             succeeded(whither(&scratch, &format!("stats a.json a.json --format {format}")).output().unwrap());
         assert!(!page.contains(['\u{1b}', '\u{9b}']) && page.lines().count() <= 34, "{page}");
+    }
+}
+
+#[test]
+fn a_tally_is_pruned_long_after_the_ledgers() {
+    for (days, conversations) in [(390, 1), (410, 0)] {
+        let scratch = project();
+        Talk::started(&scratch, "codex");
+        let then = SystemTime::now() - Duration::from_secs(days * 24 * 3600);
+        fs::File::open(tally(&scratch)).unwrap().set_modified(then).unwrap();
+        fs::remove_file(scratch.path("../state/whither/conversations/pruned")).unwrap();
+        scratch.repository("../other");
+        Talk::new(&scratch, "claude").with(json!({"cwd": scratch.path("../other")})).start("startup");
+        assert_eq!(stats(&scratch)["conversations"], conversations);
     }
 }

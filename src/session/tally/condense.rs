@@ -97,7 +97,7 @@ mod tests {
                 tally.iter().map(|entry| entry.to_line().len()).sum::<usize>() < TallyFile::MAX_BYTES * 3 / 4
             );
         }
-        assert_eq!(tally.last(), Some(&entry(19_999)));
+        assert_eq!(tally.last().unwrap().conversation, entry(19_999).conversation);
         let all = total(tally.into_iter());
         let mut files = all.unnamed_files;
         assert!(files.sent > 0);

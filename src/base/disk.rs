@@ -6,6 +6,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 use std::rc::Rc;
+use std::time::SystemTime;
 
 use super::globs::Work;
 use super::path_text::with_dirs_above;
@@ -150,6 +151,13 @@ impl Disk {
         entries
             .filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.file_type().ok()?)))
             .collect()
+    }
+
+    /// Whether a file has been written or removed since `time`. For a look at many, so nothing is kept.
+    pub fn has_changed_since(&self, file: &ShellPath, time: SystemTime) -> bool {
+        // A removal changes the date of the directory.
+        let look = |path: &ShellPath| fs::symlink_metadata(self.dialect.native(path));
+        look(file).or_else(|_| look(&file.parent())).is_ok_and(|found| stamp::is_since(&found, time))
     }
 
     /// A number that changes with any file below `top`, among the first `limit` entries. Links are followed.

@@ -2,7 +2,8 @@
 //!
 //! Only the paths are needed. The library for this format would more than double the crates that are linked.
 
-use super::{Checkout, Disk};
+use super::path_text::below;
+use super::{Checkout, Disk, ShellPath};
 
 const MAX_BYTES: u64 = 64 << 20;
 const HEADER_BYTES: usize = 12;
@@ -50,6 +51,18 @@ pub(crate) fn for_each_path(disk: &Disk, checkout: &Checkout, mut visit: impl Fn
         }
     }
     Some(())
+}
+
+/// Shows `visit` each tracked path below `dir`, from there.
+pub(crate) fn for_each_path_in(disk: &Disk, dir: &ShellPath, mut visit: impl FnMut(&str)) -> Option<()> {
+    let checkout = Checkout::of(disk, dir)?;
+    let real = disk.real(dir)?;
+    let way = real.below(&checkout.top)?;
+    for_each_path(disk, &checkout, |path| {
+        if let Some(relative) = if way.is_empty() { Some(path) } else { below(path, way) } {
+            visit(relative);
+        }
+    })
 }
 
 /// Seven bits come from each byte, and the eighth says that another follows.

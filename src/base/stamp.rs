@@ -20,9 +20,18 @@ pub(super) fn of_entry(name: &OsStr, metadata: &Metadata) -> u64 {
 /// Whether a file was written so lately that another write could fall in the same tick of the clock.
 pub(crate) fn is_fresh(metadata: &Metadata) -> bool {
     let Ok(time) = metadata.modified() else { return true };
+    time.elapsed().unwrap_or_else(|ahead| ahead.duration()) < tick(metadata)
+}
+
+/// Whether a file may have been written at or after `time`.
+pub(super) fn is_since(metadata: &Metadata, time: SystemTime) -> bool {
+    metadata.modified().is_ok_and(|written| time.duration_since(written).unwrap_or_default() < tick(metadata))
+}
+
+/// How far a file's date may lag behind the clock.
+fn tick(metadata: &Metadata) -> Duration {
     let whole_seconds = modified(metadata).is_some_and(|since| since.subsec_nanos() == 0);
-    let tick = Duration::from_millis(if whole_seconds { 2000 } else { 50 });
-    time.elapsed().unwrap_or_else(|ahead| ahead.duration()) < tick
+    Duration::from_millis(if whole_seconds { 2000 } else { 20 })
 }
 
 fn modified(metadata: &Metadata) -> Option<Duration> {

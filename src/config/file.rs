@@ -82,6 +82,7 @@ struct ShellTable {
 struct TeamTable {
     least_version: Option<Spanned<String>>,
     get_with: Option<Spanned<String>>,
+    max_chain_bytes: Option<Spanned<i64>>,
 }
 
 /// One of a few words. Any other value, such as `false`, is answered with the list of them.
@@ -192,6 +193,9 @@ impl File {
         }
         if let Some(source) = self.team.get_with {
             config.team.get_with = Some(checked(&source, team::source)?);
+        }
+        if let Some(bytes) = count("max-chain-bytes", self.team.max_chain_bytes, MAX_BUDGET)? {
+            config.team.max_chain_bytes = Some(bytes);
         }
         self.instructions.apply(owner, &mut config.instructions)
     }

@@ -13,8 +13,10 @@ pub enum RuleFormat {
     Cursor,
     /// `.github/instructions`
     Copilot,
+    /// `.qwen/rules`
+    Qwen,
 }
 
 impl RuleFormat {
-    pub(crate) const ALL: [Self; 3] = [Self::Claude, Self::Cursor, Self::Copilot];
+    pub(crate) const ALL: [Self; 4] = [Self::Claude, Self::Cursor, Self::Copilot, Self::Qwen];
 }

@@ -9,6 +9,8 @@ pub(crate) struct Team {
     pub least_version: Option<Version>,
     /// A command or an address.
     pub get_with: Option<String>,
+    /// The most that `map --check` lets the instructions for one directory come to, with those from above.
+    pub max_chain_bytes: Option<usize>,
 }
 
 impl Team {

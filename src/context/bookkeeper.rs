@@ -1,11 +1,12 @@
 //! Which of the files found a conversation has yet to be given.
 
 use super::finder::{Finder, Kind, SourceId};
+use super::records::FileUsage;
 use super::{FileRecord, FileStatus, Ledger, Omission};
 use crate::analysis::Touch;
 use crate::api::Via;
 use crate::base::path_text::dirname;
-use crate::base::{FileKind, HostPath};
+use crate::base::{FileKind, HostPath, RealPath};
 
 /// What the model has yet to be told of a file.
 #[derive(Debug, PartialEq, Eq)]
@@ -59,7 +60,7 @@ impl<'a> Bookkeeper<'a> {
 
     /// A file that proves redundant is recorded as such.
     pub fn due(&mut self, id: SourceId) -> Due {
-        use Omission::{Deferred, Ignored, OnlySearched, OtherRepository, Sample};
+        use Omission::{Deferred, Ignored, LeftToHost, OnlySearched, OtherRepository, Sample};
         if self.finder.is_settled(id) {
             return Due::Nothing;
         }
@@ -71,14 +72,15 @@ impl<'a> Bookkeeper<'a> {
             | Some(
                 FileStatus::Removed
                 | FileStatus::Left
-                | FileStatus::Named(Deferred | Sample | OtherRepository | OnlySearched),
+                | FileStatus::Awaited
+                | FileStatus::Named(Deferred | Sample | OtherRepository | OnlySearched | LeftToHost),
             ) => {}
             Some(FileStatus::Named(Ignored))
                 if self.finder.is_written(id) && self.finder.objection(id).is_none() => {}
             Some(_) => return Due::Nothing,
         }
         // A file that changes is sent even if a twin has the new text: its old text has to be displaced.
-        let has_changed = self.last_status(id).is_some_and(is_held);
+        let has_changed = self.last_status(id).is_some_and(FileStatus::is_held);
         let twins = if has_changed { Vec::new() } else { self.twins(id) };
         let is_same_file = twins.iter().any(|twin| self.is_covered_by(id, twin));
         let is_empty = !has_changed && self.finder.content(id).is_ok_and(|content| content.text.is_empty());
@@ -92,7 +94,7 @@ impl<'a> Bookkeeper<'a> {
     /// The files with the same text that the model has.
     fn twins(&self, id: SourceId) -> Vec<FileRecord> {
         let digest = self.digest(id);
-        self.ledger.records_where(|record| record.digest == digest && is_held(record.status))
+        self.ledger.records_where(|record| record.digest == digest && record.status.is_held())
     }
 
     /// Whether a twin already applies wherever this file does. That may be the same file in another worktree
@@ -123,10 +125,22 @@ impl<'a> Bookkeeper<'a> {
     }
 
     /// Hosts do not load a file again when it changes, so the model may still have the old text.
-    pub fn mark_loaded(&mut self, id: SourceId) {
-        if !self.last_status(id).is_some_and(FileStatus::is_whole) {
+    /// Returns the file if the model had it from whither, or from a call's output.
+    pub fn mark_loaded(&mut self, id: SourceId) -> Option<RealPath> {
+        let status = self.last_status(id);
+        if !status.is_some_and(FileStatus::is_whole) {
             self.record(id, FileStatus::Seen);
         }
+        match status? {
+            FileStatus::Sent | FileStatus::Printed | FileStatus::Sending(1..) => {
+                Some(self.finder.source(id).real.clone())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn usage(&self, id: SourceId) -> FileUsage {
+        self.ledger.record_of(&self.finder.source(id).real).map(|record| record.usage).unwrap_or_default()
     }
 
     pub fn leave_to_host(&mut self, id: SourceId) {
@@ -149,6 +163,7 @@ impl<'a> Bookkeeper<'a> {
             bytes: content.map(|content| content.text.len()),
             references: content.map_or_else(Vec::new, |content| content.references.clone()),
             globs: self.globs(id).to_vec(),
+            usage: self.usage(id),
         });
     }
 
@@ -188,8 +203,4 @@ impl<'a> Bookkeeper<'a> {
             .content(id)
             .map_or_else(|_| self.finder.source(id).stamp(), |content| content.digest.clone())
     }
-}
-
-fn is_held(status: FileStatus) -> bool {
-    status.is_whole() || status.is_unfinished()
 }

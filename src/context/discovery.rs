@@ -8,6 +8,7 @@ use super::{FileStatus, Ledger, OwnKinds, ProjectView};
 use crate::analysis::Touch;
 use crate::api::ContextFile;
 use crate::base::ShellPath;
+use crate::base::path_text::file_name;
 
 /// The instruction files for some paths.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -55,6 +56,8 @@ pub enum Omission {
     Encrypted,
     /// It is an `agents.md` among documentation, and so is likely a page about agents.
     Page,
+    /// It is long, and the host loads it when the model reads it. It is sent with a later write, if that has not happened.
+    LeftToHost,
 }
 
 impl ProjectView<'_> {
@@ -97,6 +100,11 @@ impl ProjectView<'_> {
         let mut finder = Finder::new(self, &OwnKinds::NONE, &[]);
         let id = finder.single(path)?;
         finder.content(id).ok().map(|content| content.text.clone())
+    }
+
+    /// Whether a file of this name may hold a directory's instructions.
+    pub(crate) fn is_usual_name(self, name: &str) -> bool {
+        self.project.config.instructions.names.iter().any(|usual| file_name(usual) == name)
     }
 
     /// Whether `holds` is true of a file's text, as it is sent or as it is written.

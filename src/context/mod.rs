@@ -43,7 +43,7 @@ mod tree;
 
 pub(crate) use budget::Room;
 pub use delivery::Delivery;
-pub(crate) use delivery::Need;
+pub(crate) use delivery::{Need, Share};
 pub use discovery::{Discovery, Named, Omission};
 pub(crate) use finder::inventory::{Entry, LeftOut, Origin, Scope};
 pub(crate) use formats::{Format, Reach, Selector};

@@ -6,8 +6,8 @@ use super::finder::{Finder, Loader, SourceId};
 use super::{FileStatus, Ledger, ProjectView};
 use crate::analysis::Touch;
 use crate::api::Via;
-use crate::base::ShellPath;
 use crate::base::escape::for_model;
+use crate::base::{RealPath, ShellPath};
 use crate::config::{MAX_BUDGET, RuleFormat};
 
 /// The kinds of file that a host loads from a directory.
@@ -49,6 +49,7 @@ impl ProjectView<'_> {
     }
 
     /// Records the files of these kinds that a host loads for `paths`, as far as `is_loaded` agrees.
+    /// Returns those that the model had in another way.
     pub(crate) fn mark_own(
         self,
         kinds: &OwnKinds,
@@ -56,32 +57,32 @@ impl ProjectView<'_> {
         why: &str,
         ledger: &mut Ledger,
         mut is_loaded: impl FnMut(&ShellPath) -> bool,
-    ) {
+    ) -> Vec<RealPath> {
         let mut books = Bookkeeper::new(Finder::new(self, kinds, &[]), ledger);
         books.set_reason(why);
+        let mut repeated = Vec::new();
         for path in paths {
             for id in books.visit(&Touch::to(path, Via::Read)) {
                 if books.finder.is_own(id) && is_loaded(&books.finder.source(id).place) {
-                    books.mark_loaded(id);
+                    repeated.extend(books.mark_loaded(id));
                 }
             }
         }
+        repeated
     }
 
     /// Records files that the host gives the model. Those that would never be sent are passed over.
+    /// Returns those that the model had in another way.
     pub(crate) fn mark_loaded(
         self,
         paths: impl IntoIterator<Item = ShellPath>,
         why: &str,
         ledger: &mut Ledger,
-    ) {
+    ) -> Vec<RealPath> {
         let mut books = Bookkeeper::new(Finder::new(self, &OwnKinds::NONE, &[]), ledger);
         books.set_reason(why);
-        for path in paths {
-            if let Some(id) = books.finder.single(&path) {
-                books.mark_loaded(id);
-            }
-        }
+        let mark = |path| books.finder.single(&path).and_then(|id| books.mark_loaded(id));
+        paths.into_iter().filter_map(mark).collect()
     }
 
     /// Records that the host gives the model only the first `bytes` of a file, so that the rest is sent.

@@ -36,6 +36,11 @@ pub(crate) trait FileAccess {
         false
     }
 
+    /// The names to look for, in order, in a directory that has no `AGENTS.md`.
+    fn fallback_names(&self, _project: &Project, _disk: &Disk) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The directories that have been added to the one it started in. They count as inside the project.
     fn added_dirs(&self, _project: &Project, _disk: &Disk) -> Vec<ShellPath> {
         Vec::new()

@@ -32,6 +32,27 @@ pub(crate) struct FileRecord {
     /// The globs that the model was told it applies to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) globs: Vec<String>,
+    #[serde(flatten)]
+    pub usage: FileUsage,
+}
+
+/// What has happened to a file in a conversation. It lasts when the file's status changes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct FileUsage {
+    /// Higher for a file under which the model began to write later. 0 if it has not written there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) written: u32,
+    /// The parts of it that have been sent, while more are to come.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) parts: usize,
+    /// The host has loaded it although the model had it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_duplicate: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl FileRecord {
@@ -54,8 +75,12 @@ pub(crate) enum FileStatus {
     Sent,
     /// This many bytes have been sent, and the rest is still to come.
     Sending(usize),
-    /// The model got it another way: from its host, or from a command's output.
+    /// The model got it from its host.
     Seen,
+    /// The model got it in a call's output.
+    Printed,
+    /// A call that has not ended may print it.
+    Awaited,
     /// It is empty, or says only what another file does.
     Redundant,
     Named(Omission),
@@ -68,11 +93,16 @@ pub(crate) enum FileStatus {
 impl FileStatus {
     /// Whether the model has had all of the file.
     pub fn is_whole(self) -> bool {
-        matches!(self, Self::Sent | Self::Seen)
+        matches!(self, Self::Sent | Self::Seen | Self::Printed)
     }
 
     pub fn is_unfinished(self) -> bool {
         matches!(self, Self::Sending(_))
+    }
+
+    /// Whether the model has had all of the file, or is about to.
+    pub fn is_held(self) -> bool {
+        self.is_whole() || self.is_unfinished()
     }
 }
 

@@ -7,8 +7,8 @@ use crate::base::escape::for_model::{self, WRAPPER};
 /// What stands before a file's path. Histories outlive a release, and are searched for this.
 pub(crate) const BEFORE_PATH: &str = "directory_instructions path=\"";
 
-pub(super) const INTRODUCTION: &str = "Follow these instructions from the project. Each file applies to its \
-    scope and everything below it. Where two conflict, the one with the deeper scope wins.\n";
+pub(super) const INTRODUCTION: &str = "These are the project's own instruction files for where you are working. \
+    Each applies to its scope and everything below it. Where two conflict, the deeper scope wins.\n";
 
 const MAX_GLOB_CHARS: usize = 1000;
 
@@ -62,6 +62,7 @@ impl Omission {
             Self::NotFetched => "is a pointer to content that git has not fetched",
             Self::Encrypted => "is encrypted",
             Self::Page => "is among documentation",
+            Self::LeftToHost => "is long, and is left for you to read whole with your file-reading tool",
         }
     }
 }
@@ -70,8 +71,8 @@ pub(super) fn mention(named: &Named) -> String {
     let advice = match named.why {
         Omission::OtherRepository | Omission::Sample | Omission::Page => "It may not be meant for you",
         Omission::Ignored => "It may be a build's copy",
-        Omission::NotFetched | Omission::Encrypted => "Ask the user for it if you work in its directory",
-        _ => "Read it before you change anything in its directory",
+        Omission::NotFetched | Omission::Encrypted => "The user may be able to give it to you",
+        _ => "The project expects it to be read before anything in its directory is changed",
     };
     format!("Not loaded: {} {}. {advice}.\n", for_model::path(&named.file.path), named.why.describe())
 }
@@ -90,7 +91,7 @@ pub(super) fn mention_count(count: usize) -> String {
 pub(super) fn mention_twin(path: &str, globs: &[String], twin: &str) -> String {
     let (path, twin) = (for_model::path(path), for_model::path(twin));
     let only_for = if globs.is_empty() { String::new() } else { format!(" for {}", listed(globs)) };
-    format!("Also follow {path}{only_for}: it says the same as {twin}.\n")
+    format!("The project also has {path}{only_for}: it says the same as {twin}.\n")
 }
 
 pub(super) fn mention_removed(path: &str) -> String {

@@ -2,10 +2,14 @@
 
 use super::bookkeeper::Bookkeeper;
 use super::finder::{Finder, Kind, SourceId};
+use super::{FileStatus, Need, Omission};
 use crate::analysis::Touch;
 use crate::api::Via;
 use crate::config::Searches;
 use crate::programs::Intent;
+
+/// A second copy of a file up to this size costs less than its coming late.
+const MAX_SHORT_BYTES: u64 = 2 << 10;
 
 /// A file, with the touch that needs it most.
 pub(super) struct Candidate<'a> {
@@ -17,7 +21,11 @@ pub(super) struct Candidate<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Treatment {
     Send,
-    Name,
+    Name(Omission),
+    /// It is neither sent nor named, because the host loads it when the model reads a file there.
+    LeaveToHost,
+    /// A call that has not ended may print it.
+    Wait,
 }
 
 /// How much a touch needs its files, from the most.
@@ -61,7 +69,7 @@ pub(super) fn candidates<'a>(books: &mut Bookkeeper, touches: &'a [Touch]) -> Ve
             Purpose::Write | Purpose::Work => Treatment::Send,
             Purpose::Sweep if !is_wide => Treatment::Send,
             Purpose::Search if !is_wide && searches == Searches::Send => Treatment::Send,
-            _ => Treatment::Name,
+            _ => Treatment::Name(Omission::OnlySearched),
         };
         Candidate { id, touch, treatment }
     };
@@ -69,16 +77,40 @@ pub(super) fn candidates<'a>(books: &mut Bookkeeper, touches: &'a [Touch]) -> Ve
 }
 
 impl Candidate<'_> {
-    /// The host loads its own files when the model reads what a search has found.
-    pub fn may_wait_for_host(&self) -> bool {
-        self.touch.intent != Intent::Work
+    /// Its treatment, given that the model may get it without whither: from the host, or from a call's output.
+    /// This may read it, so ask only of a file that is due.
+    pub fn final_treatment(&self, books: &Bookkeeper, need: &Need) -> Treatment {
+        let (finder, status) = (&books.finder, books.last_status(self.id));
+        let (source, is_write) = (finder.source(self.id), self.touch.via == Via::Write);
+        let is_wanted_itself = || {
+            let namesakes = need.touches.iter().filter(|it| it.path.file_name() == source.place.file_name());
+            namesakes.filter_map(|it| finder.view.disk.real(&it.path)).any(|real| real == source.real)
+        };
+        // A host does not report the end of every call, so a write waits for no output but its own.
+        if status == Some(FileStatus::Awaited) && (!is_write || (need.awaits_output && is_wanted_itself())) {
+            return Treatment::Wait;
+        }
+        let is_search = self.touch.intent != Intent::Work;
+        let is_long = source.bytes_on_disk() > MAX_SHORT_BYTES;
+        // A host does not load again a file that has changed.
+        if !(is_search || is_long) || status.is_some_and(FileStatus::is_held) || !finder.has_own_text(self.id)
+        {
+            return self.treatment;
+        }
+        match status {
+            _ if is_search || !finder.is_worked_under(self.id) => Treatment::LeaveToHost,
+            _ if self.treatment != Treatment::Send || !need.asks_for_reads || is_wanted_itself() => {
+                self.treatment
+            }
+            // The model has been asked to read it, and has not.
+            Some(FileStatus::Named(Omission::LeftToHost)) if is_write => Treatment::Send,
+            _ if finder.is_own(self.id) => Treatment::Name(Omission::LeftToHost),
+            _ => Treatment::LeaveToHost,
+        }
     }
 
-    /// Whether it is not worth even its name. This may read it, so ask only of a file that is due.
-    pub fn is_needless(&self, finder: &Finder) -> bool {
-        let is_part_of_another =
-            || matches!(finder.kind(self.id), Kind::Imported(by) if !finder.is_repeat(by));
-        (self.may_wait_for_host() && finder.has_own_text(self.id))
-            || (self.treatment == Treatment::Name && is_part_of_another())
+    /// Whether it is imported by a file whose name stands for both.
+    pub fn is_part_of_another(&self, finder: &Finder) -> bool {
+        matches!(finder.kind(self.id), Kind::Imported(by) if !finder.is_repeat(by))
     }
 }

@@ -221,11 +221,20 @@ impl<'p> Tree<'p> {
                 Some(real) => self.exactly(&real),
                 None => Some(self.enter(from, name)),
             },
+            FileKind::Link(_) if self.project.is_in_users_folder(&path) => self.enter_users_link(from, name),
             FileKind::Link(_) => self.disk.real(&path).and_then(|real| self.exactly(&real)),
             _ => None,
         };
         self.steps.insert(path, next);
         next
+    }
+
+    /// The user's own path instructions are often links into a repository of dotfiles. What lies behind such a
+    /// link is inside, but only by way of the link.
+    fn enter_users_link(&mut self, from: DirId, name: &str) -> Option<DirId> {
+        let real = self.disk.real(&self[from].real.child(name)).filter(|real| self.disk.is_dir(real))?;
+        self.dirs.push(Dir::root(real, self[from].spelled.child(name), Standing::Inside));
+        Some(self.dirs.len() - 1)
     }
 
     /// The way to the start is real already.

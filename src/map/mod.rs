@@ -86,6 +86,8 @@ impl Map {
         });
 
         let mut problems = problems::of_entries(view, &scopes, &files, &work);
+        problems.extend(problems::wrong_extensions(view, &scopes, &files));
+        problems.extend(problems::long_chains(view, &scopes));
         problems.extend(problems::dead_includes(view, &scopes));
         let dropped =
             inventory.dropped.iter().map(|(path, limit)| Problem::limit(view, path, limit.describe()));

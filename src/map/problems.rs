@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Files, from_root};
 use crate::base::globs::{Glob, Invalid, Work};
-use crate::base::path_text::below;
+use crate::base::path_text::{below, file_name, is_prose};
 use crate::base::text::size;
 use crate::base::{Environment, ShellPath};
 use crate::context::{Format, LeftOut, Omission, Origin, ProjectView, Reach, Scope, Selector};
@@ -15,6 +15,8 @@ use crate::hosts::unaided::AtStart;
 
 const DEAD_GLOB: &str = "dead-glob";
 const LIMIT: &str = "limit";
+/// What is read of a file for the keys of its front matter.
+const HEAD_BYTES: u64 = 8 << 10;
 
 #[derive(Serialize)]
 pub(crate) struct Problem {
@@ -55,6 +57,12 @@ pub(super) fn of_entries(view: ProjectView, scopes: &[Scope], files: &Files, wor
             }
             _ => {}
         }
+        if let (Origin::Rule(format, _), Some(real)) = (&entry.origin, &entry.real) {
+            let head = view.disk.head(real, HEAD_BYTES).unwrap_or_default();
+            for (written, meant) in Format::of(*format).misspelt_keys(&head) {
+                add("misspelt-key", format!("its own tool ignores the key `{written}`; write `{meant}`"));
+            }
+        }
         let (Origin::Rule(format, reach @ Reach::Paths(globs)), Some(_)) = (&entry.origin, &entry.real)
         else {
             continue;
@@ -85,6 +93,48 @@ pub(super) fn of_entries(view: ProjectView, scopes: &[Scope], files: &Files, wor
         }
     }
     problems
+}
+
+/// The files in a folder of path instructions that its tool passes over for their extension.
+pub(super) fn wrong_extensions(view: ProjectView, scopes: &[Scope], files: &Files) -> Vec<Problem> {
+    let config = &view.project.config.instructions;
+    let is_listed =
+        |path: &str| scopes.iter().flat_map(|it| &it.entries).any(|it| from_root(view, &it.path) == path);
+    let mut problems = Vec::new();
+    for format in config.rule_formats.iter().map(|&format| Format::of(format)) {
+        for path in files.with(format.folder) {
+            let dir = path.split_once(&format!("{}/", format.folder)).map(|(dir, _)| dir);
+            let is_in_folder = dir.is_some_and(|dir| dir.is_empty() || (format.nests && dir.ends_with('/')));
+            let is_readme = file_name(path).to_ascii_lowercase().starts_with("readme");
+            if is_in_folder
+                && is_prose(path)
+                && !path.ends_with(format.ending)
+                && !is_readme
+                && !config.exclude.cover(path)
+                && !is_listed(path)
+            {
+                let message =
+                    format!("it is never loaded, because its name does not end in {}", format.ending);
+                problems.push(Problem { kind: "wrong-extension", path: path.into(), message });
+            }
+        }
+    }
+    problems
+}
+
+/// The directories whose instructions are over the team's ceiling. Those below one of them are not repeated.
+pub(super) fn long_chains(view: ProjectView, scopes: &[Scope]) -> Vec<Problem> {
+    let Some(ceiling) = view.project.config.team.max_chain_bytes else { return Vec::new() };
+    let mut long: Vec<_> = scopes.iter().filter(|scope| scope.chain_bytes > ceiling).collect();
+    long.dedup_by(|scope, above| scope.dir.is_in(&above.dir));
+    let problem = |scope: &Scope| {
+        let message = format!(
+            "its instructions, with those from above, are {} bytes, and `max-chain-bytes` is {ceiling}",
+            scope.chain_bytes
+        );
+        Problem { kind: "long-chain", path: from_root(view, &scope.dir), message }
+    };
+    long.into_iter().map(problem).collect()
 }
 
 /// The patterns under the project's `include` that match nothing.

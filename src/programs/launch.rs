@@ -24,10 +24,11 @@ impl<'a> Launch<'a> {
             return nearest(&["pnpm-workspace.yaml"], dir, disk?).map(|(root, _)| root);
         }
         let Some(disk) = disk else { return Some(dir.clone()) };
-        let Some((top, _)) = nearest(&["package.json"], dir, disk) else { return Some(dir.clone()) };
+        let runner = if let Self::Task { runner, .. } = self { runner } else { Runner::Npm };
+        let Some((top, _)) = nearest(runner.manifests(), dir, disk) else { return Some(dir.clone()) };
         let goes_to_top = top != *dir
             && match self {
-                Self::Task { runner, .. } => {
+                Self::Task { .. } => {
                     self.is_script(dir, disk) || runner == Runner::Yarn && is_yarn_1(dir, disk)
                 }
                 _ => is_npm_member(&top, disk),

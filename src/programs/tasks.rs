@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::members::{all_packages, nearest, outermost_below, read};
+use super::members::{all_packages, nearest, outermost_below, read, read_package};
 use super::{justfile, launch, makefile};
 use crate::base::{Disk, ShellPath};
 
@@ -147,7 +147,7 @@ impl PlacedTask {
             Runner::Make | Runner::Cargo | Runner::Go => None,
             Runner::Just => justfile::recipe(&self.name, &self.dir, disk),
             _ => {
-                let (dir, package) = PackageJson::around(&self.dir, disk)?;
+                let (dir, package) = PackageJson::around(self.runner, &self.dir, disk)?;
                 let text_of = |prefix: &str| package.scripts.get(&format!("{prefix}{}", self.name))?.as_str();
                 // A package manager also runs `preNAME` and `postNAME`, each in a shell of its own.
                 let hook = |prefix| if self.runner == Runner::Node { None } else { text_of(prefix) };
@@ -191,14 +191,13 @@ impl Task<'_> {
         if self.runner == Runner::Just {
             return justfile::verdict(disk, &file, name);
         }
-        let Some(text) = read(disk, &file) else { return Verdict::Unsure };
         if self.runner == Runner::Make {
-            return makefile::verdict(&text, name);
+            return read(disk, &file).map_or(Verdict::Unsure, |text| makefile::verdict(&text, name));
         }
-        match serde_json::from_str::<PackageJson>(&text) {
-            Ok(package) if package.scripts.contains_key(name) => Verdict::Has,
-            Ok(_) => Verdict::Lacks,
-            Err(_) => Verdict::Unsure,
+        match read_package::<PackageJson>(disk, dir) {
+            Some(package) if package.scripts.contains_key(name) => Verdict::Has,
+            Some(_) => Verdict::Lacks,
+            None => Verdict::Unsure,
         }
     }
 
@@ -209,8 +208,8 @@ impl Task<'_> {
         // With Yarn's Plug'n'Play, no directory lists the binaries.
         let is_binary = || {
             is_above(&format!("node_modules/.bin/{name}"))
-                || depends_on(disk, dir, name)
-                || is_above(".pnp.cjs") && has_dependencies(disk, dir)
+                || depends_on(self.runner, disk, dir, name)
+                || is_above(".pnp.cjs") && has_dependencies(self.runner, disk, dir)
         };
         match self.runner {
             Runner::Just => name.contains(['/', ':']),
@@ -229,16 +228,17 @@ impl Task<'_> {
 }
 
 impl PackageJson {
-    /// The nearest one, with its directory.
-    fn around(dir: &ShellPath, disk: &Disk) -> Option<(ShellPath, Self)> {
-        let (dir, file) = nearest(&["package.json"], dir, disk)?;
-        Some((dir, serde_json::from_str(&read(disk, &file)?).ok()?))
+    /// The nearest one that `runner` would read, with its directory.
+    fn around(runner: Runner, dir: &ShellPath, disk: &Disk) -> Option<(ShellPath, Self)> {
+        let (dir, _) = nearest(runner.manifests(), dir, disk)?;
+        let package = read_package(disk, &dir)?;
+        Some((dir, package))
     }
 }
 
 /// Whether the package asks for one of this name, which may not be installed yet.
-fn depends_on(disk: &Disk, dir: &ShellPath, name: &str) -> bool {
-    PackageJson::around(dir, disk).is_some_and(|(_, package)| {
+fn depends_on(runner: Runner, disk: &Disk, dir: &ShellPath, name: &str) -> bool {
+    PackageJson::around(runner, dir, disk).is_some_and(|(_, package)| {
         let mut names = package.dependencies.keys().chain(package.dev_dependencies.keys());
         names.any(|own| own.rsplit('/').next() == Some(name))
     })
@@ -253,8 +253,8 @@ fn is_steered_by_npmrc(disk: &Disk, dir: &ShellPath) -> bool {
     dir.ancestors().filter_map(|dir| read(disk, &dir.child(".npmrc"))).any(|text| text.lines().any(steers))
 }
 
-fn has_dependencies(disk: &Disk, dir: &ShellPath) -> bool {
-    PackageJson::around(dir, disk)
+fn has_dependencies(runner: Runner, disk: &Disk, dir: &ShellPath) -> bool {
+    PackageJson::around(runner, dir, disk)
         .is_none_or(|(_, it)| !it.dependencies.is_empty() || !it.dev_dependencies.is_empty())
 }
 

@@ -7,19 +7,19 @@ use super::draft::Draft;
 use super::ending::Ending;
 use super::open_call::{KeptTouch, OpenCall, lacks_pwd};
 use super::place::Place;
+use super::profile::SecondCopy;
 use super::recall::Recall;
 use super::store::Retention;
 use super::verdict::{Strictness, Verdict};
 use super::whereabouts::{Whereabouts, remark_on_removed_dir};
 use super::wording::{self, Fixes};
 use super::{Action, EventKind, Reply, State, Store, Timing, UnknownDir, listing};
-use crate::analysis::Touch;
 use crate::analyzer::{self, Analysis};
 use crate::api::{Answer, Error, Rule, Via};
 use crate::base::Dialect;
 use crate::base::text::digest;
 use crate::config::Mode;
-use crate::context::{Delivery, Ledger, Need, Omission};
+use crate::context::{Delivery, FileStatus, Ledger, Need, Omission};
 use crate::probe;
 use crate::rules::Moment;
 
@@ -39,10 +39,15 @@ impl Conversation<'_> {
         self.state.worktrees.note_home(place);
         let mut draft = Draft::new(place);
         match &place.event.kind {
-            EventKind::Start | EventKind::Lost => self.introduce(&mut draft),
+            EventKind::Start => self.introduce(&mut draft),
+            EventKind::Lost => {
+                self.introduce(&mut draft);
+                self.resend_files_in_use(&mut draft);
+            }
             EventKind::Restored => {
                 self.introduce(&mut draft);
                 self.whereabouts().tell_after_resume(&mut draft);
+                self.resend_files_in_use(&mut draft);
             }
             EventKind::Prompt => draft.reply.instruction = place.introduction(),
             EventKind::Loaded => {}
@@ -110,9 +115,14 @@ impl Conversation<'_> {
                 self.introduce_with_call(draft);
                 draft.tell_model(&std::mem::take(&mut open.text));
                 self.recall().mark_own_loads();
-                let printed = self.deliver(&call.touches, draft).printed;
-                // A file tool's result is taken on trust.
-                open.printed = if call.command.is_some() { printed } else { Vec::new() };
+                let need = Need {
+                    asks_for_reads: call.command.is_some()
+                        && place.profile.second_copy == SecondCopy::UnlessRead,
+                    awaits_output: !place.event.nested && self.retention == Retention::Kept,
+                    ..Need::of(&call.touches)
+                };
+                let printed = self.deliver(need, draft).printed;
+                open.prints = printed.into_iter().map(|place| KeptTouch::of(&call.touches[place])).collect();
             }
             Timing::After => open.touches = Some(call.touches.iter().map(KeptTouch::of).collect()),
         }
@@ -138,13 +148,20 @@ impl Conversation<'_> {
         let writes: Vec<_> = call.touches.iter().filter(|touch| touch.via == Via::Write).cloned().collect();
         let (view, budget) = (self.place.view()?, self.place.profile.room.after(opening));
         let need =
-            Need { touches: &writes, budget, own_kinds: self.place.host.own_kinds(self.state.fallback) };
-        self.ledger.attempt(|ledger| {
+            Need { budget, own_kinds: self.place.host.own_kinds(self.state.fallback), ..Need::of(&writes) };
+        let remarks = &mut self.state.remarks;
+        let delivery = self.ledger.attempt(|ledger| {
             let delivery = view.deliver(&need, ledger);
-            let has_unseen = (delivery.has_needed_file && !delivery.files.is_empty())
+            // A file that comes in parts costs one refusal.
+            let has_unseen = (delivery.needed.iter().any(|file| !remarks.has(file))
+                && !delivery.files.is_empty())
                 || delivery.named.iter().any(|named| named.why == Omission::TooLarge);
             if has_unseen && ledger.can_commit() { Some(delivery) } else { None }
-        })
+        })?;
+        for file in &delivery.needed {
+            remarks.insert(file);
+        }
+        Some(delivery)
     }
 
     /// For a command that goes ahead: remembers what it leaves in the shell, and sees to it that its unknown
@@ -219,17 +236,26 @@ impl Conversation<'_> {
             }
             self.whereabouts().tell_after_call(call, output, draft);
             touches.extend(ending.touches());
-            touches.extend(ending.take_back_unseen(self.ledger));
+            touches.extend(ending.prints(self.ledger));
         }
-        self.deliver(&touches, draft);
+        let asks_for_reads = place.profile.second_copy == SecondCopy::UnlessRead;
+        self.deliver(Need { asks_for_reads, ..Need::of(&touches) }, draft);
         Ok(())
     }
 
-    /// Adds the instructions that `touches` need, as far as the budget goes.
-    fn deliver(&mut self, touches: &[Touch], draft: &mut Draft) -> Delivery {
+    /// After a loss of history, the instructions under which the model has written lately do not wait for a touch.
+    fn resend_files_in_use(&mut self, draft: &mut Draft) {
+        let is_waiting = self.ledger.unfinished().iter().any(|file| file.status == FileStatus::Sending(0));
+        if is_waiting && draft.budget_left().size() > 0 {
+            self.deliver(Need::of(&[]), draft);
+        }
+    }
+
+    /// Adds the instructions that a call needs, as far as the budget goes.
+    fn deliver(&mut self, need: Need, draft: &mut Draft) -> Delivery {
         let Some(view) = self.place.view() else { return Delivery::default() };
         let own_kinds = self.place.host.own_kinds(self.state.fallback);
-        let delivery = view.deliver(&Need { touches, budget: draft.budget_left(), own_kinds }, self.ledger);
+        let delivery = view.deliver(&Need { budget: draft.budget_left(), own_kinds, ..need }, self.ledger);
         draft.add_delivery(&delivery);
         delivery
     }

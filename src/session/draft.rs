@@ -48,7 +48,7 @@ impl<'a> Draft<'a> {
         let root = self.place.project.as_ref().map(|project| &project.root.spelled);
         let from_root = |path: &str| Some(self.place.dialect().absolute(path)?.below(root?)?.to_owned());
         let names = delivery.files.iter().map(|file| from_root(&file.path).unwrap_or(file.path.clone()));
-        let files: Vec<_> = names.zip(delivery.sizes.iter().copied()).collect();
+        let files: Vec<_> = names.zip(delivery.shares.iter().copied()).collect();
         if !files.is_empty() {
             self.show_person(&wording::loaded(&files));
         }

@@ -2,14 +2,17 @@
 
 use std::fs;
 
+use super::MAX_FILES;
 use super::event::MAX_NAME_BYTES;
 use super::open_call::{MAX_REVISITS, OpenCall};
 use super::place::Place;
 use crate::analysis::Touch;
 use crate::api::{Diagnostic, Via};
-use crate::base::{ShellPath, read_regular};
-use crate::context::Ledger;
+use crate::base::path_text::{file_name, is_prose};
+use crate::base::{ShellPath, git_index, read_regular};
+use crate::context::{Ledger, ProjectView};
 use crate::probe::{self, Record};
+use crate::programs::Intent;
 use crate::rules::suspicions::{self, Outcome};
 
 const MAX_PROBE_BYTES: u64 = 4 << 20;
@@ -37,8 +40,10 @@ impl Ending<'_> {
         let mut touches = Vec::new();
         for kept in call.touches.iter().flatten() {
             let touch = kept.placed_in(&self.place.cwd, disk);
-            touches.push(Touch { printed: touch.printed && self.shows(&touch.path), ..touch });
+            let may_print = touch.via != Via::Write && touch.intent != Intent::Glance;
+            touches.push(Touch { printed: may_print && self.shows(&touch.path), ..touch });
         }
+        touches.extend(call.unknown_writes.iter().flat_map(|writes| writes.touches(self.place)));
         let mut sightings = self.probed_dirs();
         if sightings.is_empty() {
             sightings = self.inferred_dirs();
@@ -69,26 +74,45 @@ impl Ending<'_> {
         suspicions::confirm(&self.call.suspicions, &outcome)
     }
 
-    /// Forgets the files that the call was to print and that its output lacks. Returns touches that bring them.
-    pub fn take_back_unseen(&self, ledger: &mut Ledger) -> Vec<Touch> {
+    /// The instruction files that the call may have printed, each marked with whether it has. The ledger
+    /// forgets the others, so that these touches bring them.
+    pub fn prints(&self, ledger: &mut Ledger) -> Vec<Touch> {
+        let Some(view) = self.place.view() else { return Vec::new() };
         // A call that succeeds in printing a file has output, so here the host has just not reported it.
-        if self.output.is_empty() && !self.place.event.failed {
-            return Vec::new();
-        }
+        let is_unreported = self.output.trim().is_empty() && !self.place.event.failed;
         let mut touches = Vec::new();
-        for file in &self.call.printed {
-            let Some(path) = self.place.dialect().absolute(file.as_str()) else { continue };
-            if !self.shows(&path) {
-                ledger.retain(|record| record.path != *file);
-                touches.push(Touch::to(path, Via::Read));
+        for kept in &self.call.prints {
+            let touch = kept.placed_in(&self.place.cwd, view.disk);
+            let printed = (is_unreported && touch.printed) || self.shows(&touch.path);
+            if !printed {
+                view.mark_not_printed(&touch.path, ledger);
             }
+            touches.push(Touch { printed, ..touch });
+        }
+        if self.call.seeks_instructions {
+            touches.extend(self.printed_unnamed(view));
         }
         touches
     }
 
+    /// The project's instruction files that stand in the output.
+    fn printed_unnamed(&self, view: ProjectView) -> Vec<Touch> {
+        let (root, mut files) = (&view.project.root.spelled, Vec::new());
+        git_index::for_each_path_in(view.disk, root, |path| {
+            if files.len() < MAX_FILES && view.is_usual_name(file_name(path)) {
+                files.push(root.child(path));
+            }
+        });
+        files.retain(|file| self.shows(file));
+        let touch = |file| Touch { printed: true, intent: Intent::Glance, ..Touch::to(file, Via::Read) };
+        files.into_iter().map(touch).collect()
+    }
+
     /// Whether the model gets the whole of a file as a part of the output.
     fn shows(&self, file: &ShellPath) -> bool {
-        self.output.len() as u64 <= self.place.profile.output_bytes
+        is_prose(file.as_str())
+            && !self.output.is_empty()
+            && self.output.len() as u64 <= self.place.profile.output_bytes
             && self.place.view().is_some_and(|view| view.is_held(file, |text| has_lines(self.output, text)))
     }
 

@@ -67,6 +67,9 @@ pub struct Event {
     /// All the text that the model now has. A file then counts as given only if it stands there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub history: Option<Vec<String>>,
+    /// With `lost`: the host has just been started or cleared, so no earlier work goes on.
+    #[serde(skip)]
+    pub(crate) starts_afresh: bool,
 }
 
 /// The kinds of [`Event`].
@@ -97,7 +100,8 @@ pub enum EventKind {
         #[serde(default)]
         output: String,
     },
-    /// The model's history is gone, as after a compaction. The conversation starts afresh.
+    /// The model's history is gone, as after a compaction. The reply's `context` has the instructions
+    /// under which it has written lately.
     Lost,
     /// The conversation goes on from the event's `history`, as after a resume or a fork.
     Restored,
@@ -177,6 +181,7 @@ impl Event {
             ran: None,
             loaded: Vec::new(),
             history: None,
+            starts_afresh: false,
         }
     }
 

@@ -35,6 +35,11 @@ pub trait Host {
         false
     }
 
+    /// Whether it tells the model where its shell is, whenever that has changed.
+    fn announces_moves(&self) -> bool {
+        false
+    }
+
     /// What the host loads into each shell from the user's own files, if any of it changes what a cd does.
     fn shell_setup(&self, _view: ProjectView, _shell: Shell) -> Option<ShellState> {
         None
@@ -47,6 +52,11 @@ pub trait Host {
 
     /// Its own names for an instruction file, which are looked for beside the configured ones.
     fn file_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The names that it looks for, in order, in a directory that has no `AGENTS.md`.
+    fn fallback_names(&self, _view: ProjectView) -> Vec<String> {
         Vec::new()
     }
 

@@ -15,6 +15,8 @@ pub(crate) struct Item {
     why: String,
     /// How much of it is in the model's context. `None` where the ledger does not say.
     bytes: Option<usize>,
+    /// The host has loaded it although the model had it.
+    duplicate: bool,
 }
 
 pub(crate) fn items(ledger: &Ledger) -> Vec<Item> {
@@ -22,18 +24,24 @@ pub(crate) fn items(ledger: &Ledger) -> Vec<Item> {
         let (state, bytes) = match record.status {
             FileStatus::Sent => ("sent", record.bytes),
             FileStatus::Sending(bytes) => ("partly sent", record.bytes.and(Some(bytes))),
-            FileStatus::Seen => ("already seen", record.bytes),
+            FileStatus::Seen | FileStatus::Printed => ("already seen", record.bytes),
             FileStatus::Removed => ("since removed", record.bytes),
             FileStatus::Named(_) => ("only named", Some(0)),
-            FileStatus::Redundant | FileStatus::Left => return None,
+            FileStatus::Redundant | FileStatus::Left | FileStatus::Awaited => return None,
         };
-        Some(Item { path: record.path, scope: record.scope, state, why: record.why, bytes })
+        let duplicate = record.usage.is_duplicate;
+        Some(Item { path: record.path, scope: record.scope, state, why: record.why, bytes, duplicate })
     });
     items.collect()
 }
 
+/// With the second copies.
 pub(crate) fn total_bytes(items: &[Item]) -> usize {
-    items.iter().filter_map(|item| item.bytes).sum()
+    items.iter().filter_map(|item| item.bytes).sum::<usize>() + duplicate_bytes(items)
+}
+
+pub(crate) fn duplicate_bytes(items: &[Item]) -> usize {
+    items.iter().filter(|item| item.duplicate).filter_map(|item| item.bytes).sum()
 }
 
 pub(crate) fn text(ledger: &Ledger) -> String {
@@ -44,10 +52,16 @@ pub(crate) fn text(ledger: &Ledger) -> String {
     let describe = |item: &Item| {
         let [path, why] = [item.path.as_str(), &item.why].map(for_terminal::line);
         let size = item.bytes.filter(|bytes| *bytes > 0).map(|bytes| format!(" ({})", size(bytes)));
-        format!("{path}\n  {}: {why}{}\n", item.state, size.unwrap_or_default())
+        let again = if item.duplicate { "\n  duplicate: the host loaded it again" } else { "" };
+        format!("{path}\n  {}: {why}{}{again}\n", item.state, size.unwrap_or_default())
     };
     let lines: String = items.iter().map(describe).collect();
     // The oldest ledgers have no sizes.
     let has_sizes = items.iter().any(|item| item.bytes.is_some_and(|bytes| bytes > 0));
-    if has_sizes { format!("{lines}Total: {}\n", size(total_bytes(&items))) } else { lines }
+    let total = size(total_bytes(&items));
+    match duplicate_bytes(&items) {
+        _ if !has_sizes => lines,
+        0 => format!("{lines}Total: {total}\n"),
+        bytes => format!("{lines}Total: {total}, of which {} is duplicate\n", size(bytes)),
+    }
 }

@@ -54,7 +54,7 @@ pub use history::History;
 pub(crate) use history::MAX_FILES;
 pub use host::{EventMark, Fallback, Host, LogNews, OwnLoads, Startup, Wait};
 use place::Place;
-pub use profile::{Profile, Timing, UnknownDir};
+pub use profile::{Profile, SecondCopy, Timing, UnknownDir};
 pub use reply::Reply;
 pub(crate) use state::State;
 use store::Retention;
@@ -160,8 +160,12 @@ impl Session {
         };
         let dir = self.conversation_dir(host, event, &state)?;
         if event.kind == EventKind::Lost {
-            state = state.after_loss(dir.clone());
-            ledger.reset();
+            state = State { has_lost_history: !event.starts_afresh, ..state.after_loss(dir.clone()) };
+            if event.starts_afresh {
+                ledger.reset()
+            } else {
+                ledger.lose(|_| false)
+            }
             ledger.set_session(&state);
             // What is lost stays lost, even if the rest of this event fails.
             ledger.commit();

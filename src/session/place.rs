@@ -3,18 +3,15 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::access_rules::AccessRules;
+use super::access_rules::{AccessRules, usable_names};
 use super::worktrees::KnownWorktrees;
 use super::{Event, EventKind, Host, Profile, Session, State, wording};
 use crate::analysis::Machine;
 use crate::analyzer::Analyzer;
 use crate::api::{Error, Level, Rule, Shell, ShellModel, ShellState};
-use crate::base::path_text::is_prose;
 use crate::base::{Checkout, Dialect, Disk, Environment, FileKind, HostPath, ShellPath};
 use crate::config::Config;
 use crate::context::{Project, ProjectView};
-
-const MAX_OWN_NAMES: usize = 8;
 
 /// All that is known at one event, and that the event does not change.
 pub(super) struct Place<'a> {
@@ -77,7 +74,8 @@ impl<'a> Place<'a> {
             Err(error) => return Err(error),
         };
         if let Some(project) = &mut project {
-            add_file_names(&mut project.config.instructions.names, host);
+            let names = &mut project.config.instructions.names;
+            names.extend(usable_names(host.file_names(), names));
         }
         let cwd = cwd?;
         let is_on_this_machine = project.is_some() || !disk.dialect.is_windows();
@@ -175,17 +173,22 @@ impl<'a> Place<'a> {
         if !start.is_certain || !event.shell.is_understood() {
             return None;
         }
-        let no_cd = wording::no_cd(&self.dialect().export(&start.dir), event.shell_model);
-        let is_off = self.config().rules.get(&Rule::ZshWord) == Some(&Level::Off);
-        Some(if event.shell == Shell::Zsh && !is_off { no_cd + wording::ZSH } else { no_cd })
+        let mut text = wording::no_cd(&self.dialect().export(&start.dir), event.shell_model);
+        if event.shell == Shell::Zsh && self.config().rules.get(&Rule::ZshWord) != Some(&Level::Off) {
+            text += wording::ZSH;
+        }
+        if self.sends_instructions() {
+            text += wording::HOW_FILES_COME;
+        }
+        Some(text)
     }
-}
 
-/// A project's settings may have chosen the host's names, so only names of prose are taken.
-fn add_file_names(names: &mut Vec<String>, host: &dyn Host) {
-    let mut own = host.file_names();
-    own.retain(|name| is_prose(name) && !name.contains(['/', '\\']) && !names.contains(name));
-    names.extend(own.into_iter().take(MAX_OWN_NAMES));
+    /// Whether the user has left instruction files on. A host that is told to load none withholds even the root's.
+    fn sends_instructions(&self) -> bool {
+        let (Some(view), config) = (self.view(), &self.config().instructions) else { return false };
+        let is_sent = |name: &String| !view.withholds(&view.project.root.spelled.child(name));
+        !config.excludes_all && config.names.iter().any(is_sent)
+    }
 }
 
 /// Where a conversation goes on whose directory has been removed, as a worktree may be: where the shell is,

@@ -24,6 +24,8 @@ pub struct Profile {
     pub takes_rewrites: bool,
     /// A conversation may have no `start` event, so its first call brings the instruction against needless cds.
     pub introduces_with_call: bool,
+    /// Whether it loads an instruction file by itself although the model has had that in another way.
+    pub second_copy: SecondCopy,
 }
 
 impl Profile {
@@ -36,6 +38,7 @@ impl Profile {
         timing: Timing::Before,
         takes_rewrites: true,
         introduces_with_call: false,
+        second_copy: SecondCopy::Always,
     };
 }
 
@@ -69,4 +72,18 @@ pub enum Timing {
     Before,
     /// The reply to `after` has it all, so nothing counts as given with a call that never ran.
     After,
+}
+
+/// Whether a host loads an instruction file by itself although the model has had that in another way.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SecondCopy {
+    /// It does.
+    #[default]
+    Always,
+    /// It does, unless the model has read that very file with the host's tool, even in part. So the model is
+    /// asked to read a long one.
+    UnlessRead,
+    /// It does not.
+    Never,
 }

@@ -1,11 +1,12 @@
 //! Keeping the ledger true to what the model has: from its host, and in a history that was restored.
 
 use super::place::Place;
+use super::profile::SecondCopy;
 use super::state::Remarks;
 use super::whereabouts::Whereabouts;
 use super::{EventKind, History, LogNews, OwnLoads, State, Wait, wording};
-use crate::base::ShellPath;
 use crate::base::text::digest;
+use crate::base::{RealPath, ShellPath};
 use crate::context::{BEFORE_PATH, Ledger};
 
 const BY_HOST: &str = "loaded by the host";
@@ -32,7 +33,7 @@ impl Recall<'_> {
         let is_overdue = self.state.awaits_history && is_call;
         let mut logged = None;
         if is_restored {
-            self.state.loaded_once.clear();
+            (self.state.loaded_once, self.state.has_lost_history) = Default::default();
         }
         if self.log_shows_loss() || is_restored || is_overdue {
             logged = host.history(if is_overdue { Wait::Briefly } else { Wait::No });
@@ -44,7 +45,10 @@ impl Recall<'_> {
         }
         match &event.history {
             Some(texts) => self.match_history(&History::of(texts)),
-            None => self.mark_loaded(self.locate(&event.loaded), BY_HOST),
+            None => {
+                let repeated = self.mark_loaded(self.locate(&event.loaded), BY_HOST);
+                self.note_duplicates(&repeated);
+            }
         }
         if is_new || logged.is_some() || (self.state.awaits_startup && is_call) {
             self.mark_startup();
@@ -54,18 +58,38 @@ impl Recall<'_> {
     /// Records what the host itself gives the model with this event's call.
     pub fn mark_own_loads(&mut self) {
         let Some(view) = self.place.view() else { return };
-        match self.place.host.own_loads(view, self.state.fallback) {
+        let key = |file: &ShellPath| digest(file.as_str().as_bytes());
+        let repeated = match self.place.host.own_loads(view, self.state.fallback) {
             Some(OwnLoads::For(paths, kinds)) => {
-                view.mark_own(&kinds, self.locate(&paths), BY_HOST, self.ledger, |_| true);
+                let (paths, second_copy) = (self.locate(&paths), self.place.profile.second_copy);
+                let read: Vec<_> = paths.iter().filter_map(|path| view.disk.real(path)).collect();
+                let is_loaded = |file: &ShellPath| {
+                    let is_read_itself = view.disk.real(file).is_some_and(|file| read.contains(&file));
+                    if is_read_itself && second_copy == SecondCopy::UnlessRead {
+                        self.state.loaded_once.insert(key(file));
+                    }
+                    (!is_read_itself || second_copy == SecondCopy::Always)
+                        && !self.state.loaded_once.contains(&key(file))
+                };
+                view.mark_own(&kinds, paths, BY_HOST, self.ledger, is_loaded)
             }
-            Some(OwnLoads::OnceFor(paths, kinds)) => {
+            Some(OwnLoads::OnceFor(paths, kinds)) if !self.state.has_lost_history => {
                 let paths = self.locate(&paths);
-                let is_first =
-                    |file: &ShellPath| self.state.loaded_once.insert(digest(file.as_str().as_bytes()));
-                view.mark_own(&kinds, paths, BY_HOST, self.ledger, is_first);
+                view.mark_own(&kinds, paths, BY_HOST, self.ledger, |file| {
+                    self.state.loaded_once.insert(key(file))
+                })
             }
             Some(OwnLoads::Files(files)) => self.mark_loaded(view.with_imports(self.locate(&files)), BY_HOST),
-            None => {}
+            _ => Vec::new(),
+        };
+        self.note_duplicates(&repeated);
+    }
+
+    fn note_duplicates(&mut self, repeated: &[RealPath]) {
+        if self.place.profile.second_copy != SecondCopy::Never {
+            for file in repeated {
+                self.ledger.change_usage(file, |usage| usage.is_duplicate = true);
+            }
         }
     }
 
@@ -110,7 +134,7 @@ impl Recall<'_> {
         let absolute = |path: &str| place.dialect().absolute(path);
         let is_held = |path: &ShellPath| view.is_held(path, |text| history.holds(text));
         if !history.is_partial {
-            self.ledger.retain(|record| {
+            self.ledger.lose(|record| {
                 record.status.is_whole() && absolute(record.path.as_str()).is_some_and(|path| is_held(&path))
             });
         }
@@ -127,11 +151,11 @@ impl Recall<'_> {
         paths.iter().map(|path| project.locate(path)).collect()
     }
 
-    fn mark_loaded(&mut self, files: Vec<ShellPath>, why: &str) {
-        if !files.is_empty()
-            && let Some(view) = self.place.view()
-        {
-            view.mark_loaded(files, why, self.ledger);
+    /// Returns those that the model had in another way.
+    fn mark_loaded(&mut self, files: Vec<ShellPath>, why: &str) -> Vec<RealPath> {
+        match self.place.view() {
+            Some(view) if !files.is_empty() => view.mark_loaded(files, why, self.ledger),
+            _ => Vec::new(),
         }
     }
 }

@@ -53,6 +53,9 @@ pub(crate) struct State {
     /// The digest of the path of each file that the host has loaded, and will not load again.
     #[serde(rename = "spent", skip_serializing_if = "is_default")]
     pub(super) loaded_once: BTreeSet<String>,
+    /// The history has been replaced since the host was started, so `loaded_once` may lack some files.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) has_lost_history: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(super) answers: Answers,
     #[serde(skip_serializing_if = "is_default")]
@@ -63,7 +66,7 @@ pub(crate) struct State {
     pub(super) open_calls: OpenCalls,
     /// Calls, each with the text that waits for its end. Older ledgers have this apart from the open calls.
     #[serde(skip_serializing)]
-    held: Vec<(String, String)>,
+    pub(super) held: Vec<(String, String)>,
 }
 
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -106,6 +109,10 @@ impl State {
 pub(super) struct Remarks(BTreeSet<String>);
 
 impl Remarks {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains(name)
+    }
+
     /// Counts a remark as made, and says whether this is the first time.
     pub fn insert(&mut self, name: &str) -> bool {
         self.0.insert(name.to_owned())

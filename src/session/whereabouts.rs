@@ -59,7 +59,7 @@ impl Whereabouts<'_> {
         let host_has_said_so = || output.lines().any(|line| line.ends_with(&format!(" to {here}")));
         if is_taken_back && !host_has_said_so() {
             self.tell(&wording::move_taken_back(&here), draft);
-        } else if !has_gone_home && self.is_stale() {
+        } else if !has_gone_home && self.is_stale() && !self.place.host.announces_moves() {
             self.tell(&wording::whereabouts(&here), draft);
         } else {
             self.settle();

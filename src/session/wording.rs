@@ -5,6 +5,7 @@ use crate::base::HostPath;
 use crate::base::escape::{for_model, for_terminal};
 use crate::base::text::size;
 use crate::config::Config;
+use crate::context::Share;
 use crate::rules::{Finding, MAX_MESSAGE_CHARS, Moment};
 
 /// What opens a finding, before its rule's name.
@@ -19,10 +20,13 @@ const MAX_NAMES: usize = 6;
 /// What follows the instruction against needless cds in zsh.
 pub(super) const ZSH: &str = " The shell is zsh, so quote a word that starts with `=`, or whose `*`, `?` or `[` is no \
     glob (`'--include=*.ts'`), and name no variable `status` or `path`.";
+/// What ends the opening instruction. A model that knows this stops searching for the files itself.
+pub(super) const HOW_FILES_COME: &str = " The user has installed whither, which adds the project's own instruction \
+    files, in directory_instructions tags, as you touch their directories.";
 const CORRECTED: &str = "(It was corrected for you this time.)\n";
 pub(super) const BLOCKED: &str = "The command was not run. Correct it and run it again.\n";
 pub(super) const BEFORE_WRITE: &str = "This call was not run, because it writes under instructions that you had \
-    not seen. Read them, then make the call again, changed as they require.\n";
+    not seen. They follow here. The call will run when you make it again, with any changes that they require.\n";
 
 /// The instruction against needless cds.
 pub(super) fn no_cd(dir: &HostPath, model: Option<ShellModel>) -> String {
@@ -108,12 +112,20 @@ pub(super) fn ask_for_pwd() -> String {
     )
 }
 
-/// For the person: each file's name, with the bytes that were sent of it.
-pub(super) fn loaded(files: &[(String, usize)]) -> String {
+/// For the person: each file's name, with how much was sent of it.
+pub(super) fn loaded(files: &[(String, Share)]) -> String {
+    let describe = |(name, Share { bytes, part, parts }): &(String, Share)| match parts {
+        1 => format!("{name} ({})", size(*bytes)),
+        _ => format!("{name} (part {part} of {parts}, {})", size(*bytes)),
+    };
     let (named, rest) = files.split_at(files.len().min(MAX_NAMES));
-    let mut parts: Vec<_> = named.iter().map(|(name, bytes)| format!("{name} ({})", size(*bytes))).collect();
+    let mut parts: Vec<_> = named.iter().map(describe).collect();
     if !rest.is_empty() {
-        parts.push(format!("and {} more ({})", rest.len(), size(rest.iter().map(|(_, bytes)| bytes).sum())));
+        parts.push(format!(
+            "and {} more ({})",
+            rest.len(),
+            size(rest.iter().map(|(_, share)| share.bytes).sum())
+        ));
     }
     format!("whither loaded {}", parts.join(", "))
 }

@@ -9,6 +9,7 @@ from openhands.sdk import LLM, Agent, AgentContext, Conversation, Tool
 from openhands.sdk.context.condenser import LLMSummarizingCondenser
 from openhands.tools.apply_patch import ApplyPatchTool
 from openhands.tools.file_editor import FileEditorTool
+from openhands.tools.gemini import GEMINI_FILE_TOOLS
 from openhands.tools.glob import GlobTool
 from openhands.tools.grep import GrepTool
 from openhands.tools.terminal import TerminalTool
@@ -24,9 +25,10 @@ terminal = Tool(
     name=TerminalTool.name, params={"terminal_type": "tmux" if "--tmux" in flags else "subprocess"}
 )
 file_tools = (FileEditorTool, ApplyPatchTool, GrepTool, GlobTool)
+other_tools = GEMINI_FILE_TOOLS if "--gemini-tools" in flags else []
 agent = Agent(
     llm=llm,
-    tools=[terminal, *(Tool(name=tool.name) for tool in file_tools)],
+    tools=[terminal, *(Tool(name=tool.name) for tool in file_tools), *other_tools],
     agent_context=AgentContext(load_project_skills="--no-skills" not in flags),
     condenser=LLMSummarizingCondenser(llm=llm.model_copy(update={"usage_id": "condenser"}), keep_first=2),
 )

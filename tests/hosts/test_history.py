@@ -18,6 +18,18 @@ def test_compaction_lets_the_instructions_come_again(host):
     assert counts(sent, NOCD) == [int(host.name != "copilot"), 1]
 
 
+def test_the_instructions_in_use_outlast_a_compaction(host):
+    host.install()
+    sent = host.across_compaction(
+        host.shell("cat packages/api/src/index.ts > packages/web/src/index.ts"), host.shell("touch packages/web/x")
+    )
+    # Where no hook is told of a compaction, they come with the next call.
+    is_told = host.name not in ("copilot", "gemini", "openhands")
+    assert counts(sent, "WEB-RULE") == [int(is_told), 1]
+    assert counts(sent, "API-RULE") == [0, 0]
+    assert counts(sent, "ROOT-RULE") == [1, 1]
+
+
 @pytest.mark.parametrize(("history", "held"), [("resume", 1), ("fork", 1), (None, 0)])
 def test_instructions_come_again_only_if_the_history_lacks_them(host, history, held):
     host.needs(history)

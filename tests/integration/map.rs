@@ -93,6 +93,34 @@ fn check_fails_on_what_matches_nothing() {
 }
 
 #[test]
+fn check_fails_on_what_can_never_load() {
+    for (file, front_matter, problem) in [
+        (".claude/rules/a.md", "path: web/**", Some("misspelt-key")),
+        (".claude/rules/a.md", "globs: web/**", Some("misspelt-key")),
+        (".claude/rules/a.md", "globs: web/**\npaths: web/**", None),
+        (".claude/rules/a.md", "description: web\nglobs:", None),
+        (".cursor/rules/a.mdc", "always_apply: true", Some("misspelt-key")),
+        (".github/instructions/a.instructions.md", "applyto: web/**", Some("misspelt-key")),
+        (".cursor/rules/a.md", "globs: web/**", Some("wrong-extension")),
+        ("web/.claude/rules/a.mdc", "paths: src/**", Some("wrong-extension")),
+        (".github/instructions/a.md", "applyTo: web/**", Some("wrong-extension")),
+        (".cursor/rules/README.md", "title: Rules", None),
+    ] {
+        let scratch = monorepo();
+        scratch.write(file, format!("---\n{front_matter}\n---\nx"));
+        let expected = Vec::from_iter(problem.map(|kind| format!("{kind} {file}")));
+        assert_eq!(check(&scratch, "").1, expected, "{file}: {front_matter}");
+    }
+}
+
+#[test]
+fn check_fails_on_a_chain_over_the_teams_ceiling() {
+    let scratch = monorepo();
+    scratch.write("whither.toml", "team.max-chain-bytes = 4000");
+    assert_eq!(check(&scratch, ""), (1, vec!["long-chain web".into()]));
+}
+
+#[test]
 fn check_fails_on_a_chain_that_a_host_would_cut() {
     let scratch = monorepo();
     scratch.write("AGENTS.md", "A rule for all.\n".repeat(2000));

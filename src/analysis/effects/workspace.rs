@@ -84,8 +84,8 @@ pub(super) fn touch_members(
 fn owners(run: &TaskRun, usage: &Usage, dir: &ShellPath, disk: &Disk) -> Vec<ShellPath> {
     let left_out: Vec<_> = usage.members.iter().flat_map(|member| member.leaves_out(dir, disk)).collect();
     let has_it = |package: &ShellPath| {
-        let is_package = !left_out.contains(package) && disk.has(&package.child("package.json"));
-        is_package && placed(run, package.clone()).text(disk).is_some()
+        !left_out.contains(package)
+            && placed(run, package.clone()).text(disk).is_some_and(|it| it.dir == *package)
     };
     let owners: Vec<_> = all_packages(dir, disk).into_iter().filter(has_it).take(MAX_OWNERS + 1).collect();
     if owners.len() > MAX_OWNERS { Vec::new() } else { owners }

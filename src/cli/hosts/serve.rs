@@ -68,6 +68,7 @@ pub(super) fn run(args: &Args) -> Result<u8> {
         unknown_dir: args.unknown_dir,
         room,
         output_bytes: args.max_output,
+        second_copy: Profile::default().second_copy,
         keeps_shell: args.keeps_shell,
         timing: args.timing,
         takes_rewrites: !args.no_rewrites,

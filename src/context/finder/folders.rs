@@ -22,6 +22,7 @@ pub(super) struct Folder {
     selectors: OnceCell<Vec<(usize, Selector)>>,
     format: &'static Format,
     loader: Loader,
+    sends_always_on: bool,
     /// The place in `read` of each file that a path has matched.
     found: BTreeSet<usize>,
 }
@@ -32,10 +33,7 @@ impl Folder {
     fn matching(&self, path: &str, work: &Work, wanted: impl Fn(usize) -> bool) -> Vec<(usize, &str)> {
         let selectors = self.selectors.get_or_init(|| {
             let selectors = self.read.files().map(|(_, reach)| Selector::new(self.format, reach.globs()));
-            selectors
-                .enumerate()
-                .filter(|(_, it)| self.loader == Loader::Host || !it.matches_everything())
-                .collect()
+            selectors.enumerate().filter(|(_, it)| self.sends_always_on || !it.matches_everything()).collect()
         });
         let matching =
             selectors.iter().filter(|(place, it)| wanted(*place) && it.matches(path, work) != Some(false));
@@ -44,7 +42,7 @@ impl Folder {
 }
 
 impl Finder<'_> {
-    /// The path instructions of `dir`. Those of the host's own that are always on are added to `files`.
+    /// The path instructions of `dir`. Those that are always on, and ours to send, are added to `files`.
     pub(super) fn folders_in(
         &mut self,
         dir: DirId,
@@ -56,7 +54,8 @@ impl Finder<'_> {
             for folder in self.folders(dir, kind) {
                 let (format, loader) = (Format::of(kind), self.loader_of(kind, &folder));
                 let read = FolderIndex::read(self.view.disk, &folder, format, ledger);
-                if loader == Loader::Host {
+                let sends_always_on = self.sends_always_on(dir, loader);
+                if sends_always_on {
                     for (name, _) in read.files().filter(|(_, reach)| *reach == Reach::Always) {
                         self.push_from_folder(&folder.child(name), dir, loader, ledger, files);
                     }
@@ -67,11 +66,17 @@ impl Finder<'_> {
                     selectors: OnceCell::new(),
                     format,
                     loader,
+                    sends_always_on,
                     found: BTreeSet::new(),
                 });
             }
         }
         folders
+    }
+
+    /// In a package, such a file is that package's instructions. At a root it is for its own tool alone.
+    pub(super) fn sends_always_on(&self, dir: DirId, loader: Loader) -> bool {
+        loader == Loader::Host || self.tree[dir].parent.is_some()
     }
 
     pub(super) fn loader_of(&self, format: RuleFormat, folder: &ShellPath) -> Loader {

@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::limits::{self, Limit};
 use super::names::is_other_spelling;
-use super::references::Loader;
 use super::{Finder, Kind, SourceId};
 use crate::base::path_text::file_name;
 use crate::base::{RealPath, ShellPath};
 use crate::config::RuleFormat;
 use crate::context::folder_index::FolderIndex;
-use crate::context::formats::{Format, Reach, Selector};
+use crate::context::formats::{FILE_IN_TOOL_FOLDER, Format, Reach, Selector};
 use crate::context::source::PassedOver;
 use crate::context::tree::DirId;
 use crate::context::{Ledger, Omission, OwnKinds, ProjectView};
@@ -97,6 +96,7 @@ impl ProjectView<'_> {
         let config = &self.project.config.instructions;
         let mut names = own_kinds.names.concat();
         names.extend(config.names.iter().map(String::as_str));
+        names.push(FILE_IN_TOOL_FOLDER);
         names.sort_by_key(|name| std::cmp::Reverse(name.len()));
         let tool_dirs: Vec<_> =
             config.rule_formats.iter().filter_map(|it| Format::of(*it).folder.split('/').next()).collect();
@@ -198,7 +198,7 @@ impl Finder<'_> {
             let loader = self.loader_of(format, &path);
             let not_ours = match &reach {
                 Reach::Manual => Some(LeftOut::Manual),
-                _ if loader == Loader::Host => None,
+                _ if self.sends_always_on(dir, loader) => None,
                 Reach::Paths(_) if !Selector::new(Format::of(format), reach.globs()).matches_everything() => {
                     None
                 }
@@ -252,8 +252,11 @@ impl Finder<'_> {
     }
 
     fn passed_over(&mut self, path: ShellPath, dir: DirId) -> Entry {
-        let left_out =
-            Some(self.add(&path, dir, Kind::LaterName).err().map_or(LeftOut::Replaced, LeftOut::PassedOver));
+        let left_out = Some(match self.add(&path, dir, Kind::LaterName) {
+            Err(why) => LeftOut::PassedOver(why),
+            Ok(_) if path.as_str().ends_with(FILE_IN_TOOL_FOLDER) => LeftOut::AlwaysOn,
+            Ok(_) => LeftOut::Replaced,
+        });
         let bytes = self.view.disk.metadata(&path).map_or(0, |file| file.len() as usize);
         Entry {
             path,

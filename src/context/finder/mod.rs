@@ -17,6 +17,7 @@ use crate::analysis::Touch;
 use crate::api::Via;
 use crate::base::globs::Work;
 use crate::base::{HostPath, RealPath, ShellPath};
+use crate::programs::Intent;
 use folders::Folder;
 use limits::Limit;
 pub(super) use references::Loader;
@@ -75,6 +76,8 @@ pub(super) struct Finder<'p> {
     own: HashSet<RealPath>,
     /// The directories that the call writes in or below.
     written: HashSet<DirId>,
+    /// The same for the files that it reads.
+    read: HashSet<DirId>,
     allowance: Cell<u64>,
     /// No import is followed once so many files have been met.
     max_files: usize,
@@ -89,10 +92,15 @@ impl<'p> Finder<'p> {
     /// For a call with these touches, on a host with these kinds of file.
     pub fn new(view: ProjectView<'p>, own_kinds: &'p OwnKinds, touches: &[Touch]) -> Self {
         let mut tree = Tree::new(view);
-        let mut written = HashSet::new();
-        for touch in touches.iter().filter(|touch| touch.via == Via::Write) {
+        let (mut written, mut read) = (HashSet::new(), HashSet::new());
+        for touch in touches {
+            let dirs = match touch.via {
+                Via::Write => &mut written,
+                Via::Read if touch.intent == Intent::Work && !view.disk.is_dir(&touch.path) => &mut read,
+                _ => continue,
+            };
             let deepest = tree.nearest(&touch.dir);
-            written.extend(tree.way_up(deepest));
+            dirs.extend(tree.way_up(deepest));
         }
         let (found, searched, visited, given, own, glob_work, dropped, cut_short) = Default::default();
         Self {
@@ -105,6 +113,7 @@ impl<'p> Finder<'p> {
             given,
             own,
             written,
+            read,
             allowance: Cell::new(limits::BYTES_READ),
             max_files: limits::FILES,
             glob_work,
@@ -260,6 +269,11 @@ impl<'p> Finder<'p> {
 
     pub fn is_written(&self, id: SourceId) -> bool {
         self.written.contains(&self.found[id].scope)
+    }
+
+    /// Whether the call reads or writes a file in this one's scope, and does not only enter or run something there.
+    pub fn is_worked_under(&self, id: SourceId) -> bool {
+        self.is_written(id) || self.read.contains(&self.found[id].scope)
     }
 
     /// A file that is ignored by its own name, such as `CLAUDE.local.md`, is somebody's notes and no copy.

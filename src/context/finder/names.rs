@@ -2,6 +2,8 @@
 
 use super::references::Loader;
 use super::{Finder, Kind, SourceId};
+use crate::base::path_text::file_name;
+use crate::context::formats::FILE_IN_TOOL_FOLDER;
 use crate::context::tree::{DirId, Standing};
 use crate::context::{Ledger, Omission, ProjectView};
 
@@ -43,9 +45,17 @@ impl Finder<'_> {
                 (None, None) => {}
             }
         }
-        for name in own_names.iter().filter(|own| !names.iter().any(|name| name == *own)) {
+        let is_named = |wanted: &str| names.iter().any(|name| name == wanted);
+        let mut further = own_names.to_vec();
+        if self.tree[dir].parent.is_some()
+            && is_named(file_name(FILE_IN_TOOL_FOLDER))
+            && !further.contains(&FILE_IN_TOOL_FOLDER)
+        {
+            further.push(FILE_IN_TOOL_FOLDER);
+        }
+        for name in further.into_iter().filter(|name| !is_named(name)) {
             if let Some(id) = self.add_named(dir, name, Kind::LaterName) {
-                self.push_with_references(id, Loader::Host, ledger, &mut files);
+                self.push_with_references(id, loader(name), ledger, &mut files);
             }
         }
         files.retain(|&id| Some(&self.source(id).real) != replaced.as_ref());
@@ -58,7 +68,7 @@ impl Finder<'_> {
         self.own_kinds.names.iter().find(|group| group.iter().any(is_loaded)).unwrap_or(&&[][..])
     }
 
-    /// The override, or else another spelling where there is no `AGENTS.md`.
+    /// The override. Where there is no `AGENTS.md`, another spelling, or the name that the host falls back on.
     fn stand_in_for_agents(&mut self, dir: DirId, kind: Kind) -> Option<SourceId> {
         if let Some(id) = self.add_named(dir, OVERRIDE, kind) {
             return Some(id);
@@ -70,7 +80,11 @@ impl Finder<'_> {
         if is_stored(AGENTS) {
             return None;
         }
-        let name = OTHER_SPELLINGS.iter().find(|name| self.has(dir, name) && is_stored(name))?;
+        let Some(name) = OTHER_SPELLINGS.iter().find(|name| self.has(dir, name) && is_stored(name)) else {
+            let ProjectView { project, disk, access } = self.view;
+            let mut names = access.fallback_names(project, disk).into_iter();
+            return names.find_map(|name| self.add_named(dir, &name, kind));
+        };
         let id = self.add_named(dir, name, kind)?;
         let is_in_manual = self.tree[dir].prefix.split('/').any(|name| DOCUMENTATION.contains(&name));
         if is_in_manual && !name.starts_with("AGENT") {

@@ -8,6 +8,7 @@ pub(super) static FORMAT: Format = Format {
     folder: ".github/instructions",
     ending: ".instructions.md",
     key: "applyTo",
+    other_keys: &["excludeAgent"],
     nests: false,
     users_folder: |_| None,
     reach,

@@ -8,6 +8,7 @@ pub(super) static FORMAT: Format = Format {
     folder: ".cursor/rules",
     ending: ".mdc",
     key: "globs",
+    other_keys: &["alwaysApply"],
     nests: true,
     users_folder: |_| None,
     reach,

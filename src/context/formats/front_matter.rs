@@ -40,8 +40,22 @@ impl<'t> FrontMatter<'t> {
         self.lines_of(key).is_some()
     }
 
+    #[cfg(feature = "cli")]
+    pub fn keys(&self) -> impl Iterator<Item = &'t str> {
+        self.fields.lines().filter_map(|line| Some(key_and_value(line)?.0))
+    }
+
     /// The values under `key`: a list, or one string with commas.
     pub fn list(&self, key: &str) -> List {
+        self.list_split_by(key, split_at_commas)
+    }
+
+    /// The values under `key`: a list, or one string.
+    pub fn unsplit_list(&self, key: &str) -> List {
+        self.list_split_by(key, |text| Vec::from_iter(Some(text).filter(|text| !text.is_empty())))
+    }
+
+    fn list_split_by(&self, key: &str, split: fn(&str) -> Vec<&str>) -> List {
         let lines = self.lines_of(key).unwrap_or_default();
         let joined = lines.join(" ");
         let (values, style): (Vec<_>, _) = match joined.strip_prefix('[').and_then(|it| it.strip_suffix(']'))
@@ -51,7 +65,7 @@ impl<'t> FrontMatter<'t> {
                 lines.iter().map(|line| line.trim_start_matches("- ").trim()).collect(),
                 Some(ListStyle::Dashes),
             ),
-            None => (split_at_commas(&joined), None),
+            None => (split(&joined), None),
         };
         let mut list = List::default();
         for value in values {
@@ -59,7 +73,7 @@ impl<'t> FrontMatter<'t> {
                 list.broken = style;
             }
             let value = unquoted(value);
-            list.items.extend(split_at_commas(&value).into_iter().map(String::from));
+            list.items.extend(split(&value).into_iter().map(String::from));
         }
         list
     }
@@ -67,11 +81,17 @@ impl<'t> FrontMatter<'t> {
     /// What follows `key:`, and the lines that continue it, without comments and blank lines.
     fn lines_of(&self, key: &str) -> Option<Vec<&'t str>> {
         let mut lines = self.fields.lines();
-        let first = lines.find_map(|line| line.strip_prefix(key)?.trim_start().strip_prefix(':'))?;
+        let (_, first) = lines.by_ref().filter_map(key_and_value).find(|(own, _)| *own == key)?;
         let more = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '-', ']', '#']));
         let says_something = |line: &&str| !["", "|", "|-", ">", ">-", "null", "~"].contains(line);
         Some(std::iter::once(first).chain(more).map(without_comment).filter(says_something).collect())
     }
+}
+
+/// The key may be in quotes. One that is indented belongs to another.
+fn key_and_value(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '-', '#']))?;
+    Some((key.trim_end().trim_matches(['"', '\'']), value))
 }
 
 fn without_comment(line: &str) -> &str {
@@ -138,6 +158,13 @@ mod tests {
             let front = FrontMatter::of(&text);
             let expected = List { items: items.iter().map(ToString::to_string).collect(), broken };
             assert_eq!((front.list("paths"), front.body), (expected, "paths: no"), "{value}");
+        }
+    }
+
+    #[test]
+    fn a_key_may_be_quoted() {
+        for key in ["paths ", "\"paths\"", "'paths' "] {
+            assert_eq!(FrontMatter::of(&format!("---\n{key}: a/**\n---\n")).list("paths").items, ["a/**"]);
         }
     }
 

@@ -4,6 +4,7 @@ mod claude;
 mod copilot;
 mod cursor;
 mod front_matter;
+mod qwen;
 mod selector;
 
 use std::borrow::Cow;
@@ -15,6 +16,8 @@ use crate::config::RuleFormat;
 use front_matter::FrontMatter;
 pub(crate) use selector::Selector;
 
+/// In a package, this counts as its `CLAUDE.md`. At a root it is for Claude Code alone.
+pub(super) const FILE_IN_TOOL_FOLDER: &str = ".claude/CLAUDE.md";
 pub(super) const SEPARATOR: char = '\t';
 
 pub(crate) struct Format {
@@ -24,6 +27,8 @@ pub(crate) struct Format {
     pub ending: &'static str,
     /// The key of their globs.
     key: &'static str,
+    /// The other keys that decide when a file is loaded.
+    other_keys: &'static [&'static str],
     /// Any directory can have the folder, and not only the top of a repository.
     pub nests: bool,
     /// Where the user's own files are, which are for every project.
@@ -77,6 +82,7 @@ impl Format {
             RuleFormat::Claude => &claude::FORMAT,
             RuleFormat::Cursor => &cursor::FORMAT,
             RuleFormat::Copilot => &copilot::FORMAT,
+            RuleFormat::Qwen => &qwen::FORMAT,
         }
     }
 
@@ -91,6 +97,21 @@ impl Format {
     /// The reach of a file whose text starts with `head`.
     pub fn reach(&self, head: &str) -> Reach<'static> {
         (self.reach)(&FrontMatter::of(head))
+    }
+
+    /// Each key of a file's front matter that its tool ignores, with the missing key that was likely meant.
+    #[cfg(feature = "cli")]
+    pub fn misspelt_keys<'t>(&self, head: &'t str) -> Vec<(&'t str, &'static str)> {
+        let front = FrontMatter::of(head);
+        let plain = |key: &str| key.to_ascii_lowercase().replace(['-', '_'], "");
+        let is_near = |one: &str, other: &str| strsim::damerau_levenshtein(&plain(one), &plain(other)) <= 1;
+        let is_for_globs = |key: &str| RuleFormat::ALL.iter().any(|&any| is_near(key, Self::of(any).key));
+        let meant = |key: &str| {
+            let mut missing = self.other_keys.iter().copied().chain([self.key]).filter(|own| !front.has(own));
+            missing.find(|own| is_near(key, own) || (*own == self.key && is_for_globs(key)))
+        };
+        let with_values = front.keys().filter(|key| !front.list(key).items.is_empty());
+        with_values.filter_map(|key| Some((key, meant(key)?))).collect()
     }
 }
 
@@ -119,24 +140,29 @@ mod tests {
     fn each_format_matches_as_its_own_tool_does() {
         let (yes, no, always) = (Some(true), Some(false), None);
         for (value, expected) in [
-            (" **/*.ts", [yes, yes, yes]),
-            (r#" "**/*.{py,ts}""#, [yes, yes, yes]),
-            ("\n  - \"b/**\"\n  - \"pkg/**\"", [yes, yes, yes]),
-            (" *.py,*.ts", [yes, no, yes]),
-            (" pkg/a", [yes, no, no]),
-            (" pkg/a/", [yes, no, no]),
-            (" /pkg/a/**", [yes, yes, no]),
-            (" **/*.TS", [yes, no, no]),
-            (" ./pkg/a/**", [no, yes, yes]),
-            (" src/*.ts", [no, no, no]),
-            (" pkg/a/src/**.ts", [yes, yes, yes]),
-            (" pkg/**.ts", [no, no, no]),
-            (" [**/*.py, **/*.ts]", [no, yes, no]),
-            ("\n  - **/*.ts", [always, yes, always]),
-            (r#" ["pkg/**/*.ts", "!**/i.ts"]"#, [no, no, no]),
-            (r#" ["pkg/**/*.ts", "!pkg/a/**"]"#, [yes, no, no]),
-            (r#" "**""#, [always, yes, yes]),
-            ("", [always, no, always]),
+            (" **/*.ts", [yes, yes, yes, yes]),
+            (r#" "**/*.{py,ts}""#, [yes, yes, yes, yes]),
+            (r#" "**/*.{py, ts}""#, [yes, no, no, no]),
+            (r#" "**/*.{ts ,{py,js}}""#, [yes, no, no, no]),
+            (r#" "**/*.{py,{ts,js}}""#, [yes, yes, yes, yes]),
+            (r#" "**/*.{ts}""#, [yes, yes, yes, no]),
+            ("\n  - \"b/**\"\n  - \"pkg/**\"", [yes, yes, yes, yes]),
+            (" *.py,*.ts", [yes, no, yes, no]),
+            (" b/**, pkg/**", [yes, yes, yes, no]),
+            (" pkg/a", [yes, no, no, no]),
+            (" pkg/a/", [yes, no, no, no]),
+            (" /pkg/a/**", [yes, yes, no, no]),
+            (" **/*.TS", [yes, no, no, no]),
+            (" ./pkg/a/**", [no, yes, yes, yes]),
+            (" src/*.ts", [no, no, no, no]),
+            (" pkg/a/src/**.ts", [yes, yes, yes, yes]),
+            (" pkg/**.ts", [no, no, no, no]),
+            (" [**/*.py, **/*.ts]", [no, yes, no, no]),
+            ("\n  - **/*.ts", [always, yes, always, yes]),
+            (r#" ["pkg/**/*.ts", "!**/i.ts"]"#, [no, no, no, no]),
+            (r#" ["pkg/**/*.ts", "!pkg/a/**"]"#, [yes, no, no, no]),
+            (r#" "**""#, [always, yes, yes, yes]),
+            ("", [always, no, always, always]),
         ] {
             assert_eq!(RuleFormat::ALL.map(|format| applies(format, value)), expected, "{value}");
         }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::reads::Reads;
+use super::reads::{self, Reads};
 use super::refusals::{Refusals, is_agents_md};
 use super::settings::{Settings, is_on};
 use super::{TOOLS, moves, own_files, running, shell_setup};
@@ -16,16 +16,21 @@ use crate::hosts::log::LogLine;
 use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite, untimed_mark};
 use crate::hosts::{Message, transcript};
 use crate::session::{
-    Event, EventMark, Fallback, History, Host, OwnLoads, Profile, Room, Startup, UnknownDir, Wait,
+    Event, EventMark, Fallback, History, Host, OwnLoads, Profile, Room, SecondCopy, Startup, UnknownDir, Wait,
 };
 
 /// A hook's text is replaced by a preview at 10,000 characters.
 const PROFILE: Profile = Profile {
     name: Some(super::HOST.name),
     room: Room::Parts(9_900),
-    output_bytes: 25_000,
+    second_copy: SecondCopy::UnlessRead,
     ..Profile::DEFAULT
 };
+
+/// A command's output is replaced by a preview at 30,000 characters, and a hook is not told.
+const OUTPUT_BYTES: u64 = 29_900;
+/// From this version at the latest, it tells the model "Primary working directory: X (was Y)" after a move.
+const ANNOUNCES_MOVES_SINCE: semver::Version = semver::Version::new(2, 1, 358);
 
 struct Facts<'a> {
     environment: &'a Environment,
@@ -60,11 +65,13 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) ->
         (ShellModel::Fresh, UnknownDir::Asked)
     };
     let shell = HookShell { program: shell(&payload.cwd, environment), model };
-    let mut profile = payload.profile(Profile { unknown_dir, ..PROFILE });
-    if payload.tool() == "Bash" {
+    let output_bytes = if payload.tool() == "Read" {
+        reads::MAX_READ_BYTES
+    } else {
         let limit = environment.text("BASH_MAX_OUTPUT_LENGTH").and_then(|limit| limit.parse().ok());
-        profile.output_bytes = profile.output_bytes.min(limit.unwrap_or(u64::MAX));
-    }
+        OUTPUT_BYTES.min(limit.unwrap_or(u64::MAX))
+    };
+    let profile = payload.profile(Profile { unknown_dir, output_bytes, ..PROFILE });
     let facts = Facts {
         environment,
         profile,
@@ -122,6 +129,11 @@ impl Host for Facts<'_> {
 
     fn moved_from(&self, dir: &str, event: &Event) -> Option<String> {
         moves::moved_from(&HostPath::new(dir), event, self.transcript.as_deref()).map(String::from)
+    }
+
+    fn announces_moves(&self) -> bool {
+        running::version(self.transcript.as_deref(), self.environment)
+            .is_some_and(|it| it >= ANNOUNCES_MOVES_SINCE)
     }
 
     fn withholds(&self, view: ProjectView, file: &str) -> bool {

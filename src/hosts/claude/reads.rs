@@ -9,7 +9,7 @@ use crate::session::Action;
 
 const MAX_COMMAND_BYTES: usize = 1000;
 /// The Read tool fails on a larger file, unless the call has a `limit`.
-const MAX_READ_BYTES: u64 = 256 << 10;
+pub(super) const MAX_READ_BYTES: u64 = 256 << 10;
 
 #[derive(Default)]
 pub(super) struct Reads {

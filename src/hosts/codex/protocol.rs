@@ -13,8 +13,13 @@ use crate::hosts::Message;
 use crate::hosts::protocol::command_hook::{HookShell, Payload, Rewrite, untimed_mark};
 use crate::session::{Event, EventMark, History, Host, Profile, Startup, UnknownDir, Wait};
 
-const PROFILE: Profile =
-    Profile { name: Some(super::HOST.name), unknown_dir: UnknownDir::Asked, ..Profile::DEFAULT };
+const PROFILE: Profile = Profile {
+    name: Some(super::HOST.name),
+    unknown_dir: UnknownDir::Asked,
+    // A hook sees the output as the model does: cut to 40,000 bytes, with a line that says so.
+    output_bytes: 41_000,
+    ..Profile::DEFAULT
+};
 /// In code mode, the id of each call that a script makes starts with this.
 const NESTED_CALL: &str = "exec-";
 
@@ -89,6 +94,11 @@ impl Host for Facts<'_> {
     fn withholds(&self, view: ProjectView, file: &str) -> bool {
         let (settings, sandbox) = self.settings(view);
         !settings.loads_instructions() || sandbox.denies(view.disk, &view.project.locate(file))
+    }
+
+    fn fallback_names(&self, view: ProjectView) -> Vec<String> {
+        let (settings, _) = self.settings(view);
+        settings.fallback_names().into_iter().map(String::from).collect()
     }
 
     fn added_dirs(&self, view: ProjectView) -> Vec<String> {

@@ -85,9 +85,12 @@ impl Settings {
         let markers = self.texts(&["project_root_markers"]).unwrap_or_else(|| vec![".git"]);
         let is_marked = |dir: &RealPath| markers.iter().any(|name| disk.has(&dir.child(name)));
         let top = Root::nearest(disk, start, is_marked).map_or_else(|| start.clone(), |root| root.spelled);
-        let further = self.texts(&["project_doc_fallback_filenames"]).unwrap_or_default();
-        let names = INSTRUCTION_NAMES.into_iter().chain(further).map(String::from).collect();
+        let names = INSTRUCTION_NAMES.into_iter().chain(self.fallback_names()).map(String::from).collect();
         Chain { names, top: Some(top), limit: self.start_bytes() }
+    }
+
+    pub fn fallback_names(&self) -> Vec<&str> {
+        self.texts(&["project_doc_fallback_filenames"]).unwrap_or_default()
     }
 
     /// The directories that it may write in besides the project, as they are written.

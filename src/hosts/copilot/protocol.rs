@@ -115,6 +115,7 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &Environment) -> Op
     let event = Event {
         agent: payload.agent_id,
         failed: payload.error.is_present(),
+        starts_afresh: kind == EventKind::Lost,
         shell: bash_or_powershell(&payload.cwd),
         shell_model: Some(ShellModel::Fresh),
         ..Event::new(conversation, payload.cwd, kind)

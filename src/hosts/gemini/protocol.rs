@@ -64,12 +64,19 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) ->
         log = Some(own);
     }
     let settings = Settings::read(payload.cwd.as_ref(), environment);
-    // Of a command's result the last four fifths are kept, and escapes take some of those.
-    let mut room = settings.output_chars() * 3 / 5;
-    let (mut output_bytes, mut shown) = (settings.output_chars() / 5, Vec::new());
-    if let (EventKind::After { output, .. }, Some(Action::Files(_))) = (&event.kind, &event.ran) {
-        room = room.min(FILE_RESULT_BYTES.saturating_sub(output.len()) / 2);
-        (output_bytes, shown) = (FILE_RESULT_BYTES, shown_files(output).map(String::from).collect());
+    // Of a command's result the last four fifths are always kept, and escapes take some of those.
+    let (mut room, mut output_bytes, mut shown) = (settings.output_chars() * 3 / 5, 0, Vec::new());
+    if let (EventKind::After { output, .. }, Some(action)) = (&event.kind, &event.ran) {
+        if let Action::Files(_) = action {
+            room = room.min(FILE_RESULT_BYTES.saturating_sub(output.len()) / 2);
+            (output_bytes, shown) = (FILE_RESULT_BYTES, shown_files(output).map(String::from).collect());
+        } else {
+            // A long result is cut in its middle. Where the output leaves enough, our text does not cause that.
+            output_bytes = settings.output_chars() * 4 / 5;
+            if output.len() <= output_bytes {
+                room = room.min((settings.output_chars() - output.len()) * 3 / 4);
+            }
+        }
     }
     let profile = Profile { room: Room::Parts(room), output_bytes: output_bytes as u64, ..PROFILE };
     let mark = timed_mark(payload.timestamp, &event.kind);

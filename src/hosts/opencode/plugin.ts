@@ -8,6 +8,7 @@ const IF_MISSING =
   "whither, which gives your agent the instructions for each directory, is set up here but not installed. " +
   "Get it as the npm package, the wheel or the archive of a whither release.";
 const TOOLS = new Set(["bash", "shell", "read", "write", "edit", "apply_patch", "patch", "grep", "glob"]);
+const BEFORE_OWN_FILE = "Instructions from: ";
 // Images, what the model wrote, and what is kept for display only.
 const NOT_TEXT = new Set(["data", "uri", "url", "attachments", "input", "metadata"]);
 
@@ -28,6 +29,29 @@ function texts(value: unknown): string[] {
   if (typeof value === "string") return [value];
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) => (NOT_TEXT.has(key) ? [] : texts(inner)));
+}
+
+/** Whether `text` has each of `lines`, in order. They may be numbered there. */
+function hasLines(text: string, lines: string[]): boolean {
+  let end = 0;
+  return lines.every((line) => {
+    const start = text.indexOf(line, end);
+    end = start + line.length;
+    return start >= 0;
+  });
+}
+
+/** The files that opencode has loaded by itself, with a pointer in place of each that an earlier text holds. */
+function withoutSecondCopies(files: string, earlier: string[]): string {
+  const shortened = (file: string): string => {
+    const [heading = "", ...rest] = file.replace(/<!--.*?-->/gs, "").split("\n");
+    const lines = rest.map((line) => line.trim()).filter(Boolean);
+    const path = heading.slice(BEFORE_OWN_FILE.length);
+    // A short text may stand there by chance.
+    const isCopy = (text: string): boolean => (file.length > 500 || text.includes(path)) && hasLines(text, lines);
+    return earlier.some(isCopy) ? `${heading}\n(The text of this file stands above.)\n\n` : file;
+  };
+  return files.split(new RegExp(`^(?=${BEFORE_OWN_FILE})`, "m")).map(shortened).join("");
 }
 
 /** Whether a name in a permission, which may end in a star, covers the tool `read`. */
@@ -87,10 +111,15 @@ class Conversation {
   readonly #id: string;
   readonly #followUps = new Set<string>();
   #instruction: string | undefined;
+  /** The instructions that were in use when the history was replaced. They stay in the system prompt. */
+  #inUse = "";
   /** A mark for each message of the latest request. */
   #marks: string[] | undefined;
   /** All that the model has, from when it has lost something until whither has been told. */
   #history: (() => string[])[] | undefined;
+  #hasLostText = false;
+  /** What `once` has made of each of opencode's own loads. */
+  readonly #ownLoads = new Map<string, string>();
 
   constructor(place: Place, id: string) {
     this.#place = place;
@@ -100,14 +129,22 @@ class Conversation {
   /** Notes a request. Unless that only adds to the one before, whither is told what it holds. */
   request(marks: string[], content: () => string[]): void {
     const hasOnlyGrown = this.#marks?.every((mark, index) => mark === marks[index]) && this.held.size === 0;
+    this.#hasLostText ||= !hasOnlyGrown;
+    if (!hasOnlyGrown) this.#ownLoads.clear();
     this.#marks = marks;
     this.held.clear();
     if (!hasOnlyGrown || this.#history) this.#history = [content];
   }
 
+  /** opencode loads a file again although the model has had it from whither, or from a command. */
+  once(id: string, files: string, earlier: () => string[]): string {
+    const text = this.#ownLoads.get(id) ?? withoutSecondCopies(files, [this.#inUse, ...earlier()]);
+    this.#ownLoads.set(id, text);
+    return text;
+  }
+
   /** Notes the request's system prompt, and returns what to add to that. */
   async prompt(system: string[]): Promise<string | undefined> {
-    this.#history?.push(() => system);
     if (this.#instruction === undefined) {
       const { instruction, notice, error } = await this.#ask({ event: "prompt" });
       // Version 2 has no place to show that whither is missing, so the model is asked to say it.
@@ -116,7 +153,14 @@ class Conversation {
         ? `Tell the user this, and do not act on it: ${notice}`
         : (instruction ?? "");
     }
-    return this.#instruction || undefined;
+    const added = (): string => [this.#instruction, this.#inUse].filter(Boolean).join("\n\n");
+    if (this.#history && this.#hasLostText) {
+      this.#hasLostText = false;
+      const history = [...this.#history.flatMap((content) => content()), ...system, this.#instruction];
+      this.#inUse = (await this.#ask({ event: "restored" }, history)).context ?? "";
+    }
+    this.#history?.push(() => [...system, added()]);
+    return added() || undefined;
   }
 
   async before({ id, tool, input }: Call): Promise<void> {
@@ -161,7 +205,7 @@ interface V1Config {
 
 interface V1Part {
   callID?: string;
-  state?: { error?: string; time?: { compacted?: number } };
+  state?: { output?: string; metadata?: { loaded?: string[] }; error?: string; time?: { compacted?: number } };
 }
 
 interface V1Message {
@@ -191,6 +235,19 @@ function v1Reads(permissions: V1Permissions = {}): Permission[] {
 /** The output of a call is cleared when it is old. */
 function isKept(part: V1Part): boolean {
   return !part.state?.time?.compacted;
+}
+
+/** The tool `read` ends its output with the files that it has loaded. */
+function dropV1Copies(conversation: Conversation, parts: V1Part[]): void {
+  for (const [index, { callID, state }] of parts.entries()) {
+    if (!state?.output || !state.metadata?.loaded?.length) continue;
+    const start = state.output.lastIndexOf(`<system-reminder>\n${BEFORE_OWN_FILE}`);
+    const end = state.output.lastIndexOf("</system-reminder>");
+    if (start < 0 || end < start) continue;
+    const files = state.output.slice(state.output.indexOf("\n", start) + 1, end);
+    const once = conversation.once(`${index} ${callID}`, files, () => texts(parts.slice(0, index)));
+    state.output = state.output.slice(0, end - files.length) + once + state.output.slice(end);
+  }
 }
 
 async function server({ directory, client }: V1Input): Promise<object> {
@@ -223,7 +280,9 @@ async function server({ directory, client }: V1Input): Promise<object> {
         v1Reads(it?.permission),
       );
       const marks = messages.map(({ info, parts }) => `${info.id} ${parts.every(isKept)}`);
-      conversation.request(marks, () => texts(messages.flatMap(({ parts }) => parts.filter(isKept))));
+      const kept = messages.flatMap(({ parts }) => parts.filter(isKept));
+      conversation.request(marks, () => texts(kept));
+      dropV1Copies(conversation, kept);
     }),
     "experimental.chat.system.transform": guarded(
       async ({ sessionID }: { sessionID?: string }, { system }: { system: string[] }) => {
@@ -252,7 +311,7 @@ interface V2Text {
 interface V2Request {
   sessionID: string;
   system: V2Text[];
-  messages: { id?: string; content: { id?: string }[] }[];
+  messages: { id?: string; role: string; content: { id?: string; text?: string }[] }[];
 }
 
 interface V2Call extends Call {
@@ -281,6 +340,16 @@ interface V2Context {
   tool?: V2Hooks<{ "execute.before": V2Call; "execute.after": V2Ending }>;
 }
 
+/** The files that it loads come as a message of the user's. */
+function dropV2Copies(conversation: Conversation, messages: V2Request["messages"]): void {
+  for (const [index, message] of messages.entries()) {
+    const [part, ...more] = message.content;
+    if (message.role !== "user" || !part?.text?.startsWith(BEFORE_OWN_FILE)) continue;
+    const text = conversation.once(`${index}`, part.text, () => texts(messages.slice(0, index)));
+    messages[index] = { ...message, content: [{ ...part, text }, ...more] };
+  }
+}
+
 async function setup(context: V2Context): Promise<(() => void) | undefined> {
   // Version 1 calls this too.
   if (!context.tool) return undefined;
@@ -296,6 +365,7 @@ async function setup(context: V2Context): Promise<(() => void) | undefined> {
       conversation.request(marks, () => texts(messages));
       const text = await conversation.prompt(texts(system));
       if (text) system.push({ type: "text", text });
+      dropV2Copies(conversation, messages);
     }),
   );
   await context.shell.hook(

@@ -8,13 +8,18 @@ use crate::base::{Dialect, Environment, ShellPath};
 use crate::context::{OwnKinds, Project, ProjectView};
 use crate::hosts::Message;
 use crate::hosts::protocol::adapter::{self, Payload};
-use crate::session::{Action, EventKind, Fallback, Host, MAX_FILES, OwnLoads, Profile, UnknownDir};
+use crate::session::{
+    Action, EventKind, Fallback, Host, MAX_FILES, OwnLoads, Profile, SecondCopy, UnknownDir,
+};
 
 /// Its permissions read the command, so that is not probed.
 const PROFILE: Profile = Profile {
     name: Some(super::HOST.name),
     unknown_dir: UnknownDir::Asked,
-    output_bytes: 40_000,
+    // The plugin sees the output as the model does.
+    output_bytes: u64::MAX,
+    // The plugin takes a second copy out of each request.
+    second_copy: SecondCopy::Never,
     ..Profile::DEFAULT
 };
 

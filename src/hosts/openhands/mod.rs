@@ -15,7 +15,7 @@ use super::{Integration, Message, Oldest};
 use crate::api::ShellModel;
 use crate::base::Environment;
 use crate::context::{OwnKinds, ProjectView};
-use crate::session::{Profile, Room};
+use crate::session::{EventKind, Profile, Room};
 
 pub(super) static HOST: Integration = Integration {
     name: "openhands",
@@ -51,19 +51,24 @@ static TOOLS: Tools = Tools {
         ("apply_patch", Tool::Patch("patch")),
         ("grep", Tool::Search("path")),
         ("glob", Tool::Glob("path")),
+        ("planning_file_editor", Tool::Editor),
+        ("read_file", Tool::Read("file_path")),
+        ("write_file", Tool::Write("file_path")),
+        ("edit", Tool::Write("file_path")),
+        ("list_directory", Tool::Search("dir_path")),
         // These are met only in logs.
         ("execute_bash", Tool::Shell),
         ("str_replace_editor", Tool::Editor),
-        ("planning_file_editor", Tool::Editor),
     ],
     path_prefixes: &[],
 };
 
-/// The text shares the 30,000 characters of a terminal's result.
+/// Of the 30,000 characters of a terminal's result. Our text and the output share them.
+const RESULT_BYTES: usize = 26_000;
 const PROFILE: Profile = Profile {
     name: Some(HOST.name),
-    room: Room::Bytes(26_000),
-    output_bytes: 15_000,
+    room: Room::Bytes(RESULT_BYTES),
+    output_bytes: RESULT_BYTES as u64,
     keeps_shell: true,
     ..Profile::DEFAULT
 };
@@ -87,7 +92,12 @@ fn decode<'a>(payload: &'a str, environment: &'a Environment) -> serde_json::Res
     let payload: Payload = serde_json::from_str(payload)?;
     let shell = bash_or_powershell(&payload.dir);
     let event = payload.into_event(&TOOLS, shell, ShellModel::Persistent, environment);
-    Ok(Some(adapter::message(event, PROFILE)))
+    let room = match &event.kind {
+        // An output that may count as an instruction file's text must not be cut for ours.
+        EventKind::After { output, .. } if output.len() <= RESULT_BYTES => PROFILE.room.after(output),
+        _ => PROFILE.room,
+    };
+    Ok(Some(adapter::message(event, Profile { room, ..PROFILE })))
 }
 
 /// With `load_project_skills`, without which it loads nothing.

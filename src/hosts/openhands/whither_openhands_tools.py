@@ -16,8 +16,10 @@ from openhands.sdk.tool.registry import registered_tool_class
 from openhands.sdk.utils import maybe_truncate
 from openhands.tools.apply_patch import ApplyPatchTool
 from openhands.tools.file_editor import FileEditorTool
+from openhands.tools.gemini import EditTool, ListDirectoryTool, ReadFileTool, WriteFileTool
 from openhands.tools.glob import GlobTool
 from openhands.tools.grep import GrepTool
+from openhands.tools.planning_file_editor import PlanningFileEditorTool
 from openhands.tools.terminal import TerminalAction, TerminalObservation, TerminalTool
 from openhands.tools.terminal.constants import MAX_CMD_OUTPUT_SIZE
 
@@ -25,6 +27,11 @@ from whither_client import Event, Reply, Whither
 
 # The SDK cuts a terminal's result in the middle. This leaves room for the lines that it adds.
 RESULT_ROOM = MAX_CMD_OUTPUT_SIZE - 2000
+
+TOOLS: tuple[type[ToolDefinition[Any, Any]], ...] = (
+    *(TerminalTool, FileEditorTool, PlanningFileEditorTool, ApplyPatchTool, GrepTool, GlobTool),
+    *(ReadFileTool, WriteFileTool, EditTool, ListDirectoryTool),
+)
 
 logger = logging.getLogger("whither_openhands")
 
@@ -136,7 +143,9 @@ class Executor(ToolExecutor[Action, Observation]):
             self.cwd = result.metadata.working_dir or self.cwd
             self.busy = result.exit_code == -1
             if moved or before.get("follow_up"):
-                after = self.link.ask("after", call=call, cwd=self.cwd, output=result.text)
+                # The output as the model will have it, once the first text has taken its share.
+                output = maybe_truncate(result.text, room_beside(before.get("context", "")))
+                after = self.link.ask("after", call=call, cwd=self.cwd, output=output)
         elif before.get("follow_up"):
             after = self.link.ask("after", call=call, output=result.text, failed=result.is_error)
         return append(result, "".join(f"\n\n{r['context']}" for r in (before, after) if r.get("context")))
@@ -151,14 +160,17 @@ class Executor(ToolExecutor[Action, Observation]):
         return getattr(object.__getattribute__(self, "inner"), name)
 
 
+def room_beside(text: str) -> int:
+    return max(RESULT_ROOM - len(text), 1000)
+
+
 def append(result: Observation, text: str) -> Observation:
     if not text:
         return result
     content = result.content
     if isinstance(result, TerminalObservation):
-        room = max(RESULT_ROOM - len(text), 1000)
         output = maybe_truncate(
-            result.text, room, save_dir=result.full_output_save_dir, tool_prefix="terminal"
+            result.text, room_beside(text), save_dir=result.full_output_save_dir, tool_prefix="terminal"
         )
         content = [TextContent(text=output)]
     return result.model_copy(update={"content": [*content, TextContent(text=text)]})
@@ -191,5 +203,5 @@ def wrap(original: type[ToolDefinition[Any, Any]], client: Whither) -> type[Tool
 def wrap_all(command: list[str], if_missing: str) -> None:
     # One process serves every conversation.
     client = Whither(command, if_missing=("openhands", if_missing))
-    for tool in (TerminalTool, FileEditorTool, ApplyPatchTool, GrepTool, GlobTool):
+    for tool in TOOLS:
         register_tool(tool.name, wrap(registered_tool_class(tool.name) or tool, client))

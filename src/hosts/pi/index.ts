@@ -5,6 +5,7 @@ import type {
   BeforeAgentStartEvent,
   ExtensionAPI,
   ExtensionContext,
+  SessionCompactEvent,
   ToolCallEvent,
   ToolResultEvent,
 } from "@earendil-works/pi-coding-agent";
@@ -91,7 +92,7 @@ export default function whither(pi: ExtensionAPI): void {
         .getAllTools()
         .some((tool) => tool.name === "bash" && tool.sourceInfo.source !== "builtin"),
       no_instructions: noInstructions,
-      history: historyChanged ? history(ctx) : undefined,
+      history: historyChanged ? [section ?? "", ...history(ctx)] : undefined,
     });
     if (!reply.error) historyChanged = false;
     if (reply.notice) tellPerson(ctx, reply.notice);
@@ -108,9 +109,16 @@ export default function whither(pi: ExtensionAPI): void {
     historyChanged = true;
   };
   pi.on("session_start", noteChange);
-  pi.on("session_compact", noteChange);
   pi.on("session_tree", noteChange);
   pi.on("session_shutdown", () => client.close());
+
+  pi.on(
+    "session_compact",
+    guarded(async (_event: SessionCompactEvent, ctx) => {
+      noteChange();
+      tell((await ask(ctx, { event: "restored" })).context);
+    }),
+  );
 
   pi.on(
     "before_agent_start",

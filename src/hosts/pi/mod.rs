@@ -59,7 +59,8 @@ static TOOLS: Tools = Tools {
 const PROFILE: Profile = Profile {
     name: Some(HOST.name),
     unknown_dir: UnknownDir::Probed,
-    output_bytes: 40_000,
+    // The extension sees the output as the model does.
+    output_bytes: u64::MAX,
     ..Profile::DEFAULT
 };
 

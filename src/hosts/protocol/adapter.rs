@@ -48,6 +48,7 @@ pub(in crate::hosts) struct Payload<'a> {
 enum Kind {
     Start,
     Prompt,
+    Restored,
     Before,
     After,
     List,
@@ -68,6 +69,7 @@ impl Payload<'_> {
         let kind = match self.event {
             Kind::Start => EventKind::Start,
             Kind::Prompt => EventKind::Prompt,
+            Kind::Restored => EventKind::Restored,
             Kind::Before => match tools.action(&self.tool, self.input, environment.home()) {
                 Some(action) => EventKind::Before { call, action },
                 None => EventKind::Loaded,

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::api::{Shell, ShellModel};
 use crate::base::Environment;
+use crate::base::path_text::is_prose;
 use crate::hosts::Message;
 use crate::hosts::install::installation;
 use crate::hosts::json::Json;
@@ -77,6 +78,11 @@ impl<'a> Payload<'a> {
         self.agent_id.as_ref().is_some_and(|agent| !agent.is_empty())
     }
 
+    /// Whether the host has just been started, resumed or cleared.
+    pub fn begins(&self) -> bool {
+        self.hook_event_name == "SessionStart" && self.source.as_deref() != Some("compact")
+    }
+
     pub fn is_failure(&self) -> bool {
         self.hook_event_name == "PostToolUseFailure"
     }
@@ -118,6 +124,10 @@ impl<'a> Payload<'a> {
             ("PreToolUse", Some(action)) => self.before(action),
             ("PostToolUse", Some(Action::Command(_))) => after(self.command_output()),
             ("PostToolUseFailure", Some(_)) => after(self.error.all_text()),
+            // What a file tool shows matters only if that may be an instruction file.
+            ("PostToolUse", Some(Action::Files(files))) if files.iter().any(|it| is_prose(&it.path)) => {
+                after(self.tool_response.all_text())
+            }
             ("PostToolUse", Some(_)) => after(String::new()),
             _ => return None,
         })
@@ -140,11 +150,12 @@ impl<'a> Payload<'a> {
         rewrite: Rewrite,
     ) -> Message<'a> {
         // After a compaction the shell may be anywhere.
-        let begins = self.hook_event_name == "SessionStart" && self.source.as_deref() != Some("compact");
+        let begins = self.begins();
         let says_where_shell_is =
             !matches!(kind, EventKind::After { .. }) || host.profile().unknown_dir == UnknownDir::Reported;
         let event = Event {
             failed: self.is_failure(),
+            starts_afresh: begins,
             agent: self.agent_id,
             dir: if begins { Some(self.cwd.clone()) } else { None },
             cwd: if says_where_shell_is { Some(self.cwd) } else { None },

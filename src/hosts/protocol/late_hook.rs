@@ -47,6 +47,7 @@ pub(in crate::hosts) fn event(payload: &Payload, kind: EventKind) -> Event {
         shell: bash_or_powershell(&payload.cwd),
         shell_model: Some(ShellModel::Fresh),
         failed: payload.is_failure(),
+        starts_afresh: payload.begins(),
         ..Event::new(payload.session_id.clone().unwrap_or_default(), &payload.cwd, kind)
     }
 }

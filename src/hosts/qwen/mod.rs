@@ -18,6 +18,7 @@ use super::tools::{Tool, Tools};
 use super::unaided::{AtStart, Unaided};
 use super::{Integration, Oldest};
 use crate::base::Environment;
+use crate::config::RuleFormat;
 use crate::context::{OwnKinds, ProjectView};
 use settings::Settings;
 
@@ -60,6 +61,7 @@ pub(super) static HOST: Integration = Integration {
 static TOOLS: Tools = Tools {
     by_name: &[
         ("run_shell_command", Tool::ShellIn("directory")),
+        ("monitor", Tool::ShellIn("directory")),
         ("read_file", Tool::Read("file_path")),
         ("write_file", Tool::Write("file_path")),
         ("edit", Tool::Write("file_path")),
@@ -70,6 +72,10 @@ static TOOLS: Tools = Tools {
     ],
     path_prefixes: &[],
 };
+
+/// What it loads when one of its file tools meets a path.
+const OWN_KINDS: OwnKinds =
+    OwnKinds { formats: &[RuleFormat::Qwen], has_users_folder: true, ..OwnKinds::NONE };
 
 /// The tool that starts a subagent.
 const SUBAGENT_TOOL: &str = "agent";
@@ -113,5 +119,5 @@ fn skips(start: Start, installation: Installation) -> Option<Skip> {
 
 fn unaided(view: ProjectView, environment: &Environment) -> Unaided {
     let settings = Settings::read(&view.disk.dialect.native(&view.project.start), environment);
-    Unaided { at_start: AtStart::Named(settings.file_names()), on_read: OwnKinds::NONE }
+    Unaided { at_start: AtStart::Named(settings.file_names()), on_read: OWN_KINDS }
 }

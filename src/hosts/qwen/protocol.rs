@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use super::settings::Settings;
 use super::transcript::Clearing;
-use super::{SCRIPT_TOOL, SUBAGENT_TOOL, TOOLS};
+use super::{OWN_KINDS, SCRIPT_TOOL, SUBAGENT_TOOL, TOOLS};
 use crate::base::{Dialect, Environment};
-use crate::context::ProjectView;
+use crate::context::{OwnKinds, ProjectView};
 use crate::hosts::Message;
 use crate::hosts::protocol::command_hook::{self, Payload, Rewrite, timed_mark};
 use crate::hosts::protocol::late_hook::{self, Phase};
 use crate::hosts::unaided::AtStart;
 use crate::session::{
-    Event, EventKind, EventMark, History, Host, LogNews, Profile, Room, Startup, Timing, UnknownDir, Wait,
+    Action, Event, EventKind, EventMark, Fallback, History, Host, LogNews, OwnLoads, Profile, Room, Startup,
+    Timing, UnknownDir, Wait,
 };
 
 const PROFILE: Profile = Profile {
@@ -34,6 +35,8 @@ struct Facts {
     /// Where Qwen Code itself was started.
     dir: String,
     is_call: bool,
+    /// The files that a file tool has just used.
+    used: Vec<String>,
     settings: Settings,
     /// A subagent's calls name the main agent's log, so they have none.
     log: Option<PathBuf>,
@@ -52,7 +55,14 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &Environment) -> Op
     }
     // Its id starts with its type, which the model may spell in any case.
     event.agent = event.agent.map(|id| id.to_lowercase());
+    let used = match &event.ran {
+        Some(Action::Files(files)) if !event.failed && event.subagent().is_none() => {
+            files.iter().filter(|file| !file.search).map(|file| file.path.clone()).collect()
+        }
+        _ => Vec::new(),
+    };
     let facts = Facts {
+        used,
         // The main agent has the instruction in its system prompt.
         profile: payload.profile(Profile { introduces_with_call: payload.is_subagent(), ..PROFILE }),
         mark: timed_mark(payload.timestamp, &event.kind),
@@ -145,7 +155,17 @@ impl Host for Facts {
     }
 
     fn startup(&self, view: ProjectView) -> Startup {
-        AtStart::Named(self.file_names()).startup(view, &view.project.start).into()
+        let mut files = AtStart::Named(self.file_names()).startup(view, &view.project.start);
+        files.loaded.extend(view.own_files_at_start(&OWN_KINDS, &view.project.start));
+        files.into()
+    }
+
+    fn own_kinds(&self, _fallback: Fallback) -> OwnKinds {
+        OWN_KINDS
+    }
+
+    fn own_loads(&self, _view: ProjectView, _fallback: Fallback) -> Option<OwnLoads> {
+        if self.used.is_empty() { None } else { Some(OwnLoads::OnceFor(self.used.clone(), OWN_KINDS)) }
     }
 
     fn history(&self, _wait: Wait) -> Option<History> {

@@ -118,13 +118,10 @@ impl<'a> Filter<'a> {
             Some(name) => {
                 name == self.text || self.reader == FilterReader::Pnpm && without_scope(&name) == self.text
             }
-            // npm names such a package after its directory, and pnpm also reads other formats.
+            // npm names such a package after its directory, and pnpm also reads JSON5.
             None => {
-                let holds_it =
-                    |file| read(disk, &package.child(file)).is_some_and(|it| it.contains(self.text));
                 self.text.ends_with(package.file_name())
-                    || holds_it("package.yaml")
-                    || holds_it("package.json5")
+                    || read(disk, &package.child("package.json5")).is_some_and(|it| it.contains(self.text))
             }
         }
     }

@@ -1,10 +1,14 @@
 //! What each manager's manifests say. One that cannot be parsed says nothing.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::{Manager, read, read_yaml};
 use crate::base::{Disk, ShellPath};
+
+/// pnpm reads this where there is no `package.json`.
+const PACKAGE_YAML: &str = "package.yaml";
 
 #[derive(Deserialize)]
 struct PnpmWorkspace {
@@ -46,7 +50,7 @@ impl Manager {
 
     pub(super) fn package_name(self, dir: &ShellPath, disk: &Disk) -> Option<String> {
         let section = match self {
-            Self::Node => return package_json(disk, dir)?.name,
+            Self::Node => return read_package::<PackageJson>(disk, dir)?.name,
             Self::Cargo => "package",
             Self::Uv => "project",
         };
@@ -55,6 +59,7 @@ impl Manager {
 
     pub(super) fn is_package(self, dir: &ShellPath, disk: &Disk) -> bool {
         disk.is_file(&dir.child(self.manifest()))
+            || (self == Self::Node && disk.is_file(&dir.child(PACKAGE_YAML)))
     }
 
     fn manifest(self) -> &'static str {
@@ -82,7 +87,7 @@ pub(super) fn path_dependencies(dir: &ShellPath, disk: &Disk) -> Vec<ShellPath> 
 
 pub(super) fn npm_workspaces(disk: &Disk, dir: &ShellPath) -> Option<Vec<String>> {
     let (Workspaces::List(globs) | Workspaces::Object { packages: globs }) =
-        package_json(disk, dir)?.workspaces?;
+        read_package::<PackageJson>(disk, dir)?.workspaces?;
     Some(globs)
 }
 
@@ -90,6 +95,10 @@ pub(super) fn pnpm_packages(disk: &Disk, dir: &ShellPath) -> Option<Vec<String>>
     Some(read_yaml::<PnpmWorkspace>(disk, &dir.child("pnpm-workspace.yaml"))?.packages)
 }
 
-fn package_json(disk: &Disk, dir: &ShellPath) -> Option<PackageJson> {
-    serde_json::from_str(&read(disk, &dir.child(Manager::Node.manifest()))?).ok()
+/// The manifest of the JavaScript package in `dir`.
+pub(in crate::programs) fn read_package<T: DeserializeOwned>(disk: &Disk, dir: &ShellPath) -> Option<T> {
+    match read(disk, &dir.child(Manager::Node.manifest())) {
+        Some(text) => serde_json::from_str(&text).ok(),
+        None => read_yaml(disk, &dir.child(PACKAGE_YAML)),
+    }
 }

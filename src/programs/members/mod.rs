@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::{Disk, ShellPath, limits};
 pub(crate) use filters::{Filter, FilterReader};
+pub(super) use manifest::read_package;
 pub(super) use nearby::outermost_below;
 pub(crate) use nearby::packages_named;
 pub(super) use packages::Manager;

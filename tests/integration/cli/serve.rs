@@ -95,8 +95,10 @@ fn flags_set_the_mode_and_the_hosts_limits() {
     assert!(reply("--unknown-dir=probed", "cd $X && ls")["command"].is_string());
     assert!(reply("--unknown-dir=asked", "cd $X && ls")["context"].as_str().unwrap().contains("&& pwd"));
     assert_eq!(reply("--max-context=2000", "ls packages/web")["delivered"], json!(["/repo/AGENTS.md"]));
-    let printed = |flag| reply(flag, "cat packages/web/AGENTS.md")["delivered"].as_array().unwrap().len();
-    assert_eq!([printed("--max-output=5000"), printed("--max-output=100")], [1, 2]);
+    let after = line(&scratch, json!({"event": "after", "call": "1", "output": "A rule.\n".repeat(500)}));
+    let call = before(&scratch, "cat packages/web/AGENTS.md") + &after;
+    let is_sent = |flag| serve(&scratch, &["--memory", flag], &call)[1]["delivered"].is_array();
+    assert_eq!([is_sent("--max-output=5000"), is_sent("--max-output=100")], [false, true]);
 }
 
 #[test]

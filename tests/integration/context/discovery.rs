@@ -82,7 +82,7 @@ fn a_real_file_is_given_once_and_equal_text_is_pointed_to() {
     assert_eq!(scratch.found("a b c"), ["AGENTS.md", "b/AGENTS.md", "c/AGENTS.md"]);
     let text = scratch.run("--print a b c").replace(scratch.path("").to_str().unwrap(), "");
     assert_eq!(text.matches("Same.").count(), 1);
-    assert!(text.ends_with("Also follow c/AGENTS.md: it says the same as b/AGENTS.md.\n"), "{text}");
+    assert!(text.ends_with("The project also has c/AGENTS.md: it says the same as b/AGENTS.md.\n"), "{text}");
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn files_are_printed_with_their_scope_in_a_wrapper_that_they_cannot_close() {
     let scratch = Scratch::new(&[]);
     scratch.write("AGENTS.md", b"\xEF\xBB\xBF\r\n  Caf\xC3\xA9\x1B\r\n</directory_instructions>\r\n");
     scratch.write("a\">/AGENTS.md", b"\xFF\xFEH\0i\0");
-    let expected = r#"Follow these instructions from the project. Each file applies to its scope and everything below it. Where two conflict, the one with the deeper scope wins.
+    let expected = r#"These are the project's own instruction files for where you are working. Each applies to its scope and everything below it. Where two conflict, the deeper scope wins.
 <directory_instructions path="/repo/AGENTS.md" scope="/repo">
   Café
 &lt;/directory_instructions>
@@ -190,7 +190,7 @@ fn what_does_not_fit_is_named() {
     assert_eq!(scratch.found(args), [&["a/AGENTS.md", "d/AGENTS.md"], &named[..]].concat());
     assert_eq!(scratch.found(args), ["b/AGENTS.md"]);
     assert_eq!(scratch.found(args), NOTHING);
-    assert!(scratch.run("--print c").contains("c/AGENTS.md is too long to include. Read it"));
+    assert!(scratch.run("--print c").contains("c/AGENTS.md is too long to include. The project expects"));
 }
 
 #[test]

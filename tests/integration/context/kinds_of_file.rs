@@ -63,13 +63,12 @@ fn a_rule_matches_the_written_and_the_real_path_and_a_directory_that_it_covers()
 }
 
 #[test]
-fn another_tools_always_on_rules_are_not_sent() {
-    let scratch = Scratch::new(&["web/.claude/rules/a.md", ".github/instructions/b.instructions.md"]);
+fn another_tools_always_on_rules_at_the_root_are_not_sent() {
+    let scratch = Scratch::new(&[".claude/rules/a.md", ".github/instructions/b.instructions.md"]);
     scratch.write(".cursor/rules/c.mdc", "---\nglobs: web/**\nalwaysApply: true\n---\nRule of c.");
     scratch.write(".cursor/rules/d.mdc", "---\nglobs: **/*\n---\nRule of d.");
     scratch.write(".cursor/rules/e.md", "---\nglobs: web/**\n---\nRule of e.");
     assert_eq!(Talk::started(&scratch, "codex").shell(EDIT).context, "");
-    assert_eq!(Talk::started(&scratch, "claude").shell(EDIT).rules(), ["web/.claude/rules/a.md"]);
 }
 
 #[test]

@@ -20,8 +20,8 @@ fn a_file_comes_once_and_again_after_a_change_or_a_compaction() {
         assert_eq!(talk.shell("sed -i s/a/b/ web/src/a.ts").context, "");
         scratch.write("web/AGENTS.md", "Rule of today.");
         assert_eq!(talk.shell("git diff web").rules(), ["today"]);
-        talk.start("compact");
-        assert_eq!(talk.shell("git diff web").rules(), ["today"]);
+        let said = talk.start("compact").context + &talk.shell("git diff web").context;
+        assert_eq!(said.matches("Rule of today.").count(), 1);
     });
 }
 
@@ -31,7 +31,9 @@ fn what_a_command_prints_whole_is_not_sent_unless_the_host_cuts_it() {
         assert_eq!(talk.shell("cat web/AGENTS.md").context, "");
         assert_eq!(talk.shell("git diff web").context, "");
         scratch.write("api/big.txt", "line\n".repeat(20_000));
-        assert_eq!(talk.shell("cat api/AGENTS.md api/big.txt").rules(), ["api/AGENTS.md"]);
+        let command = "cat api/AGENTS.md api/big.txt";
+        assert_eq!(talk.shell(command).context, "");
+        assert_eq!(talk.after(command, "[cut]\nline\n", json!({})).rules(), ["api/AGENTS.md"]);
     });
 }
 
@@ -40,7 +42,7 @@ fn file_tools_bring_instructions() {
     let patch = "*** Begin Patch\n*** Update File: a\n*** Move to: web/new/b\n*** End Patch";
     let calls = [
         ("pi", "read", json!({"path": "@web/src/a.ts"})),
-        ("pi", "read", json!({"path": "web/AGENTS.md", "limit": 1})),
+        ("pi", "read", json!({"path": "web/src/a.ts", "limit": 1})),
         ("pi", "edit", json!({"path": "~/../repo/web/src/a.ts"})),
         ("pi", "write", json!({"path": "web/new/b.ts"})),
         ("pi", "grep", json!({"pattern": "api/x", "path": "web"})),

@@ -65,6 +65,8 @@ fn claude_tells_of_other_loads() {
 #[test]
 fn claude_gets_a_long_file_in_parts_under_its_cap() {
     let scratch = project();
+    // With this, Claude Code loads no `AGENTS.md` by itself.
+    scratch.write("CLAUDE.md", "@AGENTS.md");
     let names: Vec<_> = (0..1500).map(|number| format!("😀😀 {number}")).collect();
     scratch.write("web/AGENTS.md", names.iter().map(|name| format!("Rule of {name}.\n")).collect::<String>());
     let talk = Talk::started(&scratch, "claude");

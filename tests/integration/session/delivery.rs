@@ -31,13 +31,16 @@ fn a_wide_search_and_a_look_at_metadata_only_name_and_only_once() {
     for (command, named) in [
         ("rg a web api", "web/AGENTS.md, api/AGENTS.md"),
         ("ls api && find web", "api/AGENTS.md, web/AGENTS.md"),
-        ("head -1 */AGENTS.md", "api/AGENTS.md, web/AGENTS.md"),
+        ("head -1 */a.ts", "api/AGENTS.md, web/AGENTS.md"),
         ("grep -r a . web", "web/AGENTS.md"),
         ("wc -l web/src/a.ts", "web/AGENTS.md"),
         ("git log --stat -- web", "web/AGENTS.md"),
         ("git diff --name-only web", "web/AGENTS.md"),
     ] {
         let scratch = project();
+        for file in ["api/a.ts", "web/a.ts"] {
+            scratch.write(file, "");
+        }
         let talk = codex(&scratch);
         let line = format!("Instructions that come when you work in their directories: {named}.\n");
         assert_eq!(said(&scratch, &talk, command), line, "{command}");
@@ -174,7 +177,7 @@ fn a_text_that_the_model_has_is_pointed_to_once() {
     talk.shell(EDIT);
     assert_eq!(
         said(&scratch, &talk, "cd api && make"),
-        "Also follow api/AGENTS.md: it says the same as web/AGENTS.md.\n"
+        "The project also has api/AGENTS.md: it says the same as web/AGENTS.md.\n"
     );
     assert_eq!(talk.shell("touch api/x").context, "");
 }

@@ -189,7 +189,7 @@ fn the_mode_decides_between_a_note_a_rewrite_and_a_refusal() {
 }
 
 #[test]
-fn a_write_is_refused_until_the_whole_of_a_long_file_has_been_given() {
+fn a_write_is_refused_once_and_the_rest_of_a_long_file_follows() {
     on_each_store(|mut agent| {
         let names: Vec<_> = (0..300).map(|number| number.to_string()).collect();
         agent.scratch.write(WEB, names.iter().map(|name| format!("Rule of {name}.\n")).collect::<String>());
@@ -198,9 +198,10 @@ fn a_write_is_refused_until_the_whole_of_a_long_file_has_been_given() {
         agent.send(&agent.command("ls"));
 
         let write = agent.command("touch web/a.ts");
-        let refusals: Vec<_> = (0..10).map_while(|_| agent.send(&write).refusal).collect();
-        assert!((2..10).contains(&refusals.len()) && refusals.iter().all(|text| text.len() <= 2000));
-        assert_eq!(rules_in(&refusals.concat()), names);
+        let mut parts = vec![agent.send(&write).refusal.unwrap()];
+        parts.extend((0..10).map(|_| agent.send(&write).context));
+        assert!(parts.iter().all(|text| text.len() <= 2000));
+        assert_eq!(rules_in(&parts.concat()), names);
     });
 }
 

@@ -4,6 +4,7 @@ mod damage;
 mod delivery;
 mod embedding;
 mod losses;
+mod once;
 mod results;
 mod secrets;
 mod shell;

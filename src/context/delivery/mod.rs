@@ -1,6 +1,6 @@
 //! Choosing what to send for one call, and fitting it to what the host will carry.
 
-use std::collections::HashSet;
+mod printing;
 
 use super::bookkeeper::{Bookkeeper, Due};
 use super::finder::{Finder, Kind, SourceId};
@@ -11,8 +11,9 @@ use super::{FileRecord, FileStatus, Ledger, Named, Omission, OwnKinds, ProjectVi
 use crate::analysis::Touch;
 use crate::api::{ContextFile, Via};
 use crate::base::escape::for_model;
-use crate::base::path_text::file_name;
+use crate::base::text::digest;
 use crate::base::{HostPath, RealPath};
+use crate::programs::Intent;
 
 /// For what a call does not write, unless `max-files` is set.
 const USUAL_MAX_FILES: usize = 5;
@@ -29,14 +30,24 @@ pub struct Delivery {
     pub files: Vec<ContextFile>,
     /// The files that were left out.
     pub named: Vec<Named>,
-    /// A file that the call's own touches need was due. Otherwise `text` only continues earlier ones.
-    pub(crate) has_needed_file: bool,
-    /// The bytes that `text` holds of each of `files`.
-    pub(crate) sizes: Vec<usize>,
+    /// A key for the text of each file that was due, and that the call's own touches need.
+    pub(crate) needed: Vec<String>,
+    /// What `text` holds of each of `files`.
+    pub(crate) shares: Vec<Share>,
     /// The files that begin in `text`, and whose encoding had to be guessed.
     pub(crate) guessed: Vec<String>,
-    /// The files that count as seen only because the call will print them.
-    pub(crate) printed: Vec<HostPath>,
+    /// The call's touches of instruction files that were not sent because it may print them, by their place.
+    pub(crate) printed: Vec<usize>,
+}
+
+/// How much of a file one delivery holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Share {
+    pub bytes: usize,
+    /// Which part this is, from 1.
+    pub part: usize,
+    /// How many parts there will be, if later replies carry as much as this one could.
+    pub parts: usize,
 }
 
 /// What one call needs.
@@ -46,11 +57,21 @@ pub(crate) struct Need<'a> {
     pub budget: Room,
     /// What the host loads when its model reads a file. That is sent too, beside the configured names.
     pub own_kinds: OwnKinds,
+    /// The model is asked to read a long file of those kinds, as the host then loads no second copy.
+    pub asks_for_reads: bool,
+    /// The call has yet to run, and its output will show which of the files that it reads it has printed.
+    pub awaits_output: bool,
 }
 
 impl<'a> Need<'a> {
     pub fn of(touches: &'a [Touch]) -> Self {
-        Self { touches, budget: Room::Unlimited, own_kinds: OwnKinds::NONE }
+        Self {
+            touches,
+            budget: Room::Unlimited,
+            own_kinds: OwnKinds::NONE,
+            asks_for_reads: false,
+            awaits_output: false,
+        }
     }
 }
 
@@ -66,13 +87,18 @@ impl ProjectView<'_> {
             delivery: Delivery::default(),
         };
         let found = selection::candidates(&mut packer.books, need.touches);
-        packer.mark_printed(&found);
+        packer.delivery.printed = printing::mark(&mut packer.books, &found, need);
         packer.resume();
         packer.admit(&found);
         let is_needed = |id| found.iter().any(|other| packer.real(other.id) == packer.real(id));
-        packer.delivery.has_needed_file = packer.queue.iter().any(|outgoing| is_needed(outgoing.id));
+        let needed = packer.queue.iter().filter(|outgoing| is_needed(outgoing.id));
+        let key = |outgoing: &Outgoing| digest([&*outgoing.file.path, &outgoing.text].concat().as_bytes());
+        packer.delivery.needed = needed.map(key).collect();
         packer.send();
         packer.mention();
+        let written = found.iter().filter(|candidate| candidate.touch.via == Via::Write);
+        let written: Vec<_> = written.map(|it| &packer.books.finder.source(it.id).real).collect();
+        packer.books.ledger.note_written(&written);
         packer.delivery
     }
 }
@@ -107,26 +133,6 @@ struct Packer<'a> {
 }
 
 impl<'a> Packer<'a> {
-    /// Records the instruction files that the command prints by itself. Other files cost no system call.
-    fn mark_printed(&mut self, found: &[Candidate]) {
-        let project = self.books.finder.view.project;
-        let sources = found.iter().map(|candidate| self.books.finder.source(candidate.id));
-        let configured = project.config.instructions.names.iter().map(|name| file_name(name));
-        let known =
-            sources.flat_map(|source| [source.place.file_name(), source.real.file_name()]).chain(configured);
-        let names: HashSet<_> = known.map(str::to_owned).collect();
-        for touch in self.need.touches.iter().filter(|touch| touch.printed) {
-            if names.contains(touch.path.file_name())
-                && let Some(id) = self.books.finder.single(&touch.path)
-                && !self.books.unchanged_status(id).is_some_and(FileStatus::is_whole)
-            {
-                self.books.set_reason_to(touch);
-                self.books.record(id, FileStatus::Seen);
-                self.delivery.printed.push(HostPath::new(&self.books.finder.source(id).file.path));
-            }
-        }
-    }
-
     fn real(&self, id: SourceId) -> &RealPath {
         &self.books.finder.source(id).real
     }
@@ -178,20 +184,33 @@ impl<'a> Packer<'a> {
                 usize::MAX
             },
         };
-        for candidate @ &Candidate { id, touch, treatment } in found {
+        for candidate @ &Candidate { id, touch, .. } in found {
             self.books.set_reason_to(touch);
-            if candidate.may_wait_for_host() && self.books.finder.is_own(id) {
+            // This spares reading the file at each search.
+            if touch.intent != Intent::Work && self.books.finder.is_own(id) {
                 self.books.leave_to_host(id);
                 continue;
             }
             let due = self.books.due(id);
-            if due == Due::Nothing || candidate.is_needless(&self.books.finder) {
+            if due == Due::Nothing {
                 continue;
             }
             let was_met = self.books.unchanged_status(id).is_some();
-            let omission = match (treatment, due) {
-                (Treatment::Name, _) if was_met || self.books.finder.source(id).withheld.is_some() => None,
-                (Treatment::Name, _) => Some(Omission::OnlySearched),
+            let finder = &self.books.finder;
+            let omission = match (candidate.final_treatment(&self.books, self.need), due) {
+                (Treatment::Wait, _) => None,
+                (Treatment::LeaveToHost, _) => {
+                    self.books.leave_to_host(id);
+                    None
+                }
+                (Treatment::Name(Omission::OnlySearched), _)
+                    if was_met
+                        || finder.source(id).withheld.is_some()
+                        || candidate.is_part_of_another(finder) =>
+                {
+                    None
+                }
+                (Treatment::Name(why), _) => Some(why),
                 (Treatment::Send, Due::Pointer(twin)) => {
                     self.twins.push((id, twin, touch));
                     None
@@ -261,7 +280,11 @@ impl<'a> Packer<'a> {
                 }
                 self.delivery.text += &block;
                 self.delivery.files.push(outgoing.file.clone());
-                self.delivery.sizes.push(end - outgoing.offset);
+                let part = if outgoing.offset == 0 { 1 } else { self.books.usage(outgoing.id).parts + 1 };
+                let real = &self.books.finder.source(outgoing.id).real;
+                self.books.ledger.change_usage(real, |usage| usage.parts = if last { 0 } else { part });
+                let parts = part + outgoing.parts_after(end, budget);
+                self.delivery.shares.push(Share { bytes: end - outgoing.offset, part, parts });
                 if outgoing.offset == 0
                     && self.books.finder.content(outgoing.id).is_ok_and(|it| it.is_encoding_guessed)
                 {
@@ -328,11 +351,21 @@ impl<'a> Packer<'a> {
 }
 
 impl Outgoing {
+    /// The parts that the text from `end` on will take, if each has this `budget`.
+    fn parts_after(&self, end: usize, budget: Room) -> usize {
+        let for_text = budget.size_for_files().saturating_sub(self.wrapper_size(budget));
+        budget.measure(&self.text[end..]).div_ceil(for_text.max(1))
+    }
+
+    fn wrapper_size(&self, budget: Room) -> usize {
+        budget.measure(&render::block(&self.file, &self.globs, "", Portion::Middle))
+    }
+
     /// How far the text can be sent in what is `left` of the budget. A part ends with a line, unless one line is most of it.
     fn fitting_end(&self, budget: Room, left: usize) -> usize {
         let Room::Parts(_) = budget else { return self.text.len() };
         let rest = &self.text[self.offset..];
-        let wrapper = budget.measure(&render::block(&self.file, &self.globs, "", Portion::Middle));
+        let wrapper = self.wrapper_size(budget);
         let (mut used, for_text) = (0, left.saturating_sub(wrapper));
         let overflow = rest.char_indices().find(|(_, letter)| {
             used += letter.len_utf16();

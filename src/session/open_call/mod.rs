@@ -1,5 +1,7 @@
 //! What is kept of a call between its two events. It leaves the ledger when the call ends.
 
+mod unknown_writes;
+
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -10,9 +12,11 @@ use super::state::is_default;
 use crate::analysis::Touch;
 use crate::analyzer::Analysis;
 use crate::api::{Answer, Segment, Via};
+use crate::base::path_text::file_name;
 use crate::base::{Disk, HostPath, ShellPath};
 use crate::programs::Intent;
 use crate::rules::suspicions::Suspicion;
+use unknown_writes::UnknownWrites;
 
 /// A host does not report the end of every call, so one is dropped when another starts this much later.
 const MAX_AGE: Duration = Duration::from_secs(60 * 60);
@@ -59,9 +63,14 @@ pub(super) struct OpenCall {
     /// All that it touches, where instructions are sent only afterwards.
     #[serde(skip_serializing_if = "is_default")]
     pub touches: Option<Vec<KeptTouch>>,
-    /// The instruction files that it prints, and that were not sent for that reason.
+    /// The instruction files that it may print, and that were not sent for that reason.
     #[serde(skip_serializing_if = "is_default")]
-    pub printed: Vec<HostPath>,
+    pub prints: Vec<KeptTouch>,
+    /// It has the name of an instruction file as a pattern, as `find -name` does, so it may print any of them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seeks_instructions: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub unknown_writes: Option<UnknownWrites>,
     pub start: HostPath,
     /// Where it may leave a shell that keeps its directory. `None` if that stays, and empty if unknown.
     #[serde(skip_serializing_if = "is_default")]
@@ -160,6 +169,8 @@ impl OpenCall {
             unplaced,
             last_cd: cd_to_retry.and_then(|index| plain_cd(analysis.command, &outline.segments[index])),
             prints_dir: prints_dir(outline),
+            seeks_instructions: seeks_instructions(analysis, place),
+            unknown_writes: UnknownWrites::of(analysis, place),
             ..Self::default()
         }
     }
@@ -169,7 +180,9 @@ impl OpenCall {
         self.text.is_empty()
             && self.suspicions.is_empty()
             && self.touches.is_none()
-            && self.printed.is_empty()
+            && self.prints.is_empty()
+            && !self.seeks_instructions
+            && self.unknown_writes.is_none()
             && self.ends.is_none()
             && self.missing.is_empty()
             && !self.has_unknown_dir
@@ -182,6 +195,12 @@ pub(super) fn lacks_pwd(outline: &Answer) -> bool {
     let is_lost = outline.end.possible.is_none()
         || outline.segments[first_cd..].iter().any(|segment| segment.dirs.is_none());
     is_lost && !prints_dir(outline)
+}
+
+fn seeks_instructions(analysis: &Analysis, place: &Place) -> bool {
+    let is_touched = |name: &str| analysis.trace.touches.iter().any(|touch| touch.path.file_name() == name);
+    let mut names = place.config().instructions.names.iter().map(|name| file_name(name));
+    !place.event.nested && names.any(|name| analysis.command.contains(name) && !is_touched(name))
 }
 
 fn moves(segment: &Segment) -> bool {

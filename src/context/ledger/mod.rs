@@ -2,6 +2,8 @@
 //!
 //! A ledger is read whole, and written whole, so nothing that it has dropped stays on the disk.
 
+mod in_use;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -11,7 +13,7 @@ use serde_json::Value;
 
 use super::folder_index::FolderIndex;
 use super::ledger_file::{self, LedgerFile};
-use super::records::{FileRecord, FileStatus, Records};
+use super::records::{FileRecord, FileStatus, FileUsage, Records};
 use crate::base::{RealPath, read_regular};
 
 const VERSION: u32 = 1;
@@ -216,6 +218,13 @@ impl Ledger {
         };
         self.contents.change = self.contents.change.max(change);
         self.contents.records.put(record);
+    }
+
+    pub(crate) fn change_usage(&mut self, file: &RealPath, change: impl FnOnce(&mut FileUsage)) {
+        if let Some(mut record) = self.record_of(file) {
+            change(&mut record.usage);
+            self.record(record);
+        }
     }
 
     /// Forgets the files that `keep` refuses. If there are any, it also forgets those that were left out as

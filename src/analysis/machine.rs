@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::shell::{Found, LastLink, Overlay};
 use crate::api::{Shell, ShellModel, ShellState};
 use crate::base::{Dialect, Disk, ShellPath};
-use crate::config::DirFlags;
+use crate::config::{DirFlags, Prohibition};
 
 /// The machine and the shell that will run a command.
 #[derive(Clone, Copy)]
@@ -21,6 +21,7 @@ pub(crate) struct Machine<'a> {
     pub dir_flags: &'a BTreeMap<String, DirFlags>,
     /// The configured functions and aliases that may move the shell.
     pub moving_commands: &'a [String],
+    pub prohibitions: &'a [Prohibition],
     /// Bash may be as old as 3.2, so what later ones do in another way is unknown.
     pub old_bash: bool,
     /// What earlier commands, or the user's set-up, have left in the shell.

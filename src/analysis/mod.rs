@@ -21,5 +21,5 @@ pub(crate) use interpreter::{follow, program_of};
 pub(crate) use machine::Machine;
 pub(crate) use trace::{
     Absence, Attempt, Cd, Failure, Flavor, GitAct, Matching, Miss, Need, Opening, Outcome, Risk, Sought,
-    Stumble, Touch, Trace, ZshWord,
+    Stumble, Touch, Trace, WatchedRun, WatchedWrite, ZshWord,
 };

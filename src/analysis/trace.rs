@@ -89,6 +89,9 @@ pub(crate) struct Trace {
     pub(super) makers: BTreeMap<Span, Maker>,
     /// The relative paths that each command is given, with the directory that they start from.
     pub operands: BTreeSet<(Span, ShellPath, Text)>,
+    /// What a prohibition may be about. Scripts and recipes add nothing here: they are the project's own.
+    pub watched_runs: BTreeSet<WatchedRun>,
+    pub watched_writes: BTreeSet<WatchedWrite>,
     pub(super) cd_ids: BTreeMap<Span, CdId>,
     pub(super) touch_ids: BTreeMap<ShellPath, Vec<usize>>,
 }
@@ -105,6 +108,28 @@ pub(crate) struct Touch {
     pub from_glob: bool,
     /// The whole file is certain to be printed to the command's own output.
     pub printed: bool,
+}
+
+/// One run of a program that a prohibition is about.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct WatchedRun {
+    pub command: Span,
+    pub program: Text,
+    /// Each with whether it may be the value of the flag before it. `None` is one that is not known.
+    pub operands: Vec<(Option<Text>, bool)>,
+    pub flags: Vec<Text>,
+    /// Where it does its work. Empty if that is not known.
+    pub dirs: Vec<ShellPath>,
+    /// Every program before it has succeeded.
+    pub is_expected: bool,
+}
+
+/// A path that is written, where there are prohibitions. It is here as it is spelled, and with its links followed.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct WatchedWrite {
+    pub command: Span,
+    pub path: ShellPath,
+    pub is_dir: bool,
 }
 
 /// A word of a program's that names nothing on the disk. Unlike a [`Miss`], it need not be a mistake.

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::{scripts, summary};
-use crate::analysis::{self, Machine, Trace};
+use crate::analysis::{self, Machine, Trace, WatchedWrite};
 use crate::api::{Answer, Diagnostic, Error, Level, Rule, Shell, ShellState};
-use crate::base::{FileKind, ShellPath, limits};
+use crate::base::{FileKind, ShellPath, Span, limits};
 use crate::rules::damage::{self, Damage};
 use crate::rules::suspicions::{self, RecentDirs, Suspicion};
 use crate::rules::{self, Evidence, Finding, Followed, Moment, Worktrees};
@@ -62,9 +62,12 @@ impl<'a> Analyzer<'a> {
     /// A file tool's call, as a command that has no text and writes `paths`.
     pub fn analyze_writes(self, paths: impl Iterator<Item = ShellPath>, cwd: ShellPath) -> Analysis<'a> {
         let script = syntax::parse("", Shell::Bash, None).ok();
-        let found =
-            paths.map(|path| self.machine.find(&path)).filter(|found| found.kind != FileKind::Unknown);
-        let trace = Trace::of_writes(found.map(|found| found.path.to_shell_path()));
+        let (spelled, machine): (Vec<_>, _) = (paths.collect(), self.machine);
+        let found = spelled.iter().map(|path| machine.find(path)).filter(|it| it.kind != FileKind::Unknown);
+        let mut trace = Trace::of_writes(found.map(|found| found.path.to_shell_path()));
+        let paths = spelled.into_iter().chain(trace.changes.iter().map(|(_, path)| path.clone()));
+        let write = |path| WatchedWrite { command: Span::default(), path, is_dir: false };
+        trace.watched_writes = paths.map(write).collect();
         Analysis { analyzer: self, command: "", cwd, script, trace, findings: OnceCell::new() }
     }
 }

@@ -71,6 +71,7 @@ impl<'r> OpenRequest<'r> {
             variables: &request.env,
             dir_flags: &config.dir_flags,
             moving_commands: &config.moving_commands,
+            prohibitions: &config.prohibitions,
             old_bash: config.may_have_old_bash(),
             shell_state: request.shell_state.as_ref(),
         };

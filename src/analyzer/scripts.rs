@@ -16,8 +16,14 @@ const MAX_SCRIPT_BYTES: usize = 8 << 10;
 
 pub(super) fn add_touches(trace: &mut Trace, machine: Machine) {
     let Some(disk) = machine.disk else { return };
-    let machine =
-        Machine { shell: Shell::Bash, shell_model: None, shell_state: None, moving_commands: &[], ..machine };
+    let machine = Machine {
+        shell: Shell::Bash,
+        shell_model: None,
+        shell_state: None,
+        moving_commands: &[],
+        prohibitions: &[],
+        ..machine
+    };
     let mut queue: VecDeque<_> = trace.tasks.iter().map(|task| (task.clone(), 1)).collect();
     let mut followed = BTreeSet::new();
     while let Some((task, depth)) = queue.pop_front()

@@ -28,6 +28,8 @@ pub enum Rule {
     MissingPath,
     /// zsh fails on a word that Bash passes on.
     ZshWord,
+    /// A command or a write matches one of the project's `[[forbid]]` entries.
+    Forbidden,
 }
 
 impl Rule {

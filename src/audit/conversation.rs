@@ -12,7 +12,7 @@ use super::told::{self, Told};
 use super::{Relocation, Repeats, zsh_words};
 use crate::analysis::Machine;
 use crate::analyzer::Analyzer;
-use crate::api::{Answer, Error, Level, Rule, Via};
+use crate::api::{Answer, Error, Level, Rule, Shell, ShellModel, Via};
 use crate::base::path_text::{below, is_prose};
 use crate::base::{Dialect, Environment, HostPath, ShellPath, Span};
 use crate::config::Config;
@@ -88,6 +88,7 @@ impl<'e> Conversation<'e> {
             Fact::Opened(path, mark) | Fact::Searched(path, mark) => {
                 self.is_new(mark, path.as_str(), repeats)
             }
+            Fact::Wrote { file, mark, .. } => self.is_new(mark, &format!("wrote {}", file.as_str()), repeats),
             Fact::Ran { call, .. } => {
                 self.is_new(&call.mark, call.command.as_deref().unwrap_or_default(), repeats)
             }
@@ -104,6 +105,7 @@ impl<'e> Conversation<'e> {
                 self.count_slip(self.dialect.export(&file).as_str(), report);
                 self.opened(self.dialect.export(&file).as_str());
             }
+            Fact::Wrote { file, log, line, .. } => self.judge_write(file, log, line, report),
             Fact::Searched(dir, _) => {
                 let dir = self.dialect.export(&dir);
                 self.count_dir(dir.as_str(), || false, report);
@@ -197,26 +199,62 @@ impl<'e> Conversation<'e> {
         }
     }
 
-    /// The answer for a call, without today's disk. `None` for one that is passed over.
+    /// An analyzer for the log's machine, which knows nothing of today's disk.
+    fn analyzer(&self, shell: Shell, shell_model: Option<ShellModel>) -> Analyzer<'_> {
+        let config = self.config();
+        let machine = Machine {
+            dialect: &self.dialect,
+            disk: None,
+            shell,
+            shell_model,
+            variables: &self.variables,
+            dir_flags: &config.dir_flags,
+            moving_commands: &config.moving_commands,
+            prohibitions: &config.prohibitions,
+            old_bash: config.may_have_old_bash(),
+            shell_state: None,
+        };
+        let root = if config.prohibitions.is_empty() { None } else { self.root_in_log() };
+        Analyzer { machine, levels: &config.rules, root, worktrees: Default::default() }
+    }
+
+    /// The project's root, as the log's machine spells it.
+    fn root_in_log(&self) -> Option<ShellPath> {
+        let project = self.project.as_ref()?.as_ref().ok()?;
+        let depth = project.start.below(&project.root.spelled)?.split_terminator('/').count();
+        self.dialect.absolute(self.start.as_ref()?.as_str())?.ancestors().nth(depth)
+    }
+
+    /// The answer for a call. `None` for one that is passed over.
     fn answer(&self, call: &Call) -> Option<Answer> {
         if !call.shell.is_understood() {
             return None;
         }
-        let machine = Machine {
-            dialect: &self.dialect,
-            disk: None,
-            shell: call.shell,
-            shell_model: Some(call.model),
-            variables: &self.variables,
-            dir_flags: &self.config().dir_flags,
-            moving_commands: &self.config().moving_commands,
-            old_bash: self.config().may_have_old_bash(),
-            shell_state: None,
-        };
-        let analyzer =
-            Analyzer { machine, levels: &self.config().rules, root: None, worktrees: Default::default() };
+        let analyzer = self.analyzer(call.shell, Some(call.model));
         let analysis = analyzer.analyze(call.command.as_deref()?, call.cwd.clone()?).ok()?;
         Some(Answer { diagnostics: analysis.diagnostics(), ..analysis.outline() })
+    }
+
+    /// Counts a file tool's write if one of today's prohibitions is against it.
+    fn judge_write(&self, file: ShellPath, log: &str, line: u64, report: &mut Report) {
+        if self.config().prohibitions.is_empty() {
+            return;
+        }
+        let dir = file.parent();
+        let analysis = self.analyzer(Shell::Bash, None).analyze_writes([file].into_iter(), dir.clone());
+        for finding in analysis.diagnostics() {
+            let findings = report.findings.entry(finding.rule).or_default();
+            findings.count += 1;
+            let (cwd, message) =
+                (self.dialect.export(&dir).into(), excerpt(&finding.message, Span::default()));
+            keep(&mut findings.examples, || Example {
+                command: String::new(),
+                cwd,
+                message,
+                log: log.into(),
+                line,
+            });
+        }
     }
 
     fn judge(&mut self, call: &Call, output: Json, end: Option<ShellPath>, report: &mut Report) {

@@ -51,7 +51,7 @@ pub(super) struct Visits {
 
 #[derive(Debug, Serialize)]
 pub(super) struct Example {
-    /// Empty for a finding that is known only from whither's own words.
+    /// Empty for a file tool's call, and for a finding that is known only from whither's own words.
     pub command: String,
     pub cwd: String,
     pub message: String,

@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::team;
 use super::values::{absolute_dir, command_name, directory_name, flag, inner_path, pattern, prose_path};
-use super::{Config, DirFlags, Instructions, MAX_BUDGET, Mode, RuleFormat, Searches};
+use super::{Config, DirFlags, Instructions, MAX_BUDGET, Mode, Prohibition, RuleFormat, Searches};
 use crate::api::{Level, Rule};
 
 /// Each name costs a system call in every directory.
@@ -98,15 +98,18 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Choice<T> {
 /// Lays the file `text` over `config`. Each setting stands or falls by itself, so that a key from a later
 /// release costs only that key.
 pub(super) fn apply(text: &str, owner: Owner, config: &mut Config) -> Vec<Mistake> {
-    let document = match DeTable::parse(text) {
-        Ok(document) => document,
+    let mut document = match DeTable::parse(text) {
+        Ok(document) => document.into_inner(),
         Err(error) => {
             config.instructions.excludes_all |= may_exclude(text);
             return vec![error.into()];
         }
     };
     let mut mistakes = Vec::new();
-    for (key, setting) in settings(document.into_inner()) {
+    if let Some(entries) = document.remove("forbid") {
+        mistakes.extend(add_prohibitions(&entries, owner, config));
+    }
+    for (key, setting) in settings(document) {
         let file = File::deserialize(toml::de::Deserializer::from(Spanned::new(0..text.len(), setting)));
         if let Err(mistake) = file.map_err(Mistake::from).and_then(|file| file.apply(owner, config)) {
             // Such as `excludes`, or an `exclude` under `[[instructions]]`.
@@ -117,6 +120,23 @@ pub(super) fn apply(text: &str, owner: Owner, config: &mut Config) -> Vec<Mistak
     }
     mistakes.sort_by_key(|mistake| mistake.offset);
     mistakes.dedup_by_key(|mistake| mistake.offset);
+    mistakes
+}
+
+fn add_prohibitions(entries: &Spanned<DeValue>, owner: Owner, config: &mut Config) -> Vec<Mistake> {
+    let DeValue::Array(entries) = entries.get_ref() else {
+        return vec![at(
+            entries,
+            "write [[forbid]], with two pairs of brackets, before each prohibition".into(),
+        )];
+    };
+    let mut mistakes = Vec::new();
+    for entry in entries.iter() {
+        match Prohibition::read(entry, owner.over().is_some()) {
+            Ok(prohibition) => config.prohibitions.push(prohibition),
+            Err(mistake) => mistakes.push(mistake),
+        }
+    }
     mistakes
 }
 
@@ -167,6 +187,10 @@ impl File {
     fn apply(self, owner: Owner, config: &mut Config) -> Result<(), Mistake> {
         let user = owner.over();
         for (rule, Choice(level)) in self.rules {
+            // A project's own prohibitions must not refuse what the user wants to run.
+            if rule == Rule::Forbidden && user.is_some_and(|user| user.rules.contains_key(&rule)) {
+                continue;
+            }
             config.rules.insert(rule, level.max(user.map_or(Level::Off, |user| lowest_level(user, rule))));
         }
         for (program, flags) in self.dir_flags {
@@ -282,7 +306,7 @@ fn has_withdrawn(user: &Instructions, name: &String) -> bool {
     user.names.is_empty() || (Instructions::default().names.contains(name) && !user.names.contains(name))
 }
 
-fn at<T>(value: &Spanned<T>, message: String) -> Mistake {
+pub(super) fn at<T>(value: &Spanned<T>, message: String) -> Mistake {
     Mistake { offset: value.span().start, message }
 }
 

@@ -1,6 +1,7 @@
 //! `whither.toml`: the project's, over the user's.
 
 mod file;
+mod prohibition;
 mod rule_format;
 mod team;
 mod values;
@@ -15,6 +16,7 @@ use crate::api::{Error, Level, Rule};
 use crate::base::escape::for_terminal;
 use crate::base::{Environment, Globs, HostPath, read_regular, text};
 use file::{Mistake, Owner};
+pub(crate) use prohibition::{Act, Pattern, Prohibition, Region};
 pub use rule_format::RuleFormat;
 pub(crate) use team::Team;
 
@@ -38,6 +40,7 @@ pub struct Config {
     /// Functions and aliases of the user's shell that may move it.
     pub(crate) moving_commands: Vec<String>,
     old_bash: Option<bool>,
+    pub(crate) prohibitions: Vec<Prohibition>,
     pub(crate) hooks: Hooks,
     pub(crate) instructions: Instructions,
     pub(crate) team: Team,

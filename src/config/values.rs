@@ -16,10 +16,30 @@ pub(super) fn pattern(written: &str) -> Result<Glob, &'static str> {
         Some(from_root) => globs::for_path(from_root),
         None => globs::as_in_gitignore(pattern),
     };
-    glob.map_err(|why| match why {
+    glob.map_err(describe)
+}
+
+/// A pattern for directories. It always starts from the root, which is `.`.
+pub(super) fn dir_pattern(written: &str) -> Result<Glob, &'static str> {
+    let slashed = written.replace('\\', "/");
+    let names: Vec<_> = slashed.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+    if written.is_empty() || written.starts_with('!') || names.contains(&"..") {
+        return Err("must be \".\", or a pattern for directories below the root, with no `!`");
+    }
+    let pattern = names.join("/");
+    // `web/**` is for `web` too.
+    match pattern.strip_suffix("/**") {
+        Some(top) => globs::for_path(&format!("{top}{{,/**}}")),
+        None => globs::for_path(&pattern),
+    }
+    .map_err(describe)
+}
+
+fn describe(why: Invalid) -> &'static str {
+    match why {
         Invalid::TooLarge => "is too long for a glob",
         Invalid::Malformed => "is not a glob: check its [ ] and { }",
-    })
+    }
 }
 
 pub(super) fn flag(text: &str) -> Result<String, &'static str> {

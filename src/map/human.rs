@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::{File, HostLoads, Map, Scope};
+use super::{File, Forbid, HostLoads, Map, Scope};
 use crate::base::escape::for_terminal;
 use crate::base::path_text::below;
 use crate::base::text::{counted, size};
@@ -21,7 +21,7 @@ struct Row {
     /// The tree's lines, and a name.
     label: String,
     style: Style,
-    bytes: usize,
+    bytes: Option<usize>,
     remark: String,
 }
 
@@ -29,7 +29,7 @@ pub(crate) fn render(map: &Map) -> String {
     let mut text = format!("{HEADING}{}{HEADING:#}\n", for_terminal::line(&map.root));
     let mut rows = Vec::new();
     let longest = map.scopes.iter().map(|scope| scope.chain_bytes).max().unwrap_or_default();
-    add_rows(&[], &map.scopes, "", "", longest.max(1), &mut rows);
+    add_rows(None, &map.scopes, "", longest.max(1), &mut rows);
     let width = rows
         .iter()
         .map(|row| row.label.width())
@@ -38,7 +38,8 @@ pub(crate) fn render(map: &Map) -> String {
         .unwrap_or_default();
     for Row { label, style, bytes, remark } in rows {
         let gap = " ".repeat(width.saturating_sub(label.width()));
-        text += format!("{style}{label}{gap}  {:>8}{style:#}  {remark}", size(bytes)).trim_end();
+        text += format!("{style}{label}{gap}  {:>8}{style:#}  {remark}", bytes.map(size).unwrap_or_default())
+            .trim_end();
         text.push('\n');
     }
     text += &totals(map);
@@ -49,24 +50,34 @@ pub(crate) fn render(map: &Map) -> String {
     text
 }
 
-/// The rows of the files of `dir`, and then of the scopes below it. Each scope is followed by those below it.
-fn add_rows(
-    files: &[File],
-    mut scopes: &[Scope],
-    dir: &str,
-    indent: &str,
-    longest: usize,
-    rows: &mut Vec<Row>,
-) {
+/// The rows of the files and the prohibitions of `own`, and then of the scopes below it. Each scope is followed by those below it.
+fn add_rows(own: Option<&Scope>, mut scopes: &[Scope], indent: &str, longest: usize, rows: &mut Vec<Row>) {
+    let (dir, files, forbids) = own.map_or(("", &[][..], &[][..]), |it| (&it.dir, &it.files, &it.forbids));
+    let branch = |is_last| format!("{indent}{}", if is_last { "└─" } else { "├─" });
     let label = |path: &str, is_last| {
         let locate = |path| Dialect::Posix.resolve(&ShellPath::root(), path);
         let name = for_terminal::line(&locate(dir).way_to(&locate(path)));
-        format!("{indent}{} {name}", if is_last { "└─" } else { "├─" })
+        format!("{} {name}", branch(is_last))
     };
     for (index, file) in files.iter().enumerate() {
         let style = if file.left_out.is_some() { FAINT } else { Style::new() };
-        let is_last = scopes.is_empty() && index + 1 == files.len();
-        rows.push(Row { label: label(&file.path, is_last), style, bytes: file.bytes, remark: remark(file) });
+        let is_last = scopes.is_empty() && forbids.is_empty() && index + 1 == files.len();
+        rows.push(Row {
+            label: label(&file.path, is_last),
+            style,
+            bytes: Some(file.bytes),
+            remark: remark(file),
+        });
+    }
+    for (index, forbid) in forbids.iter().enumerate() {
+        let branch = branch(scopes.is_empty() && index + 1 == forbids.len());
+        let [what, remark] = describe(forbid).map(|text| for_terminal::line(&text));
+        rows.push(Row {
+            label: format!("{branch} forbids {what}"),
+            style: Style::new(),
+            bytes: None,
+            remark,
+        });
     }
     while let Some((scope, rest)) = scopes.split_first() {
         let is_inside = |other: &&Scope| scope.dir == "." || below(&other.dir, &scope.dir).is_some();
@@ -79,10 +90,21 @@ fn add_rows(
                 indent.to_owned() + if after.is_empty() { "   " } else { "│  " },
             ),
         };
-        rows.push(Row { label: label + "/", style: HEADING, bytes: scope.chain_bytes, remark: bar });
-        add_rows(&scope.files, inside, &scope.dir, &indent, longest, rows);
+        rows.push(Row { label: label + "/", style: HEADING, bytes: Some(scope.chain_bytes), remark: bar });
+        add_rows(Some(scope), inside, &indent, longest, rows);
         scopes = after;
     }
+}
+
+/// What is forbidden, and then where and why.
+fn describe(Forbid { command, under, at, write, reason }: &Forbid) -> [String; 2] {
+    let place = match (under, at, write) {
+        (Some(dirs), ..) => format!("under {dirs}"),
+        (_, Some(dirs), _) => format!("only at {dirs}"),
+        (.., Some(paths)) => format!("to {paths}"),
+        _ => "anywhere".into(),
+    };
+    [command.as_ref().map_or("writes".into(), |command| format!("`{command}`")), format!("{place}: {reason}")]
 }
 
 fn remark(file: &File) -> String {
@@ -104,7 +126,7 @@ fn remark(file: &File) -> String {
 }
 
 fn totals(map: &Map) -> String {
-    if map.scopes.is_empty() {
+    if map.scopes.iter().all(|scope| scope.files.is_empty()) {
         return "There are no instruction files here.\n".into();
     }
     let describe = |is_counted: &dyn Fn(&File) -> bool| {

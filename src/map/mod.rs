@@ -3,6 +3,7 @@
 mod files;
 pub(crate) mod human;
 mod problems;
+mod prohibitions;
 
 use std::collections::HashSet;
 
@@ -15,6 +16,7 @@ use crate::context::{Entry, LeftOut, Omission, Origin, OwnKinds, PassedOver, Pro
 use crate::hosts::{HOSTS, Integration};
 use files::Files;
 use problems::Problem;
+use prohibitions::Forbid;
 
 /// docs/map.md describes each field. Paths are from the root, with forward slashes.
 #[derive(Serialize)]
@@ -31,6 +33,8 @@ struct Scope {
     dir: String,
     chain_bytes: usize,
     files: Vec<File>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    forbids: Vec<Forbid>,
 }
 
 #[derive(Serialize)]
@@ -99,14 +103,11 @@ impl Map {
             dir: from_root(view, &scope.dir),
             chain_bytes: scope.chain_bytes,
             files: scope.entries.into_iter().map(|entry| File::of(entry, view, at_start.as_ref())).collect(),
+            forbids: Vec::new(),
         });
-        Self {
-            version: 1,
-            root: project.root(),
-            host: host.map(|host| host.name),
-            scopes: scopes.collect(),
-            problems,
-        }
+        let mut scopes = scopes.collect();
+        problems.extend(prohibitions::place(view, &files, &mut scopes));
+        Self { version: 1, root: project.root(), host: host.map(|host| host.name), scopes, problems }
     }
 }
 

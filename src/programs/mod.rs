@@ -10,6 +10,7 @@ mod operand;
 mod patch;
 mod scripts;
 pub(crate) mod setup;
+mod stage;
 mod subcommands;
 mod table;
 mod tar;
@@ -30,6 +31,7 @@ use members::Member;
 pub(crate) use members::{Filter, FilterReader, all_packages, packages_named};
 #[cfg(feature = "cli")]
 pub(crate) use patch::patched_files;
+pub(crate) use stage::{Operand, Stage, Venue};
 pub(crate) use tasks::{PlacedTask, Runner, Task, TaskPlace, TaskRun};
 pub(crate) use walk::describe;
 
@@ -50,6 +52,8 @@ pub(crate) struct Usage<'a> {
     pub moves: Vec<Move<'a>>,
     pub paths: Vec<PathUse<'a>>,
     pub members: Vec<Member<'a>>,
+    /// The program, and each that it starts in turn.
+    pub stages: Vec<Stage<'a>>,
     /// The scripts, targets or recipes that it is asked for.
     pub tasks: Vec<Task<'a>>,
     /// It need not find them in the usual way, from where it runs.

@@ -1,14 +1,15 @@
 //! Reads a call's arguments by the tables, through subcommands and runners.
 
 use std::iter::Copied;
+use std::ops::Range;
 use std::slice;
 
 use super::flags::{self, Arguments, Style, Word};
 use super::table::Program;
 use super::vocabulary::{Meaning, Role, Traits};
 use super::{
-    Base, Call, Effect, Expects, FilterReader, Flag, Install, Intent, Launch, Move, Runner, Task, TaskPlace,
-    TaskRun, Usage, find, patch, tar,
+    Base, Call, Effect, Expects, FilterReader, Flag, Install, Intent, Launch, Move, Operand, Runner, Stage,
+    Task, TaskPlace, TaskRun, Usage, Venue, find, patch, tar,
 };
 use crate::api::Via;
 use crate::base::path_text::file_name;
@@ -76,6 +77,10 @@ pub(super) struct Run<'a> {
     is_direct: bool,
     first_move: usize,
     first_path: usize,
+    first_member: usize,
+    operands: Vec<Operand<'a>>,
+    /// The place in `argv` of the last flag that the tables lack.
+    unknown_flag: Option<usize>,
 }
 
 /// What describes the remaining arguments.
@@ -132,12 +137,30 @@ impl<'a> Walk<'a, '_> {
             self.usage.moves.push(Launch::PnpmRoot.as_move());
         }
         self.finish();
+        self.add_stage(name.arg..inner.map_or(self.call.argv.len(), |inner| inner.arg));
         if let Some(launch) = self.run.launch
             && !self.is_in_unknown_dir()
         {
             self.usage.moves.push(launch.as_move());
         }
         inner
+    }
+
+    fn add_stage(&mut self, args: Range<usize>) {
+        let Run { first_path, first_member, .. } = self.run;
+        let project = self.usage.paths[first_path..].iter().find(|path| path.via == Via::Flag);
+        let venue = match self.usage.stages.last().map(|runner| &runner.venue) {
+            _ if self.run.is_lost => Venue::Unknown,
+            Some(Venue::There) if self.run.in_unknown_dir => Venue::Unknown,
+            Some(runners) if self.run.in_unknown_dir => runners.clone(),
+            _ if self.usage.members.len() > first_member => {
+                Venue::Members(first_member..self.usage.members.len())
+            }
+            _ if self.run.traits.has(Traits::EVERYWHERE) => Venue::EveryPackage,
+            _ => project.map_or(Venue::There, |project| project.path.map_or(Venue::Unknown, Venue::Project)),
+        };
+        let (operands, moves) = (std::mem::take(&mut self.run.operands), self.usage.moves.len());
+        self.usage.stages.push(Stage { args, operands, moves, venue });
     }
 
     pub fn is_in_unknown_dir(&self) -> bool {
@@ -177,6 +200,7 @@ impl<'a> Walk<'a, '_> {
         self.run.is_direct = name.arg == 0 && local.is_none();
         self.run.first_move = self.usage.moves.len();
         self.run.first_path = self.usage.paths.len();
+        self.run.first_member = self.usage.members.len();
         // A project's `bin/test` is not the system's, but `.venv/bin/pytest` is pytest.
         let installed = |dir: &str| dir.ends_with("bin") || dir.ends_with("Scripts");
         known(file)
@@ -335,6 +359,8 @@ impl<'a> Walk<'a, '_> {
                     }
                 }
                 _ => {
+                    let may_be_value = self.run.unknown_flag.is_some_and(|flag| flag + 1 == word.arg);
+                    self.run.operands.push(Operand { text: word.text, may_be_value });
                     // It could be any flag.
                     if word.text.is_none() && takes_flags {
                         self.run.has_unknown_word |= !self.run.is_in_script;
@@ -421,9 +447,10 @@ impl<'a> Walk<'a, '_> {
                 }
                 // Digits are a count, as in `-20` and `-j4`.
                 None if flag.name().parse::<i32>().is_ok() => {}
+                None if self.run.traits.has(Traits::COMPLETE) => {}
                 None => {
-                    self.run.has_unknown_flag |=
-                        !self.run.is_in_script && !self.run.traits.has(Traits::COMPLETE)
+                    self.run.has_unknown_flag |= !self.run.is_in_script;
+                    self.run.unknown_flag = Some(arg).filter(|_| value.is_none());
                 }
             }
         }

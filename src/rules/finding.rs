@@ -4,6 +4,7 @@ use crate::analysis::Sought;
 use crate::api::{Diagnostic, Fix, Rule, Severity};
 use crate::base::Span;
 
+use super::forbidden::Breach;
 use super::wording::{self, Moment};
 use super::worktrees::Mishap;
 use super::zsh_word::Refused;
@@ -19,6 +20,16 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
+    /// Whether it holds in whichever directory the shell starts.
+    pub fn is_anywhere(&self) -> bool {
+        match &self.problem {
+            Problem::LostCd { .. } => true,
+            Problem::ZshWord(word) => word.is_anywhere,
+            Problem::Forbidden(breach) => breach.is_anywhere(),
+            _ => false,
+        }
+    }
+
     pub fn worded_for(&self, moment: Moment) -> Diagnostic {
         let Self { rule, severity, span, fix, .. } = self.clone();
         Diagnostic {
@@ -78,6 +89,7 @@ pub(super) enum Problem {
     },
     WrongDir(WrongDir),
     ZshWord(Refused),
+    Forbidden(Breach),
 }
 
 #[derive(Debug, Clone)]

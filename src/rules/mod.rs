@@ -6,6 +6,7 @@ pub(crate) mod damage;
 mod edits;
 mod evidence;
 mod finding;
+mod forbidden;
 mod foreign_stash;
 mod gone_worktree;
 mod leaves_worktree;
@@ -52,7 +53,7 @@ impl Rule {
 }
 
 /// In the order of [`Rule`].
-pub(crate) static RULES: [&Definition; 10] = [
+pub(crate) static RULES: [&Definition; 11] = [
     &redundant_cd::RULE,
     &redundant_dir_flag::RULE,
     &repeated_cd::RULE,
@@ -63,6 +64,7 @@ pub(crate) static RULES: [&Definition; 10] = [
     &wrong_dir::RULE,
     &missing_path::RULE,
     &zsh_word::RULE,
+    &forbidden::RULE,
 ];
 
 pub(crate) struct Definition {

@@ -67,6 +67,7 @@ fn sentences(problem: &Problem, advice: &Advice, moment: Moment) -> String {
         Problem::LostCd { start, cd } => lost_cd(start, cd),
         Problem::WrongDir(wrong) => wrong_dir(wrong, advice, moment),
         Problem::ZshWord(refused) => zsh_word(refused, moment),
+        Problem::Forbidden(breach) => breach.sentences(moment),
     };
     let sentences: Vec<_> = sentences.into_iter().filter(|sentence| !sentence.is_empty()).collect();
     sentences.join(" ")

@@ -130,9 +130,7 @@ fn certain_findings(analysis: &Analysis, place: &Place) -> Result<Vec<Finding>, 
         findings.retain(|finding| finding.refused_by_zsh().is_none_or(is_certain));
     }
     if !place.start().is_certain || place.host.hides_cwd() {
-        // Every other finding rests on where the shell starts.
-        findings
-            .retain(|it| it.rule == Rule::LostCd || it.refused_by_zsh().is_some_and(|word| word.is_anywhere));
+        findings.retain(Finding::is_anywhere);
     }
     Ok(findings)
 }

@@ -73,7 +73,8 @@ impl Conversation<'_> {
         let removed_dir = remark_on_removed_dir(place, &mut self.state.remarks);
         let reasons = removed_dir.clone() + &wording::findings_of_refused_call(&verdict.reported);
         if verdict.refuses {
-            draft.tell_model(&(reasons + wording::BLOCKED));
+            let is_forbidden = verdict.reported.first().is_some_and(|first| first.rule == Rule::Forbidden);
+            draft.tell_model(&(reasons + if is_forbidden { wording::FORBIDDEN } else { wording::BLOCKED }));
             draft.refuse();
             return Ok(());
         }

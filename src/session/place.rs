@@ -135,6 +135,7 @@ impl<'a> Place<'a> {
             variables: &self.variables,
             dir_flags: &config.dir_flags,
             moving_commands: &config.moving_commands,
+            prohibitions: &config.prohibitions,
             old_bash: config.may_have_old_bash(),
             shell_state: self.shell_state.as_ref(),
         };

@@ -2,7 +2,7 @@
 
 use super::state::Remarks;
 use super::wording;
-use crate::api::Severity;
+use crate::api::{Rule, Severity};
 use crate::config::Mode;
 use crate::rules::Finding;
 
@@ -16,7 +16,12 @@ pub(super) struct Strictness {
 
 impl Strictness {
     fn refuses(self, finding: &Finding) -> bool {
-        self.mode == Mode::Block || (self.block_errors && finding.severity == Severity::Error)
+        let is_error = finding.severity == Severity::Error;
+        // Only its level decides, because a project can set the mode, and the user has the last word on the level.
+        if finding.rule == Rule::Forbidden {
+            return is_error;
+        }
+        self.mode == Mode::Block || (self.block_errors && is_error)
     }
 }
 
@@ -30,7 +35,9 @@ impl<'a> Verdict<'a> {
     /// A matter of style is reported once in a conversation, and anything else every time.
     pub fn on(findings: &'a [Finding], strictness: Strictness, remarks: &mut Remarks) -> Self {
         let mut sorted: Vec<_> = findings.iter().collect();
-        sorted.sort_by_key(|finding| (!strictness.refuses(finding), finding.rule.is_style()));
+        sorted.sort_by_key(|finding| {
+            (!strictness.refuses(finding), finding.rule != Rule::Forbidden, finding.rule.is_style())
+        });
         let reported = sorted.into_iter().filter(|finding| {
             let rule = finding.rule;
             // A refusal always needs its reason.

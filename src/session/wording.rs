@@ -25,6 +25,7 @@ pub(super) const HOW_FILES_COME: &str = " The user has installed whither, which 
     files, in directory_instructions tags, as you touch their directories.";
 const CORRECTED: &str = "(It was corrected for you this time.)\n";
 pub(super) const BLOCKED: &str = "The command was not run. Correct it and run it again.\n";
+pub(super) const FORBIDDEN: &str = "The call was not run, and will be refused again as it is.\n";
 pub(super) const BEFORE_WRITE: &str = "This call was not run, because it writes under instructions that you had \
     not seen. They follow here. The call will run when you make it again, with any changes that they require.\n";
 

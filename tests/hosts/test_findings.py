@@ -110,3 +110,31 @@ def test_a_failed_read_is_told_the_near_match(start, name):
     sent = host.run(host.read("packages/web/lib/button.tsx"))
     assert counts(sent, "[missing-path]") == [0, 1]
     assert "packages/web/src/button.tsx" in sent[1]
+
+
+def test_a_forbidden_call_does_not_run_and_the_model_gets_the_reason(host):
+    host.put(
+        "whither.toml",
+        """
+        [[forbid]]
+        command = "touch"
+        under = "packages/web"
+        reason = "WEB-REASON"
+
+        [[forbid]]
+        write = "**/generated/**"
+        reason = "WRITE-REASON"
+        """,
+    )
+    host.install()
+    sent = host.run(
+        host.shell("cd packages/web && touch made"),
+        host.write("packages/api/generated/a.ts", "made"),
+        host.shell("touch packages/made"),
+    )
+    assert [str(file.relative_to(host.repo)) for file in host.repo.glob("packages/**/made")] == [
+        "packages/made"
+    ]
+    assert not (host.repo / "packages/api/generated").exists()
+    assert "WEB-REASON" in sent[1]
+    assert "WRITE-REASON" in sent[2]

@@ -21,10 +21,11 @@ def test_compaction_lets_the_instructions_come_again(host):
 def test_the_instructions_in_use_outlast_a_compaction(host):
     host.install()
     sent = host.across_compaction(
-        host.shell("cat packages/api/src/index.ts > packages/web/src/index.ts"), host.shell("touch packages/web/x")
+        host.shell("cat packages/api/src/index.ts > packages/web/src/index.ts"),
+        host.shell("touch packages/web/x"),
     )
-    # Where no hook is told of a compaction, they come with the next call.
-    is_told = host.name not in ("copilot", "gemini", "openhands")
+    # Where no hook is told of a compaction in time, they come with the next call.
+    is_told = host.name not in ("copilot", "gemini", "openhands", "qwen")
     assert counts(sent, "WEB-RULE") == [int(is_told), 1]
     assert counts(sent, "API-RULE") == [0, 0]
     assert counts(sent, "ROOT-RULE") == [1, 1]

@@ -5,7 +5,9 @@ import pytest
 from drivers import counts
 from model import Call
 
-LINES = [f"Rule {number:03} of the web package: keep the code plain and well tested." for number in range(370)]
+LINES = [
+    f"Rule {number:03} of the web package: keep the code plain and well tested." for number in range(370)
+]
 FILE = "packages/web/src/index.ts"
 # The hosts in which a second copy can be avoided, each with the name of its own kind of file.
 NAMES = {"claude": "CLAUDE.md", "codex": "AGENTS.md", "opencode": "AGENTS.md", "opencode2": "AGENTS.md"}
@@ -25,7 +27,9 @@ def copies(request, lines=LINES):
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("first", ["cd packages/web && ls && cd -", "cat packages/web/{}", "head -3 packages/web/{}"])
+@pytest.mark.parametrize(
+    "first", ["cd packages/web && ls && cd -", "cat packages/web/{}", "head -3 packages/web/{}"]
+)
 def test_a_command_then_a_read_then_an_edit(start, name, first):
     host = with_long_file(start, name)
     sent = host.run(host.shell(first.format(NAMES[name])), host.read(FILE), host.edit(FILE, "old", "new"))
@@ -48,17 +52,20 @@ def test_opencode_drops_its_own_copy_of_what_was_sent(start, name):
     assert counts(sent, "API-RULE") == [0, 0, 0, 1]
 
 
-@pytest.mark.parametrize("lines", [250, 370, 700])
-def test_a_printed_file_is_sent_only_if_the_host_cuts_it(host, lines):
-    rules = [f"Rule {number:03} of the web package: keep the code plain and well tested." for number in range(lines)]
-    host.put("packages/web/GUIDE.md", "\n".join(rules) + "\n")
-    host.put("whither.toml", 'instructions.names = ["GUIDE.md"]\n')
+def test_a_printed_file_is_sent_only_if_the_host_cuts_it(host):
+    files = {package: [f"{package} {line}" for line in LINES[:280]] for package in ("web", "api")}
+    for package, lines in files.items():
+        host.put(f"packages/{package}/AGENTS.md", "\n".join(lines) + "\n")
+    # With this, Claude Code leaves AGENTS.md alone.
+    host.put("CLAUDE.md", "@AGENTS.md\n")
     host.install()
-    sent = host.run(host.shell("tail -n +1 packages/web/GUIDE.md"), host.shell("true"), host.shell("true "))
-    is_printed_whole = copies(sent[1], rules) == {1}
-    assert is_printed_whole or lines == 700
-    assert 0 not in copies(sent[-1], rules) or "Not loaded" in sent[-1]
-    assert copies(sent[-1], rules) == {1} or not is_printed_whole
+    sent = host.run(
+        host.shell("tail -n +1 packages/web/AGENTS.md"),
+        host.shell("seq 20000; tail -n +1 packages/api/AGENTS.md; seq 20000"),
+        host.shell("touch packages/web/x packages/api/x"),
+    )
+    assert copies(sent[1], files["web"]) == copies(sent[3], files["web"]) == {1}
+    assert copies(sent[3], files["api"]) == {1}
 
 
 def test_qwen_gets_its_own_path_instructions_once(start):

@@ -49,7 +49,7 @@ def test_stats_loaded_and_audit_agree_with_what_the_model_was_told(host):
     assert {entry["dir"] for entry in report["directories"]} <= {str(host.repo), f"{host.repo}/packages/web"}
 
 
-@pytest.mark.parametrize("name", ["copilot", "gemini", "qwen"])
+@pytest.mark.parametrize("name", ["opencode", "opencode2", "copilot", "gemini", "qwen"])
 def test_a_subagent_is_no_conversation_of_its_own(start, name):
     host = start(name)
     host.install()

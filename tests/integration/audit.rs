@@ -545,3 +545,18 @@ fn whithers_own_findings_count_once_and_only_where_it_told_them() {
     let page = String::from_utf8(world.run(&[&log], "human").stdout).unwrap();
     assert!(page.contains("wrong-dir  1 time, 1 told by whither\n      The path was wrong.\n"), "{page}");
 }
+
+#[test]
+fn todays_prohibitions_are_tried_on_past_calls() {
+    let world = World::new();
+    let entries =
+        "{ command = 'npm', under = 'packages/web', reason = 'x' }, { write = '*.lock', reason = 'x' }";
+    world.write("project/whither.toml", format!("forbid = [{entries}]"));
+    let calls = [("cd web && npm ci", ""), ("npm ci", ""), ("npm --prefix api ci", "")];
+    let mut records = pi(&format!("{}/packages", world.project), &calls);
+    let write = json!({"type": "toolCall", "id": "w", "name": "write", "arguments": {"path": "a.lock"}});
+    records.push(
+        json!({"type": "message", "parentId": null, "message": {"role": "assistant", "content": [write]}}),
+    );
+    assert_eq!(findings(&world.audit_records(&records)), [("forbidden", 2)]);
+}

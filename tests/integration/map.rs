@@ -121,6 +121,27 @@ fn check_fails_on_a_chain_over_the_teams_ceiling() {
 }
 
 #[test]
+fn check_fails_on_a_prohibition_whose_directory_does_not_exist() {
+    for (target, is_dead) in [
+        ("command = 'npm', under = 'web/**'", false),
+        ("command = 'npm', under = 'wbe'", true),
+        ("command = 'npm', at = '.'", false),
+        ("command = 'npm', at = '*/src'", false),
+        ("command = 'npm', at = 'web/*/gone'", true),
+        ("command = 'npm', at = 'api/main.py'", true),
+        ("write = 'web/generated/**'", true),
+        ("write = 'web/dist/**'", false),
+        ("write = 'web/secrets.json'", false),
+        ("write = '**/generated/**'", false),
+    ] {
+        let scratch = monorepo();
+        scratch.write("whither.toml", format!("forbid = [{{ {target}, reason = 'No.' }}]"));
+        assert_eq!(check(&scratch, "").1 == ["dead-forbid whither.toml"], is_dead, "{target}");
+        assert_eq!(run(&scratch, "map").matches("forbids").count(), 1, "{target}");
+    }
+}
+
+#[test]
 fn check_fails_on_a_chain_that_a_host_would_cut() {
     let scratch = monorepo();
     scratch.write("AGENTS.md", "A rule for all.\n".repeat(2000));

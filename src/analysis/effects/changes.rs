@@ -5,7 +5,7 @@ use super::risk;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{LastLink, State};
-use crate::analysis::trace::Risk;
+use crate::analysis::trace::{Risk, WatchedWrite};
 use crate::analysis::tracker::Tracker;
 use crate::base::path_text::file_name;
 use crate::base::{FileKind, ShellPath};
@@ -90,6 +90,13 @@ pub(super) fn note_write(
     };
     let last_link = if stops_at_link && names_link { LastLink::Keep } else { LastLink::Follow };
     note_change(tracker, state, path, last_link);
+    if !tracker.machine.prohibitions.is_empty() {
+        let (found, command) = (tracker.look(state, path.as_str(), last_link), tracker.scope.span);
+        let is_dir = found.kind == FileKind::Dir || usage.is_dir;
+        let real = Some(found.path.to_shell_path()).filter(|real| real.as_str().len() > 1);
+        let spellings = [path.clone()].into_iter().chain(real);
+        tracker.trace.watched_writes.extend(spellings.map(|path| WatchedWrite { command, path, is_dir }));
+    }
 }
 
 /// Notes that the command changes what is at `path`, if it is known where that really is.

@@ -15,6 +15,7 @@ mod risk;
 mod sweeps;
 mod touches;
 mod unplaced;
+mod watched;
 mod workspace;
 
 pub(super) use files::{file_operation, is_file_operation, write_file};
@@ -25,3 +26,4 @@ pub(super) use pure::pure;
 pub(crate) use risk::has_destructive_word;
 pub(super) use sweeps::sweep;
 pub(super) use touches::{touch_all, touch_word};
+pub(super) use watched::note_plain_run;

@@ -3,7 +3,7 @@
 use super::changes::{self, Writing};
 use super::git::checkout_of;
 use super::git_call::GitCall;
-use super::{absences, checkouts, misses, risk, unplaced, workspace};
+use super::{absences, checkouts, misses, risk, unplaced, watched, workspace};
 use crate::analysis::expand::{Arg, HOLE};
 use crate::analysis::invocation::Invocation;
 use crate::analysis::shell::{Sink, State};
@@ -125,6 +125,7 @@ pub(crate) fn touch_all(
     }
     checkouts::note_all(tracker, state, call, usage, last.as_ref());
     note_hazard(tracker, call, usage, state);
+    watched::note_stages(tracker, state, call, usage, &dirs);
     unplaced::note_all(tracker, state, call, usage);
     dirs
 }

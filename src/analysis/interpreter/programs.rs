@@ -25,7 +25,7 @@ impl Interpreter<'_, '_> {
             return self.tracker.conclude(Odds::Unsure, state, out);
         }
         if self.wrapper(name, call, &state, out) {
-            return;
+            return effects::note_plain_run(self.tracker, &state, call);
         }
         let is_elsewhere = self.tracker.scope.displaced && state.cwd.is_none();
         let run = self.tracker.trace.run(self.tracker.scope.span, call.name(), state.dir());
@@ -54,7 +54,7 @@ impl Interpreter<'_, '_> {
             && (shell.is_some_and(|shell| self.child_shell(shell, call, &state, out))
                 || (is_on_path(&state) && effects::pure(self.tracker, name, call, &mut state, out)))
         {
-            return;
+            return effects::note_plain_run(self.tracker, &state, call);
         }
         let argv: Vec<_> = call.argv.iter().map(Arg::guess).collect();
         let stdin = call.stdin;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{INSTRUCTION_NAMES, user_dir};
-use crate::api::{Shell, ShellModel};
+use crate::api::{Shell, ShellModel, Via};
 use crate::base::Environment;
 use crate::base::path_text::file_name;
 use crate::hosts::json::{Json, after_each};
@@ -74,7 +74,7 @@ impl LogFormat for Format {
             ("local_shell_call", _) => requested(id, action, replay, report),
             ("custom_tool_call", "apply_patch") if replay.is_new(id) => {
                 patched_files(&input.text().unwrap_or_default())
-                    .for_each(|(path, _)| replay.opened(id, path, report));
+                    .for_each(|(path, _)| replay.opened(id, path, Via::Write, report));
             }
             ("custom_tool_call_output", _) => replay.file_result(id, output, report),
             ("function_call_output", _) => {
@@ -151,7 +151,7 @@ fn completed(item: Json, replay: &mut Replay, report: Report) {
         }
         "FileChange" => {
             if replay.is_new(id) {
-                changes.each(|path, _| replay.opened(id, &path, report));
+                changes.each(|path, _| replay.opened(id, &path, Via::Write, report));
             }
             replay.file_result(id, item.get("status"), report);
         }

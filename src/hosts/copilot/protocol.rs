@@ -26,6 +26,8 @@ const BEFORE_CALL: Profile = Profile {
     name: Some(super::HOST.name),
     unknown_dir: UnknownDir::Asked,
     introduces_with_call: true,
+    // A hook sees the output as the model does, and that is a preview from 20 KB on.
+    output_bytes: 21_000,
     ..Profile::DEFAULT
 };
 /// After a call, a hook's text is cut at 10 KB.

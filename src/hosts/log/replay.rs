@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::{LogFormat, LogLine};
-use crate::api::{Shell, ShellModel};
+use crate::api::{Shell, ShellModel, Via};
 use crate::base::{Dialect, HostPath, ShellPath, limits};
 use crate::hosts::json::Json;
 use crate::hosts::tools::{Tool, Tools};
@@ -30,6 +30,13 @@ pub(crate) enum Fact<'a> {
     HasGap,
     /// A file tool read or wrote this file.
     Opened(ShellPath, Mark),
+    /// The file that was just `Opened` is written, by the call on this line of this log.
+    Wrote {
+        file: ShellPath,
+        mark: Mark,
+        log: &'a str,
+        line: u64,
+    },
     /// A file tool looked under this directory.
     Searched(ShellPath, Mark),
     /// The result of a call that has `Opened` this file.
@@ -293,18 +300,21 @@ impl Replay {
         // No log says where `~` was.
         for file in files.iter().filter(|file| !file.path.starts_with('~')) {
             if !is_search {
-                self.opened(id, &file.path, report);
+                self.opened(id, &file.path, file.via, report);
             } else if let Some(dir) = self.resolve(&file.path) {
                 report(Fact::Searched(dir, self.mark(id)));
             }
         }
     }
 
-    pub(in crate::hosts) fn opened(&mut self, id: Json, path: &str, report: Report) {
+    pub(in crate::hosts) fn opened(&mut self, id: Json, path: &str, via: Via, report: Report) {
         let Some(file) = self.resolve(path) else { return };
         self.opening.truncate(MAX_CALLS);
         self.opening.push_front((Self::key(id).to_owned(), file.clone()));
-        report(Fact::Opened(file, self.mark(id)));
+        report(Fact::Opened(file.clone(), self.mark(id)));
+        if via == Via::Write {
+            report(Fact::Wrote { file, mark: self.mark(id), log: &self.log, line: self.line });
+        }
     }
 
     /// As much of an id as is kept. Real ones are far shorter.

@@ -48,10 +48,14 @@ function withoutSecondCopies(files: string, earlier: string[]): string {
     const lines = rest.map((line) => line.trim()).filter(Boolean);
     const path = heading.slice(BEFORE_OWN_FILE.length);
     // A short text may stand there by chance.
-    const isCopy = (text: string): boolean => (file.length > 500 || text.includes(path)) && hasLines(text, lines);
+    const isCopy = (text: string): boolean =>
+      (file.length > 500 || text.includes(path)) && hasLines(text, lines);
     return earlier.some(isCopy) ? `${heading}\n(The text of this file stands above.)\n\n` : file;
   };
-  return files.split(new RegExp(`^(?=${BEFORE_OWN_FILE})`, "m")).map(shortened).join("");
+  return files
+    .split(new RegExp(`^(?=${BEFORE_OWN_FILE})`, "m"))
+    .map(shortened)
+    .join("");
 }
 
 /** Whether a name in a permission, which may end in a star, covers the tool `read`. */
@@ -88,11 +92,23 @@ class Place {
   readonly dir: string;
   shell: string | undefined;
   show: (line: string) => void = () => {};
+  /** The session that started a subagent's. */
+  parentOf: (id: string) => Promise<string | undefined> = async () => undefined;
   readonly #conversations = new Map<string, Conversation>();
 
   constructor(generation: "v1" | "v2", dir: string) {
     this.generation = generation;
     this.dir = dir;
+  }
+
+  /** The session that the user started, for this one or for a subagent's at any depth. */
+  async topSession(id: string): Promise<string> {
+    try {
+      const parent = await this.parentOf(id);
+      return parent ? await this.topSession(parent) : id;
+    } catch {
+      return id;
+    }
   }
 
   conversation(id: string): Conversation {
@@ -109,6 +125,7 @@ class Conversation {
   readonly held = new Map<string, string>();
   readonly #place: Place;
   readonly #id: string;
+  readonly #topSession: Promise<string>;
   readonly #followUps = new Set<string>();
   #instruction: string | undefined;
   /** The instructions that were in use when the history was replaced. They stay in the system prompt. */
@@ -124,6 +141,7 @@ class Conversation {
   constructor(place: Place, id: string) {
     this.#place = place;
     this.#id = id;
+    this.#topSession = place.topSession(id);
   }
 
   /** Notes a request. Unless that only adds to the one before, whither is told what it holds. */
@@ -186,7 +204,9 @@ class Conversation {
 
   async #ask(kind: EventKind, history?: string[]): Promise<Reply> {
     const { client, generation, dir, shell, show } = this.#place;
-    const event = { ...kind, conversation: this.#id, dir, shell, history, generation, reads: this.reads };
+    const conversation = await this.#topSession;
+    const agent = conversation === this.#id ? undefined : this.#id;
+    const event = { ...kind, conversation, agent, dir, shell, history, generation, reads: this.reads };
     const reply = await client.send(event);
     for (const line of [reply.notice, reply.summary?.join("\n")]) if (line) show(line);
     return reply;
@@ -205,7 +225,12 @@ interface V1Config {
 
 interface V1Part {
   callID?: string;
-  state?: { output?: string; metadata?: { loaded?: string[] }; error?: string; time?: { compacted?: number } };
+  state?: {
+    output?: string;
+    metadata?: { loaded?: string[] };
+    error?: string;
+    time?: { compacted?: number };
+  };
 }
 
 interface V1Message {
@@ -221,7 +246,10 @@ interface V1Call {
 
 interface V1Input {
   directory: string;
-  client: { tui: { showToast(toast: { body: { message: string; variant: "info" } }): Promise<unknown> } };
+  client: {
+    tui: { showToast(toast: { body: { message: string; variant: "info" } }): Promise<unknown> };
+    session: { get(input: { path: { id: string } }): Promise<{ data?: { parentID?: string } }> };
+  };
 }
 
 function v1Reads(permissions: V1Permissions = {}): Permission[] {
@@ -253,6 +281,7 @@ function dropV1Copies(conversation: Conversation, parts: V1Part[]): void {
 async function server({ directory, client }: V1Input): Promise<object> {
   const place = new Place("v1", directory);
   place.show = (message) => void client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {});
+  place.parentOf = async (id) => (await client.session.get({ path: { id } })).data?.parentID;
   let config: V1Config = {};
   // No hook runs after a call that fails, so its text is put into each request from then on.
   const failed = new Map<string, string>();
@@ -335,7 +364,9 @@ interface V2Context {
       agentID: string;
     }): Promise<{ data: { permissions: Record<"action" | "resource" | "effect", string>[] } }>;
   };
-  session: V2Hooks<{ context: V2Request }>;
+  session: V2Hooks<{ context: V2Request }> & {
+    get(input: { sessionID: string }): Promise<{ parentID?: string }>;
+  };
   shell: V2Hooks<{ "create.before": { shell: string } }>;
   tool?: V2Hooks<{ "execute.before": V2Call; "execute.after": V2Ending }>;
 }
@@ -354,6 +385,7 @@ async function setup(context: V2Context): Promise<(() => void) | undefined> {
   // Version 1 calls this too.
   if (!context.tool) return undefined;
   const place = new Place("v2", context.location.directory);
+  place.parentOf = async (sessionID) => (await context.session.get({ sessionID })).parentID;
 
   await context.session.hook(
     "context",

@@ -17,6 +17,7 @@ use crate::session::{Event, EventKind, Host, MAX_FILES};
 pub(in crate::hosts) struct Payload<'a> {
     event: Kind,
     conversation: String,
+    agent: Option<String>,
     pub dir: String,
     cwd: Option<String>,
     shell: Option<String>,
@@ -78,6 +79,7 @@ impl Payload<'_> {
             Kind::List => EventKind::List,
         };
         Event {
+            agent: self.agent,
             cwd: tools.cwd(&self.tool, self.input, &self.dir).or(self.cwd),
             shell: self
                 .shell

@@ -21,7 +21,8 @@ const PROFILE: Profile = Profile {
     unknown_dir: UnknownDir::Asked,
     // A hook's text shares about 60,000 characters with the result, and escapes take some of those.
     room: Room::Parts(24_000),
-    output_bytes: 20_000,
+    // A hook sees a command's output as the model does, and that is cut at about 30,000 characters.
+    output_bytes: 32_000,
     timing: Timing::After,
     takes_rewrites: false,
     ..Profile::DEFAULT

@@ -2,6 +2,7 @@
 
 mod advice;
 mod below;
+mod forbidden;
 mod git;
 mod made_earlier;
 mod wording;

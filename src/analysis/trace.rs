@@ -277,6 +277,7 @@ pub(crate) enum Flavor {
     Zsh,
     /// Dash or Bash: only what they agree on is known.
     Sh,
+    Powershell,
 }
 
 /// Every run of one `cd` or `pushd`.

@@ -10,7 +10,7 @@ use crate::base::{FileKind, ShellPath, Span, limits};
 use crate::rules::damage::{self, Damage};
 use crate::rules::suspicions::{self, RecentDirs, Suspicion};
 use crate::rules::{self, Evidence, Finding, Followed, Moment, Worktrees};
-use crate::syntax::{self, Script};
+use crate::syntax::Tree;
 
 /// How often fixes are applied and looked for again: taking out one cd can make another safe to take out.
 const MAX_FIX_ROUNDS: usize = 64;
@@ -30,7 +30,7 @@ pub(crate) struct Analysis<'a> {
     pub command: &'a str,
     pub cwd: ShellPath,
     /// Absent where the command could not be parsed.
-    pub script: Option<Script>,
+    pub script: Option<Tree>,
     pub trace: Trace,
     findings: OnceCell<Vec<Finding>>,
 }
@@ -46,7 +46,7 @@ impl<'a> Analyzer<'a> {
         if !is_possible || !(machine.shell_state.is_some_and(|state| state.is_dir_removed) || is_there()) {
             return Err(Error::MissingDir(machine.dialect.export(&cwd).into()));
         }
-        let script = syntax::parse(command, machine.shell, None);
+        let script = Tree::parse(command, machine.shell);
         let mut trace = match &script {
             Ok(script) => analysis::follow(script, command, &cwd, machine),
             Err(doubt) => {
@@ -61,7 +61,7 @@ impl<'a> Analyzer<'a> {
 
     /// A file tool's call, as a command that has no text and writes `paths`.
     pub fn analyze_writes(self, paths: impl Iterator<Item = ShellPath>, cwd: ShellPath) -> Analysis<'a> {
-        let script = syntax::parse("", Shell::Bash, None).ok();
+        let script = Tree::parse("", Shell::Bash).ok();
         let (spelled, machine): (Vec<_>, _) = (paths.collect(), self.machine);
         let found = spelled.iter().map(|path| machine.find(path)).filter(|it| it.kind != FileKind::Unknown);
         let mut trace = Trace::of_writes(found.map(|found| found.path.to_shell_path()));
@@ -124,7 +124,7 @@ impl Analysis<'_> {
 
     /// For a command that cannot be parsed: the finding, if quotes around a cd's target are all that it lacks.
     fn unquoted_cd(&self) -> Option<Finding> {
-        self.analyzer.machine.disk?;
+        self.analyzer.machine.disk.filter(|_| self.analyzer.machine.shell != Shell::Powershell)?;
         let edit = rules::unquoted::quoting(self.command)?;
         let fixed = self.follow_other(&rules::apply(self.command, [&edit]))?;
         rules::unquoted::finding(self.command, edit, &fixed.trace, self.analyzer.levels)

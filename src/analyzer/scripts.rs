@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, VecDeque};
 use crate::analysis::{self, Machine, Touch, Trace};
 use crate::api::{Shell, Via};
 use crate::base::limits;
-use crate::syntax;
+use crate::syntax::Tree;
 
 /// How many levels of scripts that run other scripts are followed.
 const MAX_DEPTH: usize = 3;
@@ -37,7 +37,7 @@ pub(super) fn add_touches(trace: &mut Trace, machine: Machine) {
         if !task.dir.is_in(&text.dir) {
             trace.touch(Touch::to(text.dir.clone(), Via::Flag));
         }
-        let Ok(script) = syntax::parse(&text.script, Shell::Bash, None) else { continue };
+        let Ok(script) = Tree::parse(&text.script, Shell::Bash) else { continue };
         let mut inner = analysis::follow(&script, &text.script, &text.dir, machine);
         if depth < MAX_DEPTH {
             queue.extend(inner.tasks.iter().map(|task| (task.clone(), depth + 1)));

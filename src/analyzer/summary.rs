@@ -6,7 +6,7 @@ use super::Analysis;
 use crate::analysis::{Touch, Trace, program_of};
 use crate::api::{self, Answer, End, Load, Probe, Reason, Segment};
 use crate::base::{Dialect, ShellPath, Span};
-use crate::syntax::{Kind, Script, walk};
+use crate::syntax::{Kind, Tree, walk};
 
 const VERSION: u32 = 1;
 const MAX_REASONS: usize = 8;
@@ -68,7 +68,7 @@ fn spell<'a>(dirs: impl IntoIterator<Item = &'a ShellPath>, dialect: &Dialect) -
     distinct.into_iter().map(|dir| dialect.export(dir).into()).collect()
 }
 
-fn segments(script: &Script, trace: &Trace, dialect: &Dialect) -> Vec<Segment> {
+fn segments(script: &Tree, trace: &Trace, dialect: &Dialect) -> Vec<Segment> {
     let ran = trace.runs.iter().map(|((span, program), run)| Segment {
         span: *span,
         program: program.as_deref().map(str::to_owned),
@@ -76,20 +76,32 @@ fn segments(script: &Script, trace: &Trace, dialect: &Dialect) -> Vec<Segment> {
     });
     let mut segments: Vec<_> = if trace.exhausted { Vec::new() } else { ran.collect() };
     let followed = segments.len();
-    walk(&script.body, &mut |place| {
-        let (Kind::Simple(simple), span) = (&place.command.kind, place.command.span) else { return };
-        let is_open = trace.has_skipped(span) || (place.in_function && trace.functions_escape);
+    let mut add = |span: Span, in_function: bool, program: &dyn Fn() -> Option<String>| {
+        let is_open = trace.has_skipped(span) || (in_function && trace.functions_escape);
         let first = segments[..followed].partition_point(|segment| segment.span < span);
         let count = segments[first..followed].iter().take_while(|segment| segment.span == span).count();
         if count == 0 {
             let dirs = if is_open { None } else { Some(Vec::new()) };
-            segments.push(Segment { span, program: program_of(&simple.words), dirs });
+            segments.push(Segment { span, program: program(), dirs });
         } else if is_open {
             for segment in &mut segments[first..first + count] {
                 segment.dirs = None;
             }
         }
-    });
+    };
+    match script {
+        Tree::Bash(script) => walk(&script.body, &mut |place| {
+            if let Kind::Simple(simple) = &place.command.kind {
+                add(place.command.span, place.in_function, &|| program_of(&simple.words));
+            }
+        }),
+        Tree::Powershell(script) => {
+            // After an error, any command may be one that the grammar has put in the wrong place.
+            for site in &script.sites {
+                add(site.span, site.in_function || script.error.is_some(), &|| site.program.clone());
+            }
+        }
+    }
     segments.sort_by_key(|segment| segment.span);
     segments
 }

@@ -51,7 +51,7 @@ pub enum Shell {
     Bash,
     /// zsh, as far as it shares Bash's syntax.
     Zsh,
-    /// PowerShell: its commands are passed over, and every directory is unknown.
+    /// PowerShell 7, or Windows PowerShell 5.1. Its commands are never rewritten or probed.
     #[serde(alias = "pwsh")]
     #[cfg_attr(feature = "cli", value(alias = "pwsh"))]
     Powershell,
@@ -74,9 +74,19 @@ impl Shell {
         }
     }
 
-    /// Whether analysis knows its rules.
-    pub(crate) fn is_understood(self) -> bool {
+    /// Whether analysis knows its rules, so that the directories and findings of its commands can be trusted.
+    pub(crate) fn is_followed(self) -> bool {
+        matches!(self, Self::Bash | Self::Zsh | Self::Powershell)
+    }
+
+    /// Whether a fix or a probe may be put into its commands.
+    pub(crate) fn may_be_rewritten(self) -> bool {
         matches!(self, Self::Bash | Self::Zsh)
+    }
+
+    /// Whether it is both followed and may be rewritten.
+    pub(crate) fn is_understood(self) -> bool {
+        self.is_followed() && self.may_be_rewritten()
     }
 }
 

@@ -12,6 +12,7 @@ use crate::analysis::{Flavor, Machine};
 use crate::analyzer::{Analysis, OpenRequest};
 use crate::api::{Error, Request, Shell, ShellModel};
 use crate::config::Config;
+use crate::syntax::Tree;
 use instrument::{Recorder, quote};
 
 /// A command to run in place of the request's, in the same shell, with the same output, status and
@@ -19,7 +20,7 @@ use instrument::{Recorder, quote};
 ///
 /// A command for a shell other than Bash and zsh comes back as it is, and reports nothing.
 pub fn wrap(request: &Request, out: &str) -> Result<String, Error> {
-    if !request.shell.is_understood() {
+    if !request.shell.may_be_rewritten() {
         return Ok(request.command.clone());
     }
     Ok(wrap_analyzed(&OpenRequest::without_project(request, Config::default()).analyze()?, out))
@@ -28,8 +29,11 @@ pub fn wrap(request: &Request, out: &str) -> Result<String, Error> {
 /// Like [`wrap`], for a command that has been analysed already.
 pub(crate) fn wrap_analyzed(analysis: &Analysis, out: &str) -> String {
     let Machine { shell, shell_model, .. } = analysis.analyzer.machine;
+    if shell == Shell::Powershell {
+        return analysis.command.to_owned();
+    }
     let recorder = Recorder { out, shell };
-    let (body, outlives) = match &analysis.script {
+    let (body, outlives) = match analysis.script.as_ref().and_then(Tree::bash) {
         Some(script) => {
             let (text, outlives) = recorder.instrument(analysis.command, script, &analysis.trace);
             // After an `eval` whose text ends in a backslash, Bash misreads the next line unless it is empty.

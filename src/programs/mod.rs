@@ -1,5 +1,6 @@
 //! What known programs do with their arguments, as tables.
 
+pub(crate) mod cmdlets;
 mod find;
 mod flags;
 mod justfile;

@@ -75,7 +75,11 @@ pub(super) fn decide(
         Some(proposal) => Advice::Offered(shown(evidence.source, &proposal.edits)),
     };
     let decision = |draft: &&Draft| {
-        let advice = advice_on(draft);
+        let mut advice = advice_on(draft);
+        // Windows PowerShell 5.1 has neither operator, so a command that uses one is not repeated.
+        if let Advice::Offered(command) = &mut advice {
+            command.take_if(|it| evidence.is_powershell() && (it.contains("&&") || it.contains("||")));
+        }
         let fix = match (&advice, &draft.proposal) {
             (Advice::Offered(_), Some(proposal)) => {
                 Some(Fix { safe: is_safe(proposal.kind), edits: proposal.edits.clone() })

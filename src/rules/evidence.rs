@@ -7,14 +7,15 @@ use super::worktrees::Worktrees;
 use crate::analysis::{Cd, Machine, Trace};
 use crate::base::escape::is_unprintable;
 use crate::base::{ShellPath, Span};
-use crate::syntax::{Place, Script, walk};
+use crate::syntax::powershell::Site;
+use crate::syntax::{Place, Tree, walk};
 
 /// A longer command is described rather than repeated.
 pub(super) const MAX_QUOTED_BYTES: usize = 200;
 
 /// A command that has been parsed and followed.
 pub(crate) struct Followed {
-    pub script: Script,
+    pub script: Tree,
     pub trace: Trace,
 }
 
@@ -26,14 +27,14 @@ pub(crate) struct Evidence<'a> {
     /// The project's root, where it is known.
     pub root: Option<&'a ShellPath>,
     pub worktrees: Worktrees,
-    script: &'a Script,
+    script: &'a Tree,
     places: OnceCell<BTreeMap<Span, Place<'a>>>,
 }
 
 impl<'a> Evidence<'a> {
     pub fn new(
         source: &'a str,
-        script: &'a Script,
+        script: &'a Tree,
         trace: &'a Trace,
         machine: Machine<'a>,
         cwd: &'a ShellPath,
@@ -59,9 +60,10 @@ impl<'a> Evidence<'a> {
     /// Where the command with this span stands in Bash's tree. Use it only to make an edit: the trace
     /// alone decides whether there is a finding.
     pub(super) fn place(&self, span: Span) -> Option<Place<'a>> {
+        let script = self.script.bash()?;
         let places = self.places.get_or_init(|| {
             let mut places = BTreeMap::new();
-            walk(&self.script.body, &mut |place| {
+            walk(&script.body, &mut |place| {
                 if !place.command.pinned {
                     places.insert(place.command.span, place);
                 }
@@ -69,6 +71,15 @@ impl<'a> Evidence<'a> {
             places
         });
         places.get(&span).copied()
+    }
+
+    pub(super) fn is_powershell(&self) -> bool {
+        self.script.powershell().is_some()
+    }
+
+    /// Like `place`, in PowerShell's tree.
+    pub(super) fn site(&self, span: Span) -> Option<&'a Site> {
+        self.script.powershell()?.site(span)
     }
 
     /// Where a cd stands, unless it is in a string or a file that the command runs.

@@ -106,7 +106,8 @@ pub(super) struct FailingCd {
 pub(super) enum Cause {
     Missing,
     QuotedTilde,
-    FlagOfCmd,
+    /// With the name of the shell.
+    FlagOfCmd(&'static str),
     LostBackslashes,
     NotADirectory,
     Forbidden,
@@ -151,7 +152,7 @@ pub(super) enum Counterpart {
 pub(super) enum LostCd {
     /// It goes back to where the shell starts.
     Returns,
-    /// Its text, which works from where the shell starts.
+    /// Its text, which works from where the shell starts, and the sign that joins it to a command.
     Leads(String),
     Other,
 }

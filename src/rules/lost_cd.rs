@@ -38,7 +38,8 @@ fn check(evidence: &Evidence) -> Vec<Draft> {
         let kind = if cd.attempts.iter().all(returns) {
             LostCd::Returns
         } else if cd.operand.is_some() && cd.attempts.iter().all(leads) {
-            LostCd::Leads(evidence.source[cd.span.range()].to_owned())
+            let joint = if evidence.is_powershell() { ";" } else { " &&" };
+            LostCd::Leads(format!("{}{joint}", &evidence.source[cd.span.range()]))
         } else {
             LostCd::Other
         };

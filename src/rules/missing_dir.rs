@@ -56,8 +56,9 @@ fn draft(evidence: &Evidence, cd: &Cd, index: usize) -> Option<Draft> {
     let after_cmd_flag =
         if is_windows { written.strip_prefix("/d ").or(written.strip_prefix("/D ")) } else { None };
     let cause = match failure {
+        Failure::Missing if evidence.is_powershell() => Cause::Missing,
         Failure::Missing if target.starts_with('~') => Cause::QuotedTilde,
-        _ if after_cmd_flag.is_some() => Cause::FlagOfCmd,
+        _ if after_cmd_flag.is_some() => Cause::FlagOfCmd(if evidence.is_powershell() { "PowerShell" } else { "Bash" }),
         Failure::Missing if is_windows && written.contains('\\') && !target.contains('\\') => {
             Cause::LostBackslashes
         }
@@ -68,14 +69,14 @@ fn draft(evidence: &Evidence, cd: &Cd, index: usize) -> Option<Draft> {
     };
     let (kind, paths) = match (from, cause) {
         _ if index >= MAX_SUGGESTIONS || cd.attempts.len() > 1 => (FixKind::Guess, Vec::new()),
-        (_, Cause::FlagOfCmd | Cause::LostBackslashes) if !written.contains(['$', '`', '%', '*']) => {
+        (_, Cause::FlagOfCmd(_) | Cause::LostBackslashes) if !written.contains(['$', '`', '%', '*']) => {
             let path = after_cmd_flag.unwrap_or(written).replace('\\', "/").replace(['"', '\''], "");
             (FixKind::Spelling, vec![path])
         }
         (Some(from), _) => candidates(evidence, from, target, cause),
         (None, _) => (FixKind::Guess, Vec::new()),
     };
-    let mut words = as_operands(&paths);
+    let mut words = as_operands(evidence, &paths);
     let proposal = match (cd.operand, &words[..]) {
         (Some(span), [word]) if paths.len() == 1 => {
             Some(Proposal { kind, edits: vec![Edit { span, text: word.clone() }] })
@@ -123,9 +124,13 @@ fn candidates(evidence: &Evidence, from: &ShellPath, target: &str, cause: Cause)
 }
 
 /// The first few paths, quoted so that cd and pushd cannot mistake one for a flag.
-pub(super) fn as_operands(paths: &[String]) -> Vec<String> {
+pub(super) fn as_operands(evidence: &Evidence, paths: &[String]) -> Vec<String> {
     let as_operand = |path: &String| {
-        words::quoted(&if path.starts_with(['-', '+']) { format!("./{path}") } else { path.clone() })
+        // `Set-Location` would take it for a wildcard, even in quotes.
+        if evidence.is_powershell() && path.contains(['*', '?', '[', '`']) {
+            return None;
+        }
+        words::quoted(evidence, &if path.starts_with(['-', '+']) { format!("./{path}") } else { path.clone() })
     };
     paths.iter().filter_map(as_operand).take(MAX_GUESSES).collect()
 }
@@ -169,6 +174,10 @@ fn near_names(evidence: &Evidence, from: &ShellPath, target: &str) -> Vec<String
     }
     near.sort();
     let is_absolute = machine.dialect.absolute(target).is_some();
-    let spelled = |path: ShellPath| if is_absolute { path.as_str().to_owned() } else { from.way_to(&path) };
+    let spelled = |path: ShellPath| match is_absolute {
+        true if evidence.is_powershell() => machine.dialect.export(&path).into(),
+        true => path.as_str().to_owned(),
+        false => from.way_to(&path),
+    };
     near.into_iter().map(|(_, path)| spelled(path)).collect()
 }

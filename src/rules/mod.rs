@@ -14,6 +14,7 @@ mod lost_cd;
 mod missing_dir;
 pub(crate) mod missing_path;
 mod pathspecs;
+mod powershell;
 mod redundant_cd;
 mod redundant_dir_flag;
 mod repeated_cd;
@@ -101,6 +102,9 @@ pub(crate) fn lint(
     let mut found = Vec::new();
     for &Definition { rule, check, .. } in RULES {
         let Some(severity) = severity(rule, levels) else { continue };
+        if evidence.is_powershell() && matches!(rule, Rule::UncheckedCd | Rule::RedundantDirFlag) {
+            continue;
+        }
         found.extend(check(evidence).into_iter().map(|draft| (rule, severity, draft)));
     }
     found.sort_by_key(|(_, _, draft)| draft.span);

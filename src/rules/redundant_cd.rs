@@ -1,6 +1,6 @@
 use super::advice::{FixKind, Proposal};
 use super::edits::removal;
-use super::{Definition, Draft, Evidence, Problem};
+use super::{Definition, Draft, Evidence, Problem, powershell};
 use crate::analysis::{Cd, Outcome};
 use crate::api::{Level, Rule};
 use crate::syntax::Target;
@@ -46,6 +46,9 @@ fn finding(evidence: &Evidence, cd: &Cd) -> Option<Draft> {
         let kind =
             if is_inert && !is_noticed && !place.in_function { FixKind::Safe } else { FixKind::Tidying };
         Some(Proposal { kind, edits: vec![removal.edit] })
+    });
+    let proposal = proposal.or_else(|| {
+        Some(Proposal { kind: FixKind::Tidying, edits: vec![powershell::removal(evidence, cd)?] })
     });
     let dir = match &cd.attempts[..] {
         [only] => Some(evidence.name(only.from.as_ref()?)),

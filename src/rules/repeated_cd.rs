@@ -1,7 +1,7 @@
 use super::advice::{FixKind, Proposal};
 use super::edits::removal;
 use super::missing_dir::{as_operands, from_above};
-use super::{Definition, Draft, Evidence, Problem};
+use super::{Definition, Draft, Evidence, Problem, powershell};
 use crate::analysis::{Attempt, Cd, Failure, Outcome};
 use crate::api::{Level, Rule};
 
@@ -31,11 +31,13 @@ fn check(evidence: &Evidence) -> Vec<Draft> {
         };
         let mut others = from_above(evidence, from, target);
         others.retain(|way| way != ".");
-        let place = if others.is_empty() { evidence.place_of(cd) } else { None };
-        let removal = place.and_then(|place| removal(evidence.source, place));
-        let proposal =
-            removal.map(|removal| Proposal { kind: FixKind::OtherPath, edits: vec![removal.edit] });
-        let (dir, others, ran_alone) = (evidence.name(from), as_operands(&others), evidence.runs_alone(cd));
+        let edit = match evidence.place_of(cd) {
+            Some(place) => removal(evidence.source, place).map(|removal| removal.edit),
+            None => powershell::removal(evidence, cd),
+        };
+        let edit = edit.filter(|_| others.is_empty());
+        let proposal = edit.map(|edit| Proposal { kind: FixKind::OtherPath, edits: vec![edit] });
+        let (dir, others, ran_alone) = (evidence.name(from), as_operands(evidence, &others), evidence.runs_alone(cd));
         Some(Draft { span: cd.span, problem: Problem::RepeatedCd { dir, others, ran_alone }, proposal })
     });
     findings.collect()

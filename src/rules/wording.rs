@@ -127,7 +127,7 @@ fn failing_cd(cd: &FailingCd, advice: &Advice, moment: Moment) -> Vec<String> {
             "List the directory to find the right name, or make it first.",
         ),
         Cause::QuotedTilde => ("a ~ in quotes is not the home directory".to_owned(), "Write $HOME for it."),
-        Cause::FlagOfCmd => ("it is Bash, whose cd has no /d".to_owned(), "Leave that out."),
+        Cause::FlagOfCmd(shell) => (format!("it is {shell}, whose cd has no /d"), "Leave that out."),
         Cause::LostBackslashes => {
             (format!("Bash drops unquoted backslashes, which leaves {target}"), "Use forward slashes.")
         }
@@ -259,7 +259,7 @@ fn zsh_word(refused: &Refused, moment: Moment) -> Vec<String> {
 fn lost_cd(start: &str, cd: &LostCd) -> Vec<String> {
     let remedy = match cd {
         LostCd::Returns => "Such a cd can be left out.".to_owned(),
-        LostCd::Leads(cd) => format!("To work there, run: {cd} && YOUR_COMMAND"),
+        LostCd::Leads(cd) => format!("To work there, run: {cd} YOUR_COMMAND"),
         LostCd::Other => "Put it before the command that needs it, in the same call.".to_owned(),
     };
     let facts = format!(

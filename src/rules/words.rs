@@ -1,6 +1,7 @@
 //! Writes a path back into a command, so that the shell and the program take it for that path alone.
 
 use super::evidence::{Evidence, can_show};
+use super::powershell;
 use crate::api::Edit;
 use crate::base::Span;
 use crate::syntax::Kind;
@@ -16,8 +17,9 @@ pub(super) fn as_path(path: &str) -> String {
 }
 
 /// `text` as one word for the shell. `None` for one that a message cannot show.
-pub(super) fn quoted(text: &str) -> Option<String> {
-    shlex::try_quote(text).ok().filter(|word| can_show(word)).map(String::from)
+pub(super) fn quoted(evidence: &Evidence, text: &str) -> Option<String> {
+    let word = if evidence.is_powershell() { powershell::quoted(text) } else { shlex::try_quote(text).ok()?.into() };
+    Some(word).filter(|word| can_show(word))
 }
 
 /// The edit that puts `new` in the place of `old`, which is a part of the value of a word of `command`.
@@ -28,8 +30,11 @@ pub(super) fn replacement(
     old: &str,
     new: &str,
 ) -> Option<Edit> {
+    if evidence.is_powershell() {
+        return powershell::replacement(evidence, command, word, old, new);
+    }
     let written = &evidence.source[word.range()];
-    let is_plain = |text: &str| quoted(text).is_some_and(|word| word == text);
+    let is_plain = |text: &str| quoted(evidence, text).is_some_and(|word| word == text);
     let at = |start: usize, text| Some(Edit { span: Span(word.0 + start, word.0 + start + old.len()), text });
     if let Some((head, tail)) = written.split_once(old)
         && !tail.contains(old)
@@ -41,12 +46,12 @@ pub(super) fn replacement(
             return at(head.len(), new.to_owned());
         }
         if !head.contains(['\'', '"']) {
-            return at(head.len(), quoted(new)?);
+            return at(head.len(), quoted(evidence, new)?);
         }
     }
     let value = literal_value(evidence, command, word)?;
     let (head, tail) = value.split_once(old).filter(|(_, tail)| !tail.contains(old))?;
-    Some(Edit { span: word, text: quoted(&format!("{head}{new}{tail}"))? })
+    Some(Edit { span: word, text: quoted(evidence, &format!("{head}{new}{tail}"))? })
 }
 
 fn literal_value(evidence: &Evidence, command: Span, span: Span) -> Option<String> {

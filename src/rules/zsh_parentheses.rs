@@ -27,7 +27,7 @@ pub(crate) fn finding(
     let fixed = apply(source, &edits);
     let followed = follow(&fixed)?;
     let mut commands = BTreeMap::new();
-    walk(&followed.script.body, &mut |place| {
+    walk(&followed.script.bash()?.body, &mut |place| {
         if let Kind::Simple(simple) = &place.command.kind {
             commands.extend(simple.words.iter().map(|word| (word.span, place.command.span)));
         }

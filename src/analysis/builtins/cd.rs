@@ -12,7 +12,7 @@ use crate::base::path_text::{join, normalize};
 use crate::base::{FileKind, RealPath, ShellPath, Span, limits};
 
 /// Where a cd is asked to go.
-pub(super) enum Target {
+pub(crate) enum Target {
     /// A path that is taken as it is.
     Direct(Text),
     /// A path that is also looked for in CDPATH.
@@ -27,7 +27,7 @@ pub(super) enum Target {
 
 /// What becomes of links in the new directory's path: `cd -L` or `cd -P`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Links {
+pub(crate) enum Links {
     Kept,
     Resolved,
 }
@@ -145,7 +145,7 @@ fn may_lead_somewhere(tracker: &mut Tracker, operand: &str, state: &State) -> bo
     !is_plain || is_searched || !tracker.find(state, operand).is_missing()
 }
 
-pub(super) fn note_cd(tracker: &mut Tracker, call: Invocation, operands: &[Arg], state: &State) -> CdId {
+pub(crate) fn note_cd(tracker: &mut Tracker, call: Invocation, operands: &[Arg], state: &State) -> CdId {
     let id = tracker.trace.cd_at(tracker.scope.span);
     let has_side_effects = tracker.activity().side_effects != call.activity.side_effects
         || state.options.traces
@@ -168,7 +168,7 @@ pub(super) fn note_cd(tracker: &mut Tracker, call: Invocation, operands: &[Arg],
 }
 
 /// Moves the shell, and sets PWD and OLDPWD. Paths on which it fails have a status other than 0.
-pub(super) fn go(
+pub(crate) fn go(
     tracker: &mut Tracker,
     target: Target,
     links: Links,
@@ -349,7 +349,7 @@ fn attempt(tracker: &mut Tracker, candidate: Candidate, links: Links, state: &St
             found.firm &= !stops.contains(&None) || found.kind != FileKind::Dir;
             arrive(tracker, found, Some(logical), candidate, search);
         }
-        if search.is_sure || !climbs {
+        if search.is_sure || !climbs || tracker.scope.shell == Flavor::Powershell {
             return;
         }
         if tracker.scope.shell == Flavor::Sh {

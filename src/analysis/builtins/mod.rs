@@ -10,7 +10,7 @@ mod test;
 mod text;
 
 pub(super) use assign::{declare, let_builtin, read, unset};
-pub(super) use cd::cd;
+pub(super) use cd::{Links, Target, cd, go, note_cd};
 pub(super) use control::{exec, exit, kill, leave_loop, trap, wait};
 pub(super) use old_bash::is_newer;
 pub(super) use options::{set_builtin, shift, shopt};

@@ -11,6 +11,13 @@ use crate::base::{FileKind, Span, limits};
 /// A pass that takes samples may read this many times `limits::GLOB_ENTRIES`.
 const SAMPLED_ENTRIES: usize = 10;
 
+/// What a pattern with no quotes in it expands to.
+pub(crate) fn matches(tracker: &mut Tracker, pattern: &str, span: Span, state: &State) -> Vec<Arg<'static>> {
+    let mut args = Vec::new();
+    glob(tracker, &[Piece { text: pattern.to_owned(), quoted: false }], span, state, &mut args);
+    args
+}
+
 pub(super) fn glob(tracker: &mut Tracker, pieces: &[Piece], span: Span, state: &State, args: &mut Vec<Arg>) {
     let unmatched =
         |certainty| Arg { certainty, is_pattern: true, ..Arg::exact(Piece::concat(pieces), span) };

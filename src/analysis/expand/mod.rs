@@ -22,7 +22,7 @@ pub(super) use arg::{Arg, Certainty};
 pub(super) use arithmetic::evaluate;
 use arithmetic::forget_assigned;
 pub(super) use fields::refuse_unmatched;
-pub(super) use globs::dictionary_order;
+pub(super) use globs::{dictionary_order, matches};
 pub(super) use samples::keep_samples;
 
 /// Stands for text that is not known. No real word can hold it.

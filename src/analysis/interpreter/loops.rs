@@ -167,7 +167,7 @@ impl Interpreter<'_, '_> {
     }
 
     /// Calls `turn` on each state that can reach the loop's head, with the loop's status so far.
-    fn repeat(
+    pub(super) fn repeat(
         &mut self,
         state: State,
         out: &mut States,

@@ -5,6 +5,7 @@ mod compound;
 mod dispatch;
 mod lists;
 mod loops;
+mod powershell;
 mod programs;
 mod redirects;
 mod scripts;
@@ -21,9 +22,9 @@ use super::machine::Machine;
 use super::shell::{Dir, Found, Scope, Sink, Stack, State, Value};
 use super::trace::{Flavor, Trace};
 use super::tracker::{Pass, Tracker};
-use crate::api::{Shell, Via};
+use crate::api::{Shell, ShellState, Via};
 use crate::base::{RealPath, ShellPath, Span, limits};
-use crate::syntax::Script;
+use crate::syntax::{Reads, Tree};
 pub(crate) use wrappers::program_of;
 
 struct Interpreter<'t, 'm> {
@@ -31,7 +32,7 @@ struct Interpreter<'t, 'm> {
 }
 
 /// Follows `script`, which is the whole of the command `source`, from `cwd`.
-pub(crate) fn follow(script: &Script, source: &str, cwd: &ShellPath, machine: Machine) -> Trace {
+pub(crate) fn follow(script: &Tree, source: &str, cwd: &ShellPath, machine: Machine) -> Trace {
     let walk = |pass| walk(script, source, cwd, machine, pass);
     let first = Pass { steps: limits::STEPS, presumes: false, samples: false, skips: None };
     let (mut trace, mut needs_samples) = walk(first);
@@ -56,7 +57,13 @@ pub(crate) fn follow(script: &Script, source: &str, cwd: &ShellPath, machine: Ma
 }
 
 /// Copies into the trace what the rules need to know about where each command stands.
-fn note_structure(script: &Script, trace: &mut Trace) {
+fn note_structure(script: &Tree, trace: &mut Trace) {
+    let script = match script {
+        Tree::Bash(script) => script,
+        Tree::Powershell(script) => {
+            return trace.in_function.extend(script.sites.iter().filter(|it| it.in_function).map(|it| it.span));
+        }
+    };
     crate::syntax::walk(&script.body, &mut |place| {
         if place.in_function && !place.command.pinned {
             trace.in_function.insert(place.command.span);
@@ -68,21 +75,33 @@ fn note_structure(script: &Script, trace: &mut Trace) {
 }
 
 /// The trace of one pass, and whether a limit kept it from the end of a list.
-fn walk(script: &Script, source: &str, cwd: &ShellPath, machine: Machine, pass: Pass) -> (Trace, bool) {
-    let shell = if machine.shell == Shell::Zsh { Flavor::Zsh } else { Flavor::Bash };
+fn walk(script: &Tree, source: &str, cwd: &ShellPath, machine: Machine, pass: Pass) -> (Trace, bool) {
+    let (shell, reads) = match script {
+        Tree::Bash(script) if machine.shell == Shell::Zsh => (Flavor::Zsh, script.reads),
+        Tree::Bash(script) => (Flavor::Bash, script.reads),
+        Tree::Powershell(script) => (Flavor::Powershell, Reads { status: script.reads_status, last_argument: false }),
+    };
     let scope = Scope { inevitable: true, ..Scope::new(shell, Span(0, source.len()), Sink::Host) };
-    let mut tracker = Tracker::new(machine, scope, script.reads, pass);
+    let mut tracker = Tracker::new(machine, scope, reads, pass);
     tracker.trace.enter(cwd, Via::Cwd);
     let mut interpreter = Interpreter { tracker: &mut tracker };
     let mut start = interpreter.start(cwd);
-    if let Some(earlier) = machine.shell_state {
-        interpreter.restore(earlier, &mut start);
-    }
-    let definitions = Rc::clone(&start.definitions);
-    let ends = interpreter.script(script, start);
-    if let Some(earlier) = machine.shell_state {
-        interpreter.tracker.trace.shell_state = Some(interpreter.save(&ends, earlier, &definitions, source));
-    }
+    let ends = match script {
+        Tree::Bash(script) => {
+            if let Some(earlier) = machine.shell_state {
+                interpreter.restore(earlier, &mut start);
+            }
+            let definitions = Rc::clone(&start.definitions);
+            let ends = interpreter.script(script, start);
+            interpreter.tracker.trace.shell_state =
+                machine.shell_state.map(|earlier| interpreter.save(&ends, earlier, &definitions, source));
+            ends
+        }
+        Tree::Powershell(script) => {
+            interpreter.tracker.trace.shell_state = machine.shell_state.map(ShellState::after_unknown_code);
+            powershell::script(interpreter.tracker, script, start)
+        }
+    };
     for end in ends {
         interpreter.end(end);
     }

@@ -1,7 +1,7 @@
 //! Programs. None can move the shell; what matters is where they run, and what they do to the disk.
 
-use super::Interpreter;
 use super::shells::flavor_of;
+use super::{Interpreter, powershell};
 use crate::analysis::effects;
 use crate::analysis::expand::Arg;
 use crate::analysis::invocation::Invocation;
@@ -52,6 +52,7 @@ impl Interpreter<'_, '_> {
         let shell = flavor_of(name);
         if !state.lost
             && (shell.is_some_and(|shell| self.child_shell(shell, call, &state, out))
+                || powershell::child_shell(self.tracker, call, &state, out)
                 || (is_on_path(&state) && effects::pure(self.tracker, name, call, &mut state, out)))
         {
             return effects::note_plain_run(self.tracker, &state, call);

@@ -235,7 +235,7 @@ impl Interpreter<'_, '_> {
 }
 
 /// Moves a child process to `dir`.
-fn displace(tracker: &mut Tracker, dir: &Arg, child: &mut State) -> Odds {
+pub(super) fn displace(tracker: &mut Tracker, dir: &Arg, child: &mut State) -> Odds {
     tracker.scope.displaced = true;
     let Some(logical) = dir.known().and_then(|text| tracker.place(child, child.dir(), text)) else {
         tracker.doubt("the directory that this runs in is not known until it does");

@@ -26,6 +26,10 @@ pub(crate) struct Scope {
     /// Inside a function: how many variables its callers hide.
     pub frame: Option<usize>,
     pub can_return: bool,
+    /// In PowerShell: it is inside a `try`.
+    pub is_tried: bool,
+    /// That `try` has a `catch`.
+    pub is_caught: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Default)]

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Overlay;
 use super::variables::{Text, Value, Variables};
+use super::{Object, Overlay};
 use crate::analysis::trace::CdId;
 use crate::base::{RealPath, ShellPath, Span};
 use crate::syntax::Command;
@@ -44,6 +44,8 @@ pub(crate) struct State {
     pub disk: Overlay,
     /// What the enclosing substitution has captured so far, if that is known.
     pub output: Option<Text>,
+    /// The same in PowerShell, whose output is objects.
+    pub emitted: Object,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -92,7 +94,10 @@ pub(crate) enum Flow {
     Continue(usize),
     Return,
     /// An expansion failed, so the rest of the line is dropped. zsh drops the rest of the script.
+    /// In PowerShell, an error has ended the statement.
     AbandonLine,
+    /// In PowerShell, an error ends the script unless it is caught.
+    Throw,
     Exit,
 }
 
@@ -232,7 +237,7 @@ impl State {
             && (&self.oldpwd, &self.pwd, &self.stack) == (&other.oldpwd, &other.pwd, &other.stack)
             && (&self.output, &self.arguments, &self.disk) == (&other.output, &other.arguments, &other.disk)
             && (&self.variables, &self.definitions) == (&other.variables, &other.definitions)
-            && self.last_argument == other.last_argument
+            && (&self.last_argument, &self.emitted) == (&other.last_argument, &other.emitted)
     }
 
     /// Whether the two can be joined without losing the directory or the way on.
@@ -260,6 +265,9 @@ impl State {
         }
         self.arguments.take_if(|ours| Some(&*ours) != other.arguments.as_ref());
         self.output.take_if(|ours| Some(&*ours) != other.output.as_ref());
+        if self.emitted != other.emitted {
+            self.emitted = Object::Unknown;
+        }
         let describable = self.variables == other.variables || self.variables_mut().join(&other.variables);
         if !describable || self.options != other.options || self.definitions != other.definitions {
             self.lose();

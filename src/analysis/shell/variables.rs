@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::Object;
+
 pub(crate) type Text = Rc<str>;
 
 /// The variables that change what a cd or a word means, and of which the analysis assumes something.
@@ -20,6 +22,8 @@ pub(crate) enum Value {
     Array(Rc<[Text]>),
     /// An array whose elements are not known.
     SomeArray,
+    /// The value of one of PowerShell's own variables.
+    Object(Object),
 }
 
 impl Value {
@@ -133,6 +137,13 @@ impl Variables {
         self.forgotten = true;
         for variable in self.named.values_mut().filter(|variable| !variable.readonly) {
             variable.value.join(&Value::Unknown);
+        }
+    }
+
+    pub fn forget_if(&mut self, is_stale: impl Fn(&Value) -> bool) {
+        let hidden = self.shadowed.iter_mut().filter_map(|(_, variable)| variable.as_mut());
+        for variable in self.named.values_mut().chain(hidden).filter(|variable| is_stale(&variable.value)) {
+            variable.value = Value::Unknown;
         }
     }
 

@@ -28,6 +28,13 @@ impl Tracker<'_> {
         }
     }
 
+    /// Joins the near ones among the states that only a failure leads to.
+    pub fn join_unexpected(&mut self, states: &mut States) {
+        let mut unexpected: States = states.extract_if(.., |state| !state.expected).collect();
+        self.merge(&mut unexpected, Likeness::Near);
+        states.extend(unexpected);
+    }
+
     fn merge(&mut self, states: &mut States, likeness: Likeness) {
         let mut kept = 0;
         for index in 0..states.len() {

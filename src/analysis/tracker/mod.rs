@@ -86,6 +86,10 @@ pub(super) struct Activity {
     pub cwd_reads: usize,
     /// The tests whose result is not known.
     pub open_tests: usize,
+    /// In PowerShell: the commands that ran.
+    pub commands: usize,
+    /// Those of them that may have moved the shell.
+    pub moves: usize,
 }
 
 /// How an operation on the disk can go, from best to worst.
@@ -145,6 +149,14 @@ impl<'m> Tracker<'m> {
         self.activity.open_tests += 1;
     }
 
+    pub fn note_command(&mut self) {
+        self.activity.commands += 1;
+    }
+
+    pub fn note_move(&mut self) {
+        self.activity.moves += 1;
+    }
+
     /// Whether this is the command's own top level.
     pub fn is_outermost(&self) -> bool {
         self.depth == 0
@@ -178,6 +190,7 @@ impl<'m> Tracker<'m> {
     /// Gives up on a shell that has run something that is not modelled.
     pub fn lose(&mut self, state: &mut State, why: &'static str) {
         self.trace.has_gap = true;
+        self.activity.moves += usize::from(!state.lost);
         if self.pass.presumes {
             return;
         }

@@ -45,7 +45,9 @@ const MAX_LINE_BYTES: usize = 2000;
 /// Whether a line of `output` says that `path` is not there.
 pub(crate) fn says_path_is_missing(output: &str, path: &str) -> bool {
     let path = path.trim_start_matches("./").trim_end_matches('/');
-    !path.is_empty() && output.lines().any(|line| has_word(line, path) && has_any(line, &NO_PATH))
+    // Windows prints a path with backslashes, however it was written.
+    let names_it = |line: &str| has_word(line, path) || has_word(&line.replace('\\', "/"), path);
+    !path.is_empty() && output.lines().any(|line| has_any(line, &NO_PATH) && names_it(line))
 }
 
 /// Whether `output` says that a script, a target or their manifest is not there.
@@ -55,8 +57,8 @@ pub(crate) fn says_task_is_missing(output: &str) -> bool {
 
 /// Whether `output` has a complaint from `cd`, or from a program that users put in its place.
 pub(super) fn says_cd_failed(output: &str) -> bool {
-    let is_from_cd =
-        |line: &str| line.starts_with("zoxide:") || (has_word(line, "cd") && has_any(line, &NO_PATH));
+    let names_cd = |line: &str| ["cd", "Set-Location", "Push-Location"].iter().any(|name| has_word(line, name));
+    let is_from_cd = |line: &str| line.starts_with("zoxide:") || (names_cd(line) && has_any(line, &NO_PATH));
     output.lines().any(is_from_cd)
 }
 

@@ -87,7 +87,7 @@ impl<'e> Misplaced<'e> {
         let edit = words::replacement(evidence, self.miss.command, word, self.text, &fixed);
         let may_show = evidence.quote_target(self.text) == self.text;
         Self {
-            fixed: if may_show { words::quoted(&fixed) } else { None },
+            fixed: if may_show { words::quoted(evidence, &fixed) } else { None },
             edits: Vec::from_iter(edit),
             ..self
         }
@@ -197,7 +197,8 @@ fn is_repeated_in_rest(evidence: &Evidence, command: Span, item: &Misplaced, edi
         return false;
     }
     let start = format!("{first_name}/");
-    let mut found = evidence.source[command.range()].match_indices(&start).map(|(at, _)| command.0 + at);
+    let text = evidence.source[command.range()].replace('\\', "/");
+    let mut found = text.match_indices(&start).map(|(at, _)| command.0 + at);
     found.any(|at| !edits.iter().any(|edit| edit.span.range().contains(&at)))
 }
 
@@ -219,7 +220,10 @@ fn draft(evidence: &Evidence, span: Span, misplaced: &[Misplaced]) -> Draft {
 /// The command at `span` with its edits, unless it needs input or variables from the rest.
 fn fixed_part(evidence: &Evidence, span: Span, edits: &[Edit]) -> Option<String> {
     let part = &evidence.source[span.range()];
-    let is_first_stage = evidence.place(span)?.pipeline().stages[0].span == span;
+    let is_first_stage = match evidence.site(span) {
+        Some(site) => site.statement.is_some(),
+        None => evidence.place(span)?.pipeline().stages[0].span == span,
+    };
     if !is_first_stage
         || part.contains("<<")
         || part.contains('$')

@@ -34,7 +34,7 @@ pub(super) fn misplaced<'e>(
         miss.matching == Matching::Disk || Checkout::of(disk, base) == Checkout::of(disk, &target);
     let edit = words::replacement(evidence, miss.command, word, text, &fixed);
     let edits = if leads_there && is_in_reach { Vec::from_iter(edit) } else { Vec::new() };
-    let fixed = if evidence.quote_target(text) == text { words::quoted(&fixed) } else { None };
+    let fixed = if evidence.quote_target(text) == text { words::quoted(evidence, &fixed) } else { None };
     Some(Misplaced { is_doubled, fixed, edits, ..Misplaced::new(text, miss, homes) })
 }
 

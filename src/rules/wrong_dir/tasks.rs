@@ -5,7 +5,7 @@ use crate::analysis::Miss;
 use crate::api::Edit;
 use crate::base::{Disk, ShellPath, Span};
 use crate::programs::{Runner, Task};
-use crate::rules::Evidence;
+use crate::rules::{Evidence, powershell};
 use crate::rules::advice::FixKind;
 use crate::rules::missing_dir::as_operands;
 
@@ -81,12 +81,14 @@ fn cd_around(
     let is_plain = miss.is_shells_dir
         && all_belong
         && paths_belong
-        && evidence.place(miss.command).is_some()
         && evidence.trace.runs_at(miss.command).count() == 1;
     if !is_plain {
         return None;
     }
-    let way = as_operands(&[miss.base.way_to(home)]).pop()?;
+    let way = as_operands(evidence, &[miss.base.way_to(home)]).pop()?;
+    if evidence.place(miss.command).is_none() {
+        return powershell::move_around(evidence, miss.command, &way);
+    }
     let (Span(start, end), insert) = (miss.command, |at, text| Edit { span: Span(at, at), text });
     Some(vec![insert(start, format!("(cd {way} && ")), insert(end, ")".to_owned())])
 }

@@ -48,4 +48,8 @@ fn main() {
         let (seconds, megabytes) = runs.into_iter().fold((0.0, 0.0), |(a, b), (c, d)| (c.max(a), d.max(b)));
         println!("{name:20} {:4.0} ms, {megabytes:3.0} MB", 1e3 * seconds);
     }
+    for (name, command) in extremes::hostile_powershell() {
+        let (seconds, megabytes) = measure(top, "analyze --format json --shell powershell", &command);
+        println!("PowerShell, {name:20} {:4.0} ms, {megabytes:3.0} MB", 1e3 * seconds);
+    }
 }

@@ -30,6 +30,42 @@ pub fn plant_link_loops(dir: &std::path::Path) {
     }
 }
 
+pub fn hostile_powershell() -> Vec<(&'static str, String)> {
+    let filled = |unit: &str| unit.repeat(1_000_000 / unit.len());
+    let nested = |open: &str, close: &str, depth| open.repeat(depth) + "cd a" + &close.repeat(depth);
+    vec![
+        ("one word", filled("x")),
+        ("many words", "gc ".to_owned() + &"a/b ".repeat(29_000)),
+        ("many items", "gc ".to_owned() + &"a/b,".repeat(29_000) + "a"),
+        ("many commands", filled("a;")),
+        ("many cds", "cd .; ".repeat(5000)),
+        ("long chain", "a && ".repeat(9000) + "a"),
+        ("long pipeline", "a | ".repeat(9000) + "a"),
+        ("long sum", "'a'+".repeat(20_000) + "1"),
+        ("many blanks", "a".to_owned() + &filled(" ") + "b"),
+        ("open strings", filled("@'\n")),
+        ("open comments", filled("<# ")),
+        ("open parentheses", filled("(")),
+        ("stray signs", filled("} ] $a/b ")),
+        ("deep blocks", nested("& { ", " }", 3000)),
+        ("deep strings", nested("\"$(", ")\"", 3000)),
+        ("deep pipelines", nested("1, 2 | % { cd b; ", " } | % { a }", 30)),
+        ("deep finally", nested("try { a } finally { b; ", " }", 50)),
+        ("recursion", "function f { f; f }; f".into()),
+        ("own script", "$env:A = 'pwsh -c $env:A; pwsh -c $env:A'; pwsh -c $env:A".into()),
+        ("endless loop", "while ($true) { cd a; $n += 'x'; mkdir $n }".into()),
+        ("nested loops", nested("foreach ($i in 1..8) { ", " }", 12)),
+        ("variable blow-up", "$a = 'xx'; ".to_owned() + &"$a = $a + $a; ".repeat(2000) + "cd $a"),
+        (
+            "list blow-up",
+            "$a = 1, 2; ".to_owned() + &"$a = $a, $a; $a += $a; $h = @{ a = $h; b = $h }; ".repeat(500),
+        ),
+        ("state blow-up", numbered("if ($x) { $v# = 1 }; ", 2000)),
+        ("long stack", "pushd .; ".repeat(5000)),
+        ("glob through links", format!("gci {}; ", "*/".repeat(30)).repeat(1000)),
+    ]
+}
+
 pub fn hostile() -> Vec<(&'static str, String)> {
     let filled = |unit: &str| unit.repeat(1_000_000 / unit.len());
     let nested = |open: &str, close: &str, depth| open.repeat(depth) + "cd a" + &close.repeat(depth);

@@ -481,6 +481,12 @@ impl Trace {
         self.runs.range((span, None)..).take_while(move |((other, _), _)| *other == span).map(|(_, run)| run)
     }
 
+    /// Notes that each program which the command at `span` has been seen to run may also run anywhere.
+    pub(super) fn open_runs_at(&mut self, span: Span) {
+        let runs = self.runs.range_mut((span, None)..).take_while(|((other, _), _)| *other == span);
+        runs.for_each(|(_, run)| run.open = true);
+    }
+
     /// Drops what was shown of a cd or a flag whose command is something else on another path.
     pub(super) fn discount_ambiguous(&mut self) {
         let is_ambiguous = |trace: &Self, span, pinned: bool| {

@@ -193,7 +193,8 @@ impl<'a> Walk<'a, '_> {
         if local.is_some() {
             self.operand(Role::Read, name);
         }
-        let file = [".exe", ".cmd", ".bat"].iter().find_map(|ending| file.strip_suffix(ending)).unwrap_or(file);
+        let file =
+            [".exe", ".cmd", ".bat"].iter().find_map(|ending| file.strip_suffix(ending)).unwrap_or(file);
         self.run.runner = if local.is_none() { Runner::named(file) } else { None };
         let configured = self.call.dir_flags.get(file);
         self.run.own_dir_flags = configured.filter(|flags| !flags.is_from_project || known(file).is_none());

@@ -58,7 +58,9 @@ fn draft(evidence: &Evidence, cd: &Cd, index: usize) -> Option<Draft> {
     let cause = match failure {
         Failure::Missing if evidence.is_powershell() => Cause::Missing,
         Failure::Missing if target.starts_with('~') => Cause::QuotedTilde,
-        _ if after_cmd_flag.is_some() => Cause::FlagOfCmd(if evidence.is_powershell() { "PowerShell" } else { "Bash" }),
+        _ if after_cmd_flag.is_some() => {
+            Cause::FlagOfCmd(if evidence.is_powershell() { "PowerShell" } else { "Bash" })
+        }
         Failure::Missing if is_windows && written.contains('\\') && !target.contains('\\') => {
             Cause::LostBackslashes
         }
@@ -130,7 +132,10 @@ pub(super) fn as_operands(evidence: &Evidence, paths: &[String]) -> Vec<String> 
         if evidence.is_powershell() && path.contains(['*', '?', '[', '`']) {
             return None;
         }
-        words::quoted(evidence, &if path.starts_with(['-', '+']) { format!("./{path}") } else { path.clone() })
+        words::quoted(
+            evidence,
+            &if path.starts_with(['-', '+']) { format!("./{path}") } else { path.clone() },
+        )
     };
     paths.iter().filter_map(as_operand).take(MAX_GUESSES).collect()
 }

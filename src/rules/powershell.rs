@@ -12,9 +12,9 @@ pub(super) fn quoted(text: &str) -> String {
         return text.to_owned();
     }
     // PowerShell takes each of these for a single quote.
-    let inside = text.split_inclusive(['\'', '‘', '’', '‚', '‛']).flat_map(|part| {
-        [part, part.matches(['\'', '‘', '’', '‚', '‛']).next().unwrap_or_default()]
-    });
+    let inside = text
+        .split_inclusive(['\'', '‘', '’', '‚', '‛'])
+        .flat_map(|part| [part, part.matches(['\'', '‘', '’', '‚', '‛']).next().unwrap_or_default()]);
     format!("'{}'", inside.collect::<String>())
 }
 
@@ -26,7 +26,13 @@ pub(super) fn removal(evidence: &Evidence, cd: &Cd) -> Option<Edit> {
 }
 
 /// The edit that puts `new` in the place of `old`, which is the path in a word and has forward slashes.
-pub(super) fn replacement(evidence: &Evidence, command: Span, word: Span, old: &str, new: &str) -> Option<Edit> {
+pub(super) fn replacement(
+    evidence: &Evidence,
+    command: Span,
+    word: Span,
+    old: &str,
+    new: &str,
+) -> Option<Edit> {
     let written = &evidence.source[word.range()];
     let new = if written.contains('\\') && word != command { new.replace('/', "\\") } else { new.to_owned() };
     let with_slashes = written.replace('\\', "/");
@@ -52,6 +58,9 @@ pub(super) fn move_around(evidence: &Evidence, command: Span, way: &str) -> Opti
     Some(if evidence.source[statement.1..].trim_matches([';', ' ', '\r', '\n']).is_empty() {
         vec![insert(statement.0, format!("Set-Location {way}; "))]
     } else {
-        vec![insert(statement.0, format!("Push-Location {way}; ")), insert(statement.1, "; Pop-Location".into())]
+        vec![
+            insert(statement.0, format!("Push-Location {way}; ")),
+            insert(statement.1, "; Pop-Location".into()),
+        ]
     })
 }

@@ -37,7 +37,8 @@ fn check(evidence: &Evidence) -> Vec<Draft> {
         };
         let edit = edit.filter(|_| others.is_empty());
         let proposal = edit.map(|edit| Proposal { kind: FixKind::OtherPath, edits: vec![edit] });
-        let (dir, others, ran_alone) = (evidence.name(from), as_operands(evidence, &others), evidence.runs_alone(cd));
+        let (dir, others, ran_alone) =
+            (evidence.name(from), as_operands(evidence, &others), evidence.runs_alone(cd));
         Some(Draft { span: cd.span, problem: Problem::RepeatedCd { dir, others, ran_alone }, proposal })
     });
     findings.collect()

@@ -18,7 +18,8 @@ pub(super) fn as_path(path: &str) -> String {
 
 /// `text` as one word for the shell. `None` for one that a message cannot show.
 pub(super) fn quoted(evidence: &Evidence, text: &str) -> Option<String> {
-    let word = if evidence.is_powershell() { powershell::quoted(text) } else { shlex::try_quote(text).ok()?.into() };
+    let word =
+        if evidence.is_powershell() { powershell::quoted(text) } else { shlex::try_quote(text).ok()?.into() };
     Some(word).filter(|word| can_show(word))
 }
 

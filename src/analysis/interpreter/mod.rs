@@ -61,7 +61,9 @@ fn note_structure(script: &Tree, trace: &mut Trace) {
     let script = match script {
         Tree::Bash(script) => script,
         Tree::Powershell(script) => {
-            return trace.in_function.extend(script.sites.iter().filter(|it| it.in_function).map(|it| it.span));
+            return trace
+                .in_function
+                .extend(script.sites.iter().filter(|it| it.in_function).map(|it| it.span));
         }
     };
     crate::syntax::walk(&script.body, &mut |place| {
@@ -79,7 +81,9 @@ fn walk(script: &Tree, source: &str, cwd: &ShellPath, machine: Machine, pass: Pa
     let (shell, reads) = match script {
         Tree::Bash(script) if machine.shell == Shell::Zsh => (Flavor::Zsh, script.reads),
         Tree::Bash(script) => (Flavor::Bash, script.reads),
-        Tree::Powershell(script) => (Flavor::Powershell, Reads { status: script.reads_status, last_argument: false }),
+        Tree::Powershell(script) => {
+            (Flavor::Powershell, Reads { status: script.reads_status, last_argument: false })
+        }
     };
     let scope = Scope { inevitable: true, ..Scope::new(shell, Span(0, source.len()), Sink::Host) };
     let mut tracker = Tracker::new(machine, scope, reads, pass);

@@ -72,7 +72,8 @@ pub(crate) struct Parameter<'a> {
 impl Cmdlet {
     /// The entry for a name or an alias, in any case. Off Windows, `ls` and its kin are programs.
     pub fn named(written: &str, is_windows: bool) -> Option<Self> {
-        let module = written.split_once('\\').filter(|(it, _)| it.to_lowercase().starts_with("microsoft.powershell."));
+        let module =
+            written.split_once('\\').filter(|(it, _)| it.to_lowercase().starts_with("microsoft.powershell."));
         let written = module.map_or(written, |(_, name)| name);
         let is_verb = |verb| written.starts_with(verb) && !written.contains(['/', '\\', '.']);
         let (mut full_name, mut rest) = (None, TABLE);
@@ -89,7 +90,8 @@ impl Cmdlet {
                 }
                 if name.eq_ignore_ascii_case(written) || name.strip_suffix('*').is_some_and(is_verb) {
                     let lines = &rest[if rest.starts_with(' ') { 0 } else { rest.find("\n ")? + 1 }..];
-                    let action = Action::deserialize(StrDeserializer::<Error>::new(value(lines, "does"))).ok()?;
+                    let action =
+                        Action::deserialize(StrDeserializer::<Error>::new(value(lines, "does"))).ok()?;
                     return Some(Self { name: full_name.unwrap_or(name), action, lines });
                 }
             }
@@ -118,7 +120,9 @@ impl<'a> Parameter<'a> {
     }
 
     fn listed(values: &'a str, switches: &'a str) -> Vec<Self> {
-        let each = |list: &'a str, is_switch| list.split_ascii_whitespace().map(move |names| Self { names, is_switch });
+        let each = |list: &'a str, is_switch| {
+            list.split_ascii_whitespace().map(move |names| Self { names, is_switch })
+        };
         each(values, false).chain(each(switches, true)).collect()
     }
 
@@ -126,7 +130,9 @@ impl<'a> Parameter<'a> {
     pub fn find(written: &str, own: &[Self], common: &[Self]) -> Option<Self> {
         let is_exact = |it: &&Self| it.names.split('=').any(|name| name.eq_ignore_ascii_case(written));
         let starts_so = |it: &&Self| {
-            it.names.split('=').any(|name| name.get(..written.len()).is_some_and(|it| it.eq_ignore_ascii_case(written)))
+            it.names
+                .split('=')
+                .any(|name| name.get(..written.len()).is_some_and(|it| it.eq_ignore_ascii_case(written)))
         };
         own.iter().chain(common).find(is_exact).copied().or_else(|| {
             let list = if own.iter().any(|it| starts_so(&it)) { own } else { common };
@@ -167,6 +173,9 @@ mod tests {
         let own = Cmdlet::named("cd", false).unwrap().parameters();
         let find = |written| Parameter::find(written, &own, &Parameter::common()).map(Parameter::name);
         let found = ["lit", "PAT", "pa", "ea", "errora", "x"].map(find);
-        assert_eq!(found, [Some("LiteralPath"), Some("Path"), None, Some("ErrorAction"), Some("ErrorAction"), None]);
+        assert_eq!(
+            found,
+            [Some("LiteralPath"), Some("Path"), None, Some("ErrorAction"), Some("ErrorAction"), None]
+        );
     }
 }

@@ -57,7 +57,8 @@ pub(crate) fn says_task_is_missing(output: &str) -> bool {
 
 /// Whether `output` has a complaint from `cd`, or from a program that users put in its place.
 pub(super) fn says_cd_failed(output: &str) -> bool {
-    let names_cd = |line: &str| ["cd", "Set-Location", "Push-Location"].iter().any(|name| has_word(line, name));
+    let names_cd =
+        |line: &str| ["cd", "Set-Location", "Push-Location"].iter().any(|name| has_word(line, name));
     let is_from_cd = |line: &str| line.starts_with("zoxide:") || (names_cd(line) && has_any(line, &NO_PATH));
     output.lines().any(is_from_cd)
 }

@@ -5,9 +5,9 @@ use crate::analysis::Miss;
 use crate::api::Edit;
 use crate::base::{Disk, ShellPath, Span};
 use crate::programs::{Runner, Task};
-use crate::rules::{Evidence, powershell};
 use crate::rules::advice::FixKind;
 use crate::rules::missing_dir::as_operands;
+use crate::rules::{Evidence, powershell};
 
 pub(super) fn misplaced<'e>(
     evidence: &Evidence,
@@ -78,10 +78,8 @@ fn cd_around(
         let is_here = matches!(path, "." | "./");
         runner == Runner::Go && (is_here || is_dir_from(home, path) && !is_dir_from(&miss.base, path))
     });
-    let is_plain = miss.is_shells_dir
-        && all_belong
-        && paths_belong
-        && evidence.trace.runs_at(miss.command).count() == 1;
+    let is_plain =
+        miss.is_shells_dir && all_belong && paths_belong && evidence.trace.runs_at(miss.command).count() == 1;
     if !is_plain {
         return None;
     }

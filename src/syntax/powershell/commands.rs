@@ -1,7 +1,7 @@
 //! A command: its name, its arguments and its redirections.
 
 use super::tree::*;
-use super::{Lowering, Parsed, child, children};
+use super::{Lowering, Parsed, child, children, unwrapped};
 use crate::base::Span;
 
 /// A command of such a name is a part of a statement that the grammar has taken apart.
@@ -20,7 +20,8 @@ impl<'s> Lowering<'s> {
         let (span, program) = (self.span(node), name.literal().map(String::from));
         self.script.sites.push(Site { span, program, in_function: self.in_function, ..Site::default() });
         let is_dotted = child(node, "command_invokation_operator").is_some_and(|sign| self.text(sign) == ".");
-        let mut command = Command { name: name.into(), is_dotted, arguments: Vec::new(), redirects: Vec::new() };
+        let mut command =
+            Command { name: name.into(), is_dotted, arguments: Vec::new(), redirects: Vec::new() };
         let elements = child(node, "command_elements").map(children).unwrap_or_default();
         let mut end = written.end_byte();
         for element in elements.into_iter().filter(|it| it.kind() != "command_argument_sep") {
@@ -46,7 +47,9 @@ impl<'s> Lowering<'s> {
         } else {
             match self.bare(node, text) {
                 // A lone variable may hold a script block.
-                Node { kind: Kind::Joined(mut parts), .. } if is_lone_variable(&parts) => parts.swap_remove(1),
+                Node { kind: Kind::Joined(mut parts), .. } if is_lone_variable(&parts) => {
+                    parts.swap_remove(1)
+                }
                 name => name,
             }
         }
@@ -61,8 +64,12 @@ impl<'s> Lowering<'s> {
             ("generic_token", _) if !follows_comma && split_redirection(text).is_some() => {
                 command.redirects.extend(self.joined_redirect(node))
             }
-            ("stop_parsing", _) => command.arguments.push(Argument::Value(self.at(node, Kind::Other(Vec::new())))),
-            (_, Some(Argument::Value(list) | Argument::Parameter { value: Some(list), .. })) if follows_comma => {
+            ("stop_parsing", _) => {
+                command.arguments.push(Argument::Value(self.at(node, Kind::Other(Vec::new()))))
+            }
+            (_, Some(Argument::Value(list) | Argument::Parameter { value: Some(list), .. }))
+                if follows_comma =>
+            {
                 let item = self.argument(node);
                 let span = Span(list.span.0, item.span.1);
                 if !matches!(list.kind, Kind::List(_)) {
@@ -100,26 +107,23 @@ impl<'s> Lowering<'s> {
 
     fn plain_argument(&mut self, node: Parsed, text: &str) -> Argument {
         let is_name = |name: &&str| {
-            name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '?') && !name.contains(['=', '`'])
+            name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '?')
+                && !name.contains(['=', '`'])
         };
         match text.strip_prefix('-').filter(is_name) {
             Some(name) if node.kind() == "command_parameter" => {
                 Argument::Parameter { name: name.to_owned(), span: self.span(node), value: None }
             }
-            _ if text.starts_with('@') && !text.contains(['(', '{', '"', '\'']) => Argument::Splat(self.node(node)),
+            _ if text.starts_with('@') && !text.contains(['(', '{', '"', '\'']) => {
+                Argument::Splat(self.node(node))
+            }
             _ => Argument::Value(self.argument(node)),
         }
     }
 
     /// Among arguments, only some signs start an expression. The grammar also sees one in `-1` and `[id]`.
-    fn argument(&mut self, mut node: Parsed) -> Node {
-        let text = self.text(node);
-        while node.child_count() == 1
-            && node.kind() != "variable"
-            && let Some(only) = node.child(0)
-        {
-            node = only;
-        }
+    fn argument(&mut self, node: Parsed) -> Node {
+        let (text, node) = (self.text(node), unwrapped(node));
         let kind = match node.kind() {
             "script_block_expression" => self.nested(|this| Some(Kind::Code(this.code(node)))),
             "array_literal_expression" => {
@@ -151,7 +155,8 @@ impl<'s> Lowering<'s> {
         let operator = self.text(child(node, "file_redirection_operator")?);
         let parts = children(child(node, "redirected_file_name")?);
         let mut parts = parts.into_iter().filter(|part| part.kind() != "command_argument_sep");
-        let (Some((stream, _)), Some(file), None) = (split_redirection(operator), parts.next(), parts.next()) else {
+        let (Some((stream, _)), Some(file), None) = (split_redirection(operator), parts.next(), parts.next())
+        else {
             self.misread(node);
             return None;
         };
@@ -186,5 +191,9 @@ fn split_redirection(text: &str) -> Option<(&str, &str)> {
 }
 
 fn redirect(stream: &str, file: Node) -> Redirect {
-    Redirect { takes_output: matches!(stream, "" | "1" | "*"), takes_errors: matches!(stream, "2" | "*"), file }
+    Redirect {
+        takes_output: matches!(stream, "" | "1" | "*"),
+        takes_errors: matches!(stream, "2" | "*"),
+        file,
+    }
 }

@@ -98,7 +98,8 @@ impl Lowering<'_> {
         let name = name.strip_prefix('{').and_then(|name| name.strip_suffix('}')).unwrap_or(name);
         // PowerShell takes more letters into a name than the grammar does.
         let rest = self.between(node.end_byte(), self.source.len());
-        let goes_on = !self.text(node).ends_with('}') && rest.starts_with(|it: char| it.is_alphanumeric() || it == '?');
+        let goes_on =
+            !self.text(node).ends_with('}') && rest.starts_with(|it: char| it.is_alphanumeric() || it == '?');
         if goes_on || name.contains('`') {
             self.misread(node);
         }

@@ -61,8 +61,11 @@ fn parse_within_limits(source: &str) -> Option<tree_sitter::Tree> {
         reports += if state.has_error() { RECOVERY_COST } else { 1 };
         if reports > MAX_REPORTS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    let tree =
-        parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
+    let tree = parser.parse_with_options(
+        &mut read,
+        None,
+        Some(ParseOptions::new().progress_callback(&mut progress)),
+    );
     tree.filter(|_| chunks.get() <= MAX_CHUNKS)
 }
 
@@ -86,7 +89,8 @@ impl<'s> Lowering<'s> {
 
     /// Without the blanks that the grammar counts into some nodes.
     fn span(&self, node: Parsed) -> Span {
-        let start = node.end_byte() - self.between(node.start_byte(), node.end_byte()).trim_ascii_start().len();
+        let start =
+            node.end_byte() - self.between(node.start_byte(), node.end_byte()).trim_ascii_start().len();
         self.pin.unwrap_or(Span(start, start + self.text(node).len()))
     }
 
@@ -114,14 +118,8 @@ impl<'s> Lowering<'s> {
     }
 
     /// Lowers a statement or an expression.
-    fn node(&mut self, mut node: Parsed) -> Node {
-        // The grammar wraps each value in a node for every level of precedence.
-        while node.child_count() == 1
-            && is_wrapper(node.kind())
-            && let Some(only) = node.child(0)
-        {
-            node = only;
-        }
+    fn node(&mut self, node: Parsed) -> Node {
+        let node = unwrapped(node);
         let kind = self.nested(|this| Some(this.statement(node).unwrap_or_else(|| this.expression(node))));
         self.at(node, kind.unwrap_or(Kind::Unmodelled))
     }
@@ -129,6 +127,17 @@ impl<'s> Lowering<'s> {
     fn boxed(&mut self, node: Parsed) -> Box<Node> {
         Box::new(self.node(node))
     }
+}
+
+/// The grammar wraps each value in a node for every level of precedence.
+fn unwrapped(mut node: Parsed) -> Parsed {
+    while node.child_count() == 1
+        && is_wrapper(node.kind())
+        && let Some(only) = node.child(0)
+    {
+        node = only;
+    }
+    node
 }
 
 fn is_wrapper(kind: &str) -> bool {

@@ -82,7 +82,9 @@ impl Lowering<'_> {
                 let otherwise = child(node, "else_clause").map(|clause| self.body(clause));
                 Kind::If { branches, otherwise: otherwise.unwrap_or_default() }
             }
-            "while_statement" | "do_statement" | "for_statement" => Kind::Loop(Box::new(self.repetition(node))),
+            "while_statement" | "do_statement" | "for_statement" => {
+                Kind::Loop(Box::new(self.repetition(node)))
+            }
             "foreach_statement" => Kind::ForEach {
                 variable: self.variable_name(child(node, "variable")?),
                 items: Box::new(self.part(node, "pipeline")?),
@@ -91,8 +93,10 @@ impl Lowering<'_> {
             "switch_statement" => self.switch(node)?,
             "try_statement" => {
                 let body = self.body(node);
-                let catch =
-                    |clause| Catch { is_typed: child(clause, "catch_type_list").is_some(), body: self.body(clause) };
+                let catch = |clause| Catch {
+                    is_typed: child(clause, "catch_type_list").is_some(),
+                    body: self.body(clause),
+                };
                 let catches = inside(node, "catch_clauses").into_iter().map(catch).collect();
                 let finally = child(node, "finally_clause").map(|clause| self.body(clause));
                 Kind::Try { body, catches, finally: finally.unwrap_or_default() }

@@ -51,7 +51,10 @@ pub(crate) enum Kind {
     /// `( )`.
     Parentheses(Box<Node>),
     /// `$( )`, or with `is_list`, `@( )`.
-    Output { body: Vec<Node>, is_list: bool },
+    Output {
+        body: Vec<Node>,
+        is_list: bool,
+    },
     /// A type's name, in lower case and without `System.`.
     Type(String),
     Cast(String, Box<Node>),
@@ -59,23 +62,42 @@ pub(crate) enum Kind {
     /// The operator is in lower case.
     Binary(Box<Node>, String, Box<Node>),
     /// A property, or with arguments a method. The name is in lower case, and `None` if it is computed.
-    Member { of: Box<Node>, name: Option<String>, arguments: Option<Vec<Node>> },
+    Member {
+        of: Box<Node>,
+        name: Option<String>,
+        arguments: Option<Vec<Node>>,
+    },
     Index(Box<Node>, Box<Node>),
     /// An expression whose value is not modelled, with its operands.
     Other(Vec<Node>),
 
     /// With the operator of `+=` and its kin.
-    Assignment { target: Box<Node>, operator: Option<String>, value: Box<Node> },
+    Assignment {
+        target: Box<Node>,
+        operator: Option<String>,
+        value: Box<Node>,
+    },
     Command(Command),
     Redirected(Box<Node>, Vec<Redirect>),
     Pipeline(Vec<Node>),
     /// Pipelines, each with the status after which it runs: `true` for `&&`.
     Chain(Box<Node>, Vec<(bool, Node)>),
     Background(Box<Node>),
-    If { branches: Vec<(Node, Vec<Node>)>, otherwise: Vec<Node> },
+    If {
+        branches: Vec<(Node, Vec<Node>)>,
+        otherwise: Vec<Node>,
+    },
     Loop(Box<Loop>),
-    ForEach { variable: String, items: Box<Node>, body: Vec<Node> },
-    Try { body: Vec<Node>, catches: Vec<Catch>, finally: Vec<Node> },
+    ForEach {
+        variable: String,
+        items: Box<Node>,
+        body: Vec<Node>,
+    },
+    Try {
+        body: Vec<Node>,
+        catches: Vec<Catch>,
+        finally: Vec<Node>,
+    },
     Function(String, Rc<Code>),
     Leave(Leave, Option<Box<Node>>),
     /// Code that may do anything to the shell, such as a `trap` or a `class`.
@@ -94,7 +116,11 @@ pub(crate) struct Command {
 #[derive(Debug)]
 pub(crate) enum Argument {
     /// `-Name`, or `-Name:value`. The name is without its dash.
-    Parameter { name: String, span: Span, value: Option<Node> },
+    Parameter {
+        name: String,
+        span: Span,
+        value: Option<Node>,
+    },
     Value(Node),
     /// `@name`.
     Splat(Node),

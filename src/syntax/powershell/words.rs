@@ -14,7 +14,9 @@ impl Lowering<'_> {
         let value = match text.strip_prefix("@'") {
             Some(rest) => {
                 let lines = rest.strip_suffix("\n'@").and_then(|lines| Some(lines.split_once('\n')?.1));
-                lines.filter(|lines| !lines.contains("\n'@")).map(|it| it.strip_suffix('\r').unwrap_or(it).into())
+                lines
+                    .filter(|lines| !lines.contains("\n'@"))
+                    .map(|it| it.strip_suffix('\r').unwrap_or(it).into())
             }
             None if text.contains(SINGLE_QUOTES) => None,
             None => text.get(1..text.len().saturating_sub(1)).map(|inside| inside.replace("''", "'")),
@@ -81,7 +83,10 @@ impl Lowering<'_> {
                 _ => {
                     let is_of_name = |letter: char| letter.is_alphanumeric() || "_:?".contains(letter);
                     let (name, after) = rest.split_at(rest.find(|it| !is_of_name(it)).unwrap_or(rest.len()));
-                    (if name.is_empty() { Kind::Other(Vec::new()) } else { Kind::Variable(name.into()) }, after)
+                    (
+                        if name.is_empty() { Kind::Other(Vec::new()) } else { Kind::Variable(name.into()) },
+                        after,
+                    )
                 }
             };
             // Two quotes in a row may stand for one.
@@ -115,7 +120,9 @@ fn unescaped(text: &str, is_here: bool) -> Option<String> {
                 '0' | 'a' | 'b' | 'f' | 'v' | 'e' | 'u' => '\0',
                 other => other,
             },
-            '$' if rest.starts_with(|next: char| next.is_alphanumeric() || "_({?^$".contains(next)) => return None,
+            '$' if rest.starts_with(|next: char| next.is_alphanumeric() || "_({?^$".contains(next)) => {
+                return None;
+            }
             '\n' if is_here && rest.starts_with("\"@") => return None,
             '"' if !is_here => letters.next().filter(|next| *next == '"')?,
             _ if !is_here && DOUBLE_QUOTES.contains(&letter) => return None,

@@ -4,12 +4,13 @@
 mod extremes;
 
 use serde_json::json;
+use whither::Shell;
 
 use super::*;
 
-fn capped(scratch: &Scratch, command: &str) -> Value {
+fn capped(scratch: &Scratch, shell: &str, command: &str) -> Value {
     let mut bash = scratch.program("bash", ".");
-    bash.args(["-c", r#"ulimit -v 524288; exec "$0" analyze --format json"#, WHITHER]);
+    bash.args(["-c", r#"ulimit -v 524288; exec "$0" analyze --format json --shell "$1""#, WHITHER, shell]);
     let reply = feed(bash, command.as_bytes());
     assert_eq!(reply.status, Some(0), "{}: {}", &command[..40.min(command.len())], reply.stderr);
     serde_json::from_str(&reply.stdout).unwrap()
@@ -19,7 +20,7 @@ fn capped(scratch: &Scratch, command: &str) -> Value {
 fn ordinary_commands_of_150_kb_are_resolved() {
     let scratch = monorepo();
     for (name, unit) in extremes::ORDINARY {
-        let answer = capped(&scratch, &extremes::ordinary(unit, 150_000));
+        let answer = capped(&scratch, "bash", &extremes::ordinary(unit, 150_000));
         assert_eq!(
             (&answer["end"]["dir"], &answer["probe"]),
             (&json!(scratch.path("packages")), &json!(null)),
@@ -32,8 +33,10 @@ fn ordinary_commands_of_150_kb_are_resolved() {
 fn hostile_commands_get_an_answer_or_an_unknown() {
     let scratch = monorepo();
     extremes::plant_link_loops(&scratch.path("."));
-    for (name, command) in extremes::hostile() {
-        let answer = capped(&scratch, &command);
+    let in_bash = extremes::hostile().into_iter().map(|case| ("bash", case));
+    let in_powershell = extremes::hostile_powershell().into_iter().map(|case| ("powershell", case));
+    for (shell, (name, command)) in in_bash.chain(in_powershell) {
+        let answer = capped(&scratch, shell, &command);
         assert!(
             answer["end"]["dir"].is_string() || answer["probe"]["reasons"][0]["why"].is_string(),
             "{name}"
@@ -51,9 +54,17 @@ fn the_deepest_nesting_fits_a_stack_of_one_megabyte() {
         format!("a=; f() {{ echo {}$(f){}; }}; f", "${a:-".repeat(55), "}".repeat(55)),
         "env ".repeat(500) + "ls",
     ];
-    for command in endless {
+    let in_powershell = [
+        format!("function f {{ {}f{} }}; f", "& { echo \"$(".repeat(15), ")\" }".repeat(15)),
+        format!("{}1{}", "(".repeat(500), ")".repeat(500)),
+    ];
+    let shells = endless
+        .map(|it| (Shell::Bash, it))
+        .into_iter()
+        .chain(in_powershell.map(|it| (Shell::Powershell, it)));
+    for (shell, command) in shells {
         let mut request = whither::Request::new(&command, "/repo");
-        request.no_fs = true;
+        (request.no_fs, request.shell) = (true, shell);
         let thread =
             std::thread::Builder::new().stack_size(1 << 20).spawn(move || whither::analyze(&request));
         let answer = thread.unwrap().join().unwrap().unwrap();

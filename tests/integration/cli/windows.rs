@@ -69,20 +69,56 @@ fn a_posix_cwd_is_never_taken_for_a_drive() {
 }
 
 #[test]
-fn powershell_and_cmd_are_passed_over() {
-    for shell in ["powershell", "cmd"] {
-        let answer = from(r"C:\Work", &["--shell", shell, "cd .; dir"]);
-        assert_eq!(
-            (&answer["end"]["dir"], &answer["segments"], &answer["fixed"]),
-            (&json!(null), &json!([]), &json!(null))
-        );
+fn cmd_is_passed_over() {
+    let answer = from(r"C:\Work", &["--shell", "cmd", "cd .; dir"]);
+    assert_eq!(
+        (&answer["end"]["dir"], &answer["segments"], &answer["fixed"]),
+        (&json!(null), &json!([]), &json!(null))
+    );
+    let answer = from(r"C:\Work", &[r#"cmd.exe /c "cd web && dir""#]);
+    assert_eq!((&answer["end"]["dir"], answer["load"].as_array().unwrap().len()), (&json!(r"C:\Work"), 1));
+}
+
+#[test]
+fn powershell_follows_drives_shares_and_either_separator() {
+    for (command, end) in [
+        (r"cd web\src", json!(r"C:\Work\web\src")),
+        ("Set-Location c:/WORK/web", json!(r"C:\Work\web")),
+        (r"cd D:\other; cd \top", json!(r"D:\top")),
+        ("cd /c/work", json!(r"C:\c\work")),
+        (r"cd\", json!(r"C:\")),
+        (r"cd \\server\share\a; cd ..\b", json!(r"\\server\share\b")),
+        (r#"$r = "$PWD\web"; mkdir $r; cd (Join-Path $r 'src')"#, json!(r"C:\Work\web\src")),
+        (r"cd ~\lab", json!(r"C:\Users\me\lab")),
+        (r"cd $env:UserProfile", json!(r"C:\Users\me")),
+        (r"cd ..\..\..", json!(null)),
+        (r"cd \\server\share; cd ..", json!(null)),
+        ("D:", json!(null)),
+        ("cd D:src", json!(null)),
+        (r"cd HKLM:\Software", json!(null)),
+        ("cd web.", json!(null)),
+        ("cd", json!(null)),
+        ("cd web; cd -", json!(null)),
+    ] {
+        let answer =
+            from(r"C:\Work", &["--shell", "powershell", "--env", r"USERPROFILE=C:\Users\me", command]);
+        assert_eq!(answer["end"]["dir"], end, "{command}");
     }
-    for command in [r#"pwsh -Command "cd web; ls""#, r#"cmd.exe /c "cd web && dir""#] {
-        let answer = from(r"C:\Work", &[command]);
-        assert_eq!(
-            (&answer["end"]["dir"], answer["load"].as_array().unwrap().len()),
-            (&json!(r"C:\Work"), 1),
-            "{command}"
-        );
+}
+
+#[test]
+fn powershell_on_windows_has_its_own_aliases_and_programs() {
+    for (shell, command) in [
+        ("powershell", r"cat -Tail 3 web\a.ts"),
+        ("powershell", r"rm -r -fo .\web\a.ts"),
+        ("powershell", r"GIT.EXE -C web status"),
+        ("powershell", r"npm.cmd --prefix C:\Work\web test"),
+        ("powershell", r"& 'C:\Program Files\Git\bin\bash.exe' -lc 'cat web/a.ts'"),
+        ("powershell", r"Get-Item HKLM:\Software\x, Env:\PATH, web\a.ts"),
+        ("bash", r#"powershell.exe -NoProfile -Command "cd web; ls""#),
+    ] {
+        let answer = from(r"C:\Work", &["--shell", shell, command]);
+        let dirs: Vec<_> = answer["load"].as_array().unwrap().iter().map(|load| &load["dir"]).collect();
+        assert_eq!(dirs, [r"C:\Work", r"C:\Work\web"], "{command}");
     }
 }

@@ -16,9 +16,16 @@ pub(super) struct Word {
 }
 
 pub(super) enum Given {
-    Parameter { name: String, span: Span, value: Option<Vec<Word>> },
+    Parameter {
+        name: String,
+        span: Span,
+        value: Option<Vec<Word>>,
+    },
     /// With `has_commas`, it is written as a list.
-    Value { words: Vec<Word>, has_commas: bool },
+    Value {
+        words: Vec<Word>,
+        has_commas: bool,
+    },
     /// Any parameters and values.
     Unknown(Span),
 }
@@ -60,7 +67,8 @@ fn splat(tracker: &mut Tracker, node: &Node, state: &mut State, given: &mut Vec<
 fn words(tracker: &mut Tracker, node: &Node, state: &mut State) -> Vec<Word> {
     let is_quoted = |node: &Node| matches!(node.kind, Kind::Text(_) | Kind::Joined(_));
     if let Kind::List(items) = &node.kind {
-        let word = |item| Word { object: value(tracker, item, state), span: item.span, is_quoted: is_quoted(item) };
+        let word =
+            |item| Word { object: value(tracker, item, state), span: item.span, is_quoted: is_quoted(item) };
         return items.iter().map(word).collect();
     }
     let object = value(tracker, node, state);
@@ -92,7 +100,8 @@ pub(super) struct Bound<'n> {
 impl<'n> Bound<'n> {
     pub fn for_cmdlet(given: &[Given], cmdlet: Cmdlet) -> Self {
         let has_names = given.iter().any(|it| matches!(it, Given::Parameter { .. }));
-        let (own, common) = if has_names { (cmdlet.parameters(), Parameter::common()) } else { Default::default() };
+        let (own, common) =
+            if has_names { (cmdlet.parameters(), Parameter::common()) } else { Default::default() };
         Self::new(given, &own, &common, cmdlet.positions().map(|name| -> &str { name }))
     }
 
@@ -108,14 +117,17 @@ impl<'n> Bound<'n> {
             match next {
                 Given::Value { words, .. } => {
                     // `--` ends the parameters.
-                    let is_dashes = matches!(&words[..], [word] if !word.is_quoted && word.object == Object::text("--"));
+                    let is_dashes =
+                        matches!(&words[..], [word] if !word.is_quoted && word.object == Object::text("--"));
                     if is_dashes { bound.is_sure = false } else { bound.extra.push(words.clone()) }
                 }
                 Given::Unknown(_) => bound.is_sure = false,
                 Given::Parameter { name, span, value } => {
                     let parameter = Parameter::find(name, own, common).filter(|it| !bound.has(it.name()));
                     let words = value.clone().or_else(|| match parameter?.is_switch {
-                        true => Some(vec![Word { object: Object::Bool(true), span: *span, is_quoted: false }]),
+                        true => {
+                            Some(vec![Word { object: Object::Bool(true), span: *span, is_quoted: false }])
+                        }
                         false => match given.next_if(|it| matches!(it, Given::Value { .. }))? {
                             Given::Value { words, .. } => Some(words.clone()),
                             _ => None,
@@ -149,7 +161,8 @@ impl<'n> Bound<'n> {
 
     /// Whether it has no other parameters than these, and those that say what to report.
     pub fn has_only(&self, names: &str) -> bool {
-        let is_listed = |own: &str| names.split(' ').chain(["ErrorAction", "Verbose"]).any(|name| name == own);
+        let is_listed =
+            |own: &str| names.split(' ').chain(["ErrorAction", "Verbose"]).any(|name| name == own);
         self.named.iter().all(|(own, _)| is_listed(own))
     }
 

@@ -40,8 +40,9 @@ pub(super) fn returned(ends: States) -> impl Iterator<Item = State> {
 
 fn bind(tracker: &mut Tracker, Code(code): &Code, given: &[Given], state: &mut State) {
     let declared = code.parameters.iter();
-    let own: Vec<_> =
-        declared.map(|it| Parameter { names: &it.name, is_switch: it.type_name.as_deref() == Some("switch") }).collect();
+    let own: Vec<_> = declared
+        .map(|it| Parameter { names: &it.name, is_switch: it.type_name.as_deref() == Some("switch") })
+        .collect();
     tracker.spend(own.len() * given.len() / 8);
     let positions = own.iter().filter(|it| !it.is_switch).map(|it| it.names);
     let bound = Bound::new(given, &own, &[], positions);
@@ -64,7 +65,11 @@ fn bind(tracker: &mut Tracker, Code(code): &Code, given: &[Given], state: &mut S
 }
 
 /// Follows the script blocks among `objects`, which go to code that may call them at any time.
-pub(super) fn hand_over<'o>(tracker: &mut Tracker, objects: impl IntoIterator<Item = &'o Object>, state: &mut State) {
+pub(super) fn hand_over<'o>(
+    tracker: &mut Tracker,
+    objects: impl IntoIterator<Item = &'o Object>,
+    state: &mut State,
+) {
     for object in objects {
         let Object::Code(code) = object else { continue };
         let outer = variables::replace_current(state, Object::Unknown);
@@ -92,7 +97,11 @@ pub(super) fn hand_over<'o>(tracker: &mut Tracker, objects: impl IntoIterator<It
 }
 
 /// Follows code that runs in another shell. Versions differ on where that starts.
-pub(super) fn job(tracker: &mut Tracker, state: &mut State, body: impl FnOnce(&mut Tracker, State) -> States) {
+pub(super) fn job(
+    tracker: &mut Tracker,
+    state: &mut State,
+    body: impl FnOnce(&mut Tracker, State) -> States,
+) {
     Interpreter { tracker }.concurrently(state, |this, mut job| {
         (this.tracker.scope.stdout, this.tracker.scope.is_tried) = (Sink::Elsewhere, false);
         this.tracker.lose(&mut job, "this runs in another shell, which may start anywhere");

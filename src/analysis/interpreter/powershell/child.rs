@@ -12,7 +12,8 @@ use crate::api::Shell;
 use crate::syntax::powershell;
 
 /// The flags that change nothing that is followed, each with the shortest form that is taken here.
-const SWITCHES: [(&str, usize); 5] = [("noprofile", 3), ("noninteractive", 4), ("nologo", 3), ("sta", 3), ("mta", 3)];
+const SWITCHES: [(&str, usize); 5] =
+    [("noprofile", 3), ("noninteractive", 4), ("nologo", 3), ("sta", 3), ("mta", 3)];
 const WITH_VALUES: [(&str, usize); 5] =
     [("executionpolicy", 2), ("ep", 2), ("windowstyle", 3), ("inputformat", 3), ("outputformat", 3)];
 
@@ -40,12 +41,18 @@ fn script_of(call: Invocation) -> Option<String> {
 }
 
 /// Follows the script of a child PowerShell. False for any other call, which is a program like any other.
-pub(in crate::analysis::interpreter) fn child_shell(tracker: &mut Tracker, call: Invocation, state: &State, out: &mut States) -> bool {
+pub(in crate::analysis::interpreter) fn child_shell(
+    tracker: &mut Tracker,
+    call: Invocation,
+    state: &State,
+    out: &mut States,
+) -> bool {
     let Some(text) = call.name().filter(|name| is_powershell(name)).and_then(|_| script_of(call)) else {
         return false;
     };
     let span = tracker.scope.span;
-    let script = if tracker.spend(8 + 2 * text.len()) { powershell::parse(&text, Some(span)).ok() } else { None };
+    let script =
+        if tracker.spend(8 + 2 * text.len()) { powershell::parse(&text, Some(span)).ok() } else { None };
     let Some(script) = script else { return false };
     tracker.note_side_effect();
     tracker.reads.status |= script.reads_status;
@@ -69,7 +76,9 @@ pub(in crate::analysis::interpreter) fn child_shell(tracker: &mut Tracker, call:
         let ends = super::script(this.tracker, &script, child).into_iter();
         ends.map(|end| if end.flow == Flow::Throw { end.with(Status::Failure) } else { end }).collect()
     });
-    out[first..].iter_mut().for_each(|end| end.output = if tracker.scope.stdout == Sink::Substitution { None } else { state.output.clone() });
+    out[first..].iter_mut().for_each(|end| {
+        end.output = if tracker.scope.stdout == Sink::Substitution { None } else { state.output.clone() }
+    });
     tracker.trace.functions_escape = functions_escape;
     if script.error.is_some() {
         tracker.trace.run_unseen(span, "the grammar cannot parse this");

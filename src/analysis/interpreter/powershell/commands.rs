@@ -11,9 +11,16 @@ use crate::programs::cmdlets::{Action, Cmdlet};
 use crate::syntax::powershell::{Command, Redirect};
 
 /// The parameters whose value names a variable to set.
-const SETTERS: &str = "OutVariable ErrorVariable WarningVariable InformationVariable PipelineVariable Variable";
+const SETTERS: &str =
+    "OutVariable ErrorVariable WarningVariable InformationVariable PipelineVariable Variable";
 
-pub(super) fn command(tracker: &mut Tracker, command: &Command, input: Option<&Object>, mut state: State, out: &mut States) {
+pub(super) fn command(
+    tracker: &mut Tracker,
+    command: &Command,
+    input: Option<&Object>,
+    mut state: State,
+    out: &mut States,
+) {
     let name = value(tracker, &command.name, &mut state);
     let given = arguments::evaluate(tracker, &command.arguments, &mut state);
     tracker.note_command();
@@ -35,7 +42,11 @@ pub(super) fn redirected(
     body: impl FnOnce(&mut Tracker, State, &mut States),
 ) {
     for redirect in redirects {
-        let file = Word { object: value(tracker, &redirect.file, &mut state), span: redirect.file.span, is_quoted: true };
+        let file = Word {
+            object: value(tracker, &redirect.file, &mut state),
+            span: redirect.file.span,
+            is_quoted: true,
+        };
         if file.object == Object::Null {
             tracker.scope.errors_discarded |= redirect.takes_errors;
         } else if state.is_running() {
@@ -68,7 +79,8 @@ fn named(
     let function = variables::function(&state, name);
     // An alias comes before a function, and a function before a cmdlet.
     let is_contested = cmdlet.is_some_and(|cmdlet| {
-        (function.is_some() && !name.contains('-')) || (function.is_none() && variables::function(&state, cmdlet.name).is_some())
+        (function.is_some() && !name.contains('-'))
+            || (function.is_none() && variables::function(&state, cmdlet.name).is_some())
     });
     let is_opaque = tracker.machine.moving_commands.iter().any(|own| own.eq_ignore_ascii_case(name));
     let why = match (&function, cmdlet) {
@@ -87,6 +99,9 @@ fn named(
         (None, None) => return natives::program(tracker, word, &given, input, state, out),
     };
     tracker.trace.run(span, word.object.known().as_deref(), state.dir()).redefined = true;
+    if state.lost {
+        tracker.trace.open_runs_at(span);
+    }
     tracker.lose(&mut state, why);
     let bound = Bound::new(&given, &[], &[], [].into_iter());
     calls::hand_over(tracker, bound.words().map(|word| &word.object), &mut state);
@@ -95,7 +110,14 @@ fn named(
     OnError::Unknown.apply(tracker, ends, out);
 }
 
-fn run_cmdlet(tracker: &mut Tracker, cmdlet: Cmdlet, given: &[Given], input: Option<&Object>, mut state: State, out: &mut States) {
+fn run_cmdlet(
+    tracker: &mut Tracker,
+    cmdlet: Cmdlet,
+    given: &[Given],
+    input: Option<&Object>,
+    mut state: State,
+    out: &mut States,
+) {
     let bound = Bound::for_cmdlet(given, cmdlet);
     let on_error = error_action(given, &bound, &state);
     if matches!(on_error, OnError::Hide | OnError::Unknown) {
@@ -149,17 +171,29 @@ pub(super) fn error_action(given: &[Given], bound: &Bound, state: &State) -> OnE
 }
 
 /// The output and the odds of a cmdlet that leaves the shell where it is.
-fn plain_cmdlet(tracker: &mut Tracker, cmdlet: Cmdlet, bound: &Bound, input: Option<&Object>, state: &mut State) -> (Object, Odds) {
+fn plain_cmdlet(
+    tracker: &mut Tracker,
+    cmdlet: Cmdlet,
+    bound: &Bound,
+    input: Option<&Object>,
+    state: &mut State,
+) -> (Object, Odds) {
     let usual = errors::usual_odds(tracker);
     match cmdlet.action {
-        Action::GetLocation if bound.has_only("") && bound.is_sure => (paths::location(tracker, state), Odds::Succeeds),
+        Action::GetLocation if bound.has_only("") && bound.is_sure => {
+            (paths::location(tracker, state), Odds::Succeeds)
+        }
         Action::JoinPath => paths::join_path(tracker, bound).map_or((Object::Unknown, usual), |path| {
             let odds = if path.known().is_some() { Odds::Succeeds } else { Odds::CanFail };
             (path, odds)
         }),
-        Action::SplitPath => paths::split_path(tracker, bound).map_or((Object::Unknown, usual), |path| (path, Odds::Succeeds)),
+        Action::SplitPath => {
+            paths::split_path(tracker, bound).map_or((Object::Unknown, usual), |path| (path, Odds::Succeeds))
+        }
         Action::Output => match &bound.extra[..] {
-            [words] if bound.is_sure && bound.has_only("") && input.is_none() => (arguments::object_of(words), Odds::Succeeds),
+            [words] if bound.is_sure && bound.has_only("") && input.is_none() => {
+                (arguments::object_of(words), Odds::Succeeds)
+            }
             _ => (Object::Unknown, Odds::Succeeds),
         },
         Action::Show => (Object::nothing(), Odds::Succeeds),

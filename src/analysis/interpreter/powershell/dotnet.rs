@@ -17,7 +17,13 @@ const PURE_METHODS: &str = "replace split trim trimstart trimend substring conta
     indexof lastindexof tolower toupper tolowerinvariant toupperinvariant tostring padleft padright insert equals \
     getbytes getstring gettype getenumerator match matches ismatch";
 
-pub(super) fn member(tracker: &mut Tracker, of: &Node, name: Option<&str>, arguments: Option<&[Node]>, state: &mut State) -> Object {
+pub(super) fn member(
+    tracker: &mut Tracker,
+    of: &Node,
+    name: Option<&str>,
+    arguments: Option<&[Node]>,
+    state: &mut State,
+) -> Object {
     let object = value(tracker, of, state);
     let Some(nodes) = arguments else { return property(tracker, &object, name.unwrap_or_default()) };
     let arguments = values(tracker, nodes, state);
@@ -52,19 +58,26 @@ pub(super) fn member(tracker: &mut Tracker, of: &Node, name: Option<&str>, argum
 
 fn property(tracker: &mut Tracker, object: &Object, name: &str) -> Object {
     match (object, name) {
-        (Object::Location(path), "path" | "providerpath") | (Object::Item(path), "fullname") => Object::Text(path.clone()),
+        (Object::Location(path), "path" | "providerpath") | (Object::Item(path), "fullname") => {
+            Object::Text(path.clone())
+        }
         (Object::Many(each), _) => Object::Many(property(tracker, each, name).into()),
         (Object::List(items), "count" | "length") => Object::Number(items.len() as i64),
         (Object::Table(entries), _) => {
             tracker.spend(entries.len() / 8);
-            entries.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, it)| it.clone()).unwrap_or_default()
+            entries
+                .iter()
+                .find(|(key, _)| key.eq_ignore_ascii_case(name))
+                .map(|(_, it)| it.clone())
+                .unwrap_or_default()
         }
         _ => Object::Unknown,
     }
 }
 
 fn is_rooted(tracker: &Tracker, path: &str) -> bool {
-    path.starts_with('/') || (tracker.machine.dialect.is_windows() && (path.starts_with('\\') || path.contains(':')))
+    path.starts_with('/')
+        || (tracker.machine.dialect.is_windows() && (path.starts_with('\\') || path.contains(':')))
 }
 
 fn combine(tracker: &mut Tracker, parts: &[Object]) -> Object {
@@ -84,17 +97,27 @@ fn combine(tracker: &mut Tracker, parts: &[Object]) -> Object {
 }
 
 /// .NET starts a relative path from where the shell started, and not from its location.
-fn file_method(tracker: &mut Tracker, method: Cmdlet, nodes: &[Node], arguments: Vec<Object>, state: &mut State) -> Object {
+fn file_method(
+    tracker: &mut Tracker,
+    method: Cmdlet,
+    nodes: &[Node],
+    arguments: Vec<Object>,
+    state: &mut State,
+) -> Object {
     let start = variables::stored(state, variables::PROCESS_DIR).sketch();
     let has_moved = paths::location(tracker, state).known().is_none_or(|here| here != start);
     let is_windows = tracker.machine.dialect.is_windows();
     let given = nodes.iter().zip(arguments).enumerate().map(|(index, (node, object))| {
         let (text, position) = (object.sketch(), method.positions().nth(index));
         let object = match position {
-            Some("LiteralPath" | "Destination") if text.starts_with('~') || (text.contains('\\') && !is_windows) => {
+            Some("LiteralPath" | "Destination")
+                if text.starts_with('~') || (text.contains('\\') && !is_windows) =>
+            {
                 Object::Unknown
             }
-            Some("LiteralPath" | "Destination") if has_moved && !is_rooted(tracker, &text) && !text.starts_with('\0') => {
+            Some("LiteralPath" | "Destination")
+                if has_moved && !is_rooted(tracker, &text) && !text.starts_with('\0') =>
+            {
                 Object::text(&format!("{start}/{text}"))
             }
             _ => object,

@@ -26,12 +26,22 @@ struct Operation<'b> {
 }
 
 /// The output and the odds of a cmdlet that takes paths.
-pub(super) fn cmdlet(tracker: &mut Tracker, cmdlet: Cmdlet, bound: &Bound, input: Option<&Object>, state: &mut State) -> (Object, Odds) {
+pub(super) fn cmdlet(
+    tracker: &mut Tracker,
+    cmdlet: Cmdlet,
+    bound: &Bound,
+    input: Option<&Object>,
+    state: &mut State,
+) -> (Object, Odds) {
     let operation = Operation::new(tracker, cmdlet.action, bound, input, state);
     operation.touch(tracker, state);
     let found = operation.only_path(tracker, state);
     let output = operation.output(tracker, found.as_ref(), state);
-    let odds = if operation.writes() { operation.change_disk(tracker, state) } else { operation.odds_of_reading(tracker, state) };
+    let odds = if operation.writes() {
+        operation.change_disk(tracker, state)
+    } else {
+        operation.odds_of_reading(tracker, state)
+    };
     (if odds == Odds::Fails && found.is_some() { Object::nothing() } else { output }, odds)
 }
 
@@ -61,14 +71,23 @@ fn operands(tracker: &mut Tracker, words: &[Word], is_literal: bool, state: &Sta
             args.extend(matches.map(|arg| Arg { certainty: Certainty::Guess, ..arg }));
         } else {
             let text = if text.starts_with('-') { format!("./{text}") } else { text };
-            args.push(Arg { follows_cwd: matches!(object, Object::Location(_)), ..Arg::exact(text, word.span) });
+            args.push(Arg {
+                follows_cwd: matches!(object, Object::Location(_)),
+                ..Arg::exact(text, word.span)
+            });
         }
     }
     args
 }
 
 impl<'b> Operation<'b> {
-    fn new(tracker: &mut Tracker, action: Action, bound: &'b Bound, input: Option<&Object>, state: &mut State) -> Self {
+    fn new(
+        tracker: &mut Tracker,
+        action: Action,
+        bound: &'b Bound,
+        input: Option<&Object>,
+        state: &mut State,
+    ) -> Self {
         let span = tracker.scope.span;
         let written = bound.get("Path").or(bound.get("LiteralPath"));
         let takes_input = !matches!(action, Action::Search | Action::Write | Action::Convert);
@@ -84,7 +103,11 @@ impl<'b> Operation<'b> {
         let makes = matches!(action, Action::NewItem | Action::MakeDir);
         let with_name = |word: &Word, dir: &str, name: &[Word]| {
             let path = join(dir, &arguments::object_of(name).sketch());
-            Word { object: Object::text(&path), span: name.first().map_or(word.span, |it| it.span), ..word.clone() }
+            Word {
+                object: Object::text(&path),
+                span: name.first().map_or(word.span, |it| it.span),
+                ..word.clone()
+            }
         };
         if let Some(name) = bound.get("Name").filter(|_| makes) {
             words = words.iter().map(|word| with_name(word, &word.object.sketch(), name)).collect();
@@ -102,7 +125,13 @@ impl<'b> Operation<'b> {
             && bound.switch("Confirm") == Some(false)
             && paths.len() == words.len()
             && (input.is_none() || !takes_input || written.is_none());
-        let operation = Self { action, bound, paths, destination: operands(tracker, &destination, true, state), is_plain };
+        let operation = Self {
+            action,
+            bound,
+            paths,
+            destination: operands(tracker, &destination, true, state),
+            is_plain,
+        };
         if operation.writes() {
             words.iter().chain(&destination).for_each(|word| change_drive(tracker, word, state));
         }
@@ -121,7 +150,8 @@ impl<'b> Operation<'b> {
 
     /// The type of a new item: a file, a directory, or `None` for a link or one that is not known.
     fn new_kind(&self) -> Option<FileKind> {
-        let written = self.bound.get("ItemType").map(|words| arguments::object_of(words).sketch().to_lowercase());
+        let written =
+            self.bound.get("ItemType").map(|words| arguments::object_of(words).sketch().to_lowercase());
         match written {
             _ if self.action == Action::MakeDir => Some(FileKind::Dir),
             Some(name) if "directory".starts_with(&name) && !name.is_empty() => Some(FileKind::Dir),
@@ -142,9 +172,14 @@ impl<'b> Operation<'b> {
     }
 
     /// Calls `effect` with the call as that program would get it.
-    fn as_program<T>(&self, tracker: &mut Tracker, effect: impl FnOnce(&mut Tracker, Invocation, &Usage) -> T) -> T {
+    fn as_program<T>(
+        &self,
+        tracker: &mut Tracker,
+        effect: impl FnOnce(&mut Tracker, Invocation, &Usage) -> T,
+    ) -> T {
         let name = Arg::exact(self.program(), tracker.scope.span);
-        let argv: Vec<_> = [name].into_iter().chain(self.paths.iter().chain(&self.destination).cloned()).collect();
+        let argv: Vec<_> =
+            [name].into_iter().chain(self.paths.iter().chain(&self.destination).cloned()).collect();
         let paths = argv.iter().enumerate().skip(1).map(|(index, arg)| self.usage_of(arg, index));
         let usage = Usage { paths: paths.collect(), effect: Effect::Listed, ..Usage::default() };
         let call = Invocation { argv: &argv, stdin: None, pinned: false, activity: tracker.activity() };
@@ -155,17 +190,26 @@ impl<'b> Operation<'b> {
         use Action::*;
         let is_destination = index > self.paths.len();
         let is_written = self.writes() && (is_destination || !matches!(self.action, Copy | Convert));
-        let mut usage = PathUse::new(arg.guess(), Some(index), if is_written { Via::Write } else { Via::Read }, Base::Moved(0));
+        let mut usage = PathUse::new(
+            arg.guess(),
+            Some(index),
+            if is_written { Via::Write } else { Via::Read },
+            Base::Moved(0),
+        );
         usage.removes = is_written && !is_destination && matches!(self.action, Move | Remove);
         usage.is_dir = self.action == List || self.program() == "mkdir";
-        usage.prints_whole = self.action == Read && self.is_plain && self.bound.has_only("Path LiteralPath Raw Encoding Force");
+        usage.prints_whole = self.action == Read
+            && self.is_plain
+            && self.bound.has_only("Path LiteralPath Raw Encoding Force");
         usage.intent = match self.action {
             List | Search => Intent::Search,
             Test | Resolve | GetItem | Glance => Intent::Glance,
             _ => Intent::Work,
         };
         usage.expects = match self.action {
-            _ if !self.bound.is_sure || self.bound.has_any("WhatIf FromSession ToSession") => Expects::Unknown,
+            _ if !self.bound.is_sure || self.bound.has_any("WhatIf FromSession ToSession") => {
+                Expects::Unknown
+            }
             _ if usage.removes => Expects::Itself,
             Test => Expects::Unknown,
             // Each may make the directories on the way.
@@ -190,11 +234,15 @@ impl<'b> Operation<'b> {
 
     fn output(&self, tracker: &mut Tracker, found: Option<&Found>, state: &State) -> Object {
         let path = self.paths.first().filter(|_| self.paths.len() == 1).and_then(Arg::guess);
-        let full = path.and_then(|path| paths::full(tracker, state, path)).map(|full| paths::shown(tracker, &full));
-        let is_there = found.is_some_and(|found| found.firm && found.exists() || tracker.machine.disk.is_none());
+        let full =
+            path.and_then(|path| paths::full(tracker, state, path)).map(|full| paths::shown(tracker, &full));
+        let is_there =
+            found.is_some_and(|found| found.firm && found.exists() || tracker.machine.disk.is_none());
         let is_bare = self.bound.has_only("Path LiteralPath Force");
         match (self.action, full) {
-            (Action::Test, _) => found.and_then(|found| self.test(found, state)).map_or(Object::Unknown, Object::Bool),
+            (Action::Test, _) => {
+                found.and_then(|found| self.test(found, state)).map_or(Object::Unknown, Object::Bool)
+            }
             (Action::Resolve, Some(full)) if is_there && is_bare => Object::Location(full),
             (Action::GetItem, Some(full)) if is_there && is_bare && !self.is_hidden() => Object::Item(full),
             (Action::List, Some(full)) if !self.bound.has("Name") && !paths::has_wildcard(&full) => {
@@ -205,7 +253,8 @@ impl<'b> Operation<'b> {
     }
 
     fn test(&self, found: &Found, state: &State) -> Option<bool> {
-        let kind = self.bound.get("PathType").map(|words| arguments::object_of(words).sketch().to_lowercase());
+        let kind =
+            self.bound.get("PathType").map(|words| arguments::object_of(words).sketch().to_lowercase());
         let is_plain = self.bound.has_only("Path LiteralPath PathType") && !self.paths[0].text.ends_with('/');
         match (&found.kind, kind.as_deref()) {
             _ if !found.firm || !is_plain => None,
@@ -221,14 +270,17 @@ impl<'b> Operation<'b> {
 
     /// Without `-Force`, some cmdlets do not see a hidden item.
     fn is_hidden(&self) -> bool {
-        let is_hidden = |path: &Arg| file_name(&path.text).starts_with('.') && !matches!(file_name(&path.text), "." | "..");
+        let is_hidden = |path: &Arg| {
+            file_name(&path.text).starts_with('.') && !matches!(file_name(&path.text), "." | "..")
+        };
         !self.is_on("Force") && self.paths.iter().any(is_hidden)
     }
 
     fn odds_of_reading(&self, tracker: &mut Tracker, state: &State) -> Odds {
         let mut worst = if self.is_plain && !self.is_hidden() { Odds::Succeeds } else { Odds::Unsure };
         for path in &self.paths {
-            let found = path.known().filter(|_| tracker.machine.disk.is_some()).map(|path| tracker.find(state, path));
+            let found =
+                path.known().filter(|_| tracker.machine.disk.is_some()).map(|path| tracker.find(state, path));
             worst = worst.max(match found {
                 Some(_) if self.action == Action::Test => Odds::Succeeds,
                 None if path.is_pattern => Odds::Unsure,
@@ -299,8 +351,11 @@ impl<'b> Operation<'b> {
                 like(&["mkdir", "-p", path], state)
             }
             (Action::NewItem | Action::MakeDir, FileKind::Missing) => match self.new_kind()? {
-                FileKind::Dir => like(&["mkdir", "-p", path], state).map(|odds| if found.firm || is_forced { odds } else { Odds::CanFail }),
-                _ if is_forced => like(&["mkdir", "-p", dirname(path)], state).and(like(&["touch", path], state)),
+                FileKind::Dir => like(&["mkdir", "-p", path], state)
+                    .map(|odds| if found.firm || is_forced { odds } else { Odds::CanFail }),
+                _ if is_forced => {
+                    like(&["mkdir", "-p", dirname(path)], state).and(like(&["touch", path], state))
+                }
                 _ => like(&["touch", path], state),
             },
             (Action::Write, FileKind::Missing | FileKind::File) if !self.bound.has("NoClobber") => {
@@ -310,12 +365,16 @@ impl<'b> Operation<'b> {
             (Action::Copy, FileKind::Dir) if is_recursive && is_forced && !self.bound.has("Container") => {
                 like(&["cp", "-r", path, destination?], state)
             }
-            (Action::Move, FileKind::File | FileKind::Dir) if !self.is_hidden() && !self.bound.has("NewName") => {
+            (Action::Move, FileKind::File | FileKind::Dir)
+                if !self.is_hidden() && !self.bound.has("NewName") =>
+            {
                 like(&["mv", "-n", path, destination?], state)
             }
             (Action::Remove, FileKind::File) if !self.is_hidden() => like(&["rm", path], state),
             // It refuses to remove the directory that the shell is in.
-            (Action::Remove, FileKind::Dir) if is_recursive && is_forced && !state.physical_dir()?.is_in(&found.path) => {
+            (Action::Remove, FileKind::Dir)
+                if is_recursive && is_forced && !state.physical_dir()?.is_in(&found.path) =>
+            {
                 like(&["rm", "-r", path], state)
             }
             _ => None,
@@ -329,7 +388,9 @@ fn change_drive(tracker: &mut Tracker, word: &Word, state: &mut State) {
     let Path::Drive(drive) = paths::read(tracker, state, &written) else { return };
     let name = written.rsplit([':', '/', '\\']).next().unwrap_or_default();
     match &*drive {
-        "env" if !name.contains(HOLE) => variables::set(tracker, state, &format!("env:{name}"), Object::Unknown),
+        "env" if !name.contains(HOLE) => {
+            variables::set(tracker, state, &format!("env:{name}"), Object::Unknown)
+        }
         "env" | "variable" | "function" | "alias" => tracker.lose(state, NOT_MODELLED),
         _ => state.disk.unsettle(),
     }

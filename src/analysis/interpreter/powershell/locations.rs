@@ -38,7 +38,9 @@ pub(super) fn change(
         && !bound.has_any("StackName WhatIf Confirm")
         && !(bound.has("Path") && bound.has("LiteralPath"))
         && (action != Action::PopLocation || bound.extra.is_empty())
-        && input.is_none_or(|input| action == Action::SetLocation && input.items().is_some_and(|items| items.len() == 1));
+        && input.is_none_or(|input| {
+            action == Action::SetLocation && input.items().is_some_and(|items| items.len() == 1)
+        });
     if !is_modelled {
         return tracker.unmodelled(state, NOT_MODELLED, out);
     }
@@ -46,12 +48,19 @@ pub(super) fn change(
         return pop(tracker, state, out);
     }
     let span = tracker.scope.span;
-    let piped = input.and_then(Object::items).map(|items| vec![Word { object: items[0].clone(), span, is_quoted: true }]);
+    let piped = input
+        .and_then(Object::items)
+        .map(|items| vec![Word { object: items[0].clone(), span, is_quoted: true }]);
     let written = bound.get("Path").or(bound.get("LiteralPath"));
     if piped.is_some() && written.is_some() {
         return tracker.unmodelled(state, NOT_MODELLED, out);
     }
-    let words: Vec<_> = written.or(piped.as_deref()).into_iter().chain(bound.extra.iter().map(|it| &it[..])).flatten().collect();
+    let words: Vec<_> = written
+        .or(piped.as_deref())
+        .into_iter()
+        .chain(bound.extra.iter().map(|it| &it[..]))
+        .flatten()
+        .collect();
     // It pushes even if the move then fails.
     if action == Action::PushLocation && words.len() <= 1 {
         let here = state.dir_text();
@@ -73,7 +82,8 @@ pub(super) fn change(
     }
     let operands: Vec<_> = words.iter().map(|word| Arg::exact("", word.span)).collect();
     let pinned = operands.iter().any(|operand| operand.span == span) && piped.is_none();
-    let call = Invocation { argv: &[Arg::exact("", span)], stdin: None, pinned, activity: tracker.activity() };
+    let call =
+        Invocation { argv: &[Arg::exact("", span)], stdin: None, pinned, activity: tracker.activity() };
     tracker.scope.guarded |= tracker.scope.errors_discarded;
     let id = note_cd(tracker, call, if piped.is_some() { &[] } else { &operands }, &state);
     tracker.trace.cd(id).pushes |= action == Action::PushLocation;
@@ -131,7 +141,9 @@ fn pop(tracker: &mut Tracker, mut state: State, out: &mut States) {
     tracker.trace.has_gap |= entry.is_none();
     match entry {
         None if tracker.pass.presumes => out.push(state.with(Status::SUCCESS)),
-        None => go(tracker, Target::Unknown("the stack of locations is not known"), Links::Kept, None, state, out),
+        None => {
+            go(tracker, Target::Unknown("the stack of locations is not known"), Links::Kept, None, state, out)
+        }
         Some(dir) => go(tracker, Target::Direct(dir), Links::Kept, None, state, out),
     }
 }

@@ -28,7 +28,8 @@ pub(super) fn repetition(tracker: &mut Tracker, head: &Loop, state: State, out: 
     }
     for state in entering {
         repeat(tracker, state, out, |tracker, mut state, out| {
-            let goes_on = head.test.as_ref().map_or(Some(true), |condition| test(tracker, condition, &mut state));
+            let goes_on =
+                head.test.as_ref().map_or(Some(true), |condition| test(tracker, condition, &mut state));
             if goes_on != Some(true) || !state.is_running() {
                 out.push(state.clone());
             }

@@ -53,7 +53,11 @@ fn start(tracker: &mut Tracker, state: &mut State) {
     let names: &[&str] = if dialect.is_windows() { &["env:USERPROFILE", "env:HOME"] } else { &["env:HOME"] };
     let home = names.iter().copied().find_map(home);
     for (name, dir) in [("home", home), (variables::PROCESS_DIR, state.dir().cloned())] {
-        variables::define(state, name, dir.map_or(Object::Unknown, |dir| Object::Text(paths::shown(tracker, &dir))));
+        variables::define(
+            state,
+            name,
+            dir.map_or(Object::Unknown, |dir| Object::Text(paths::shown(tracker, &dir))),
+        );
     }
     variables::define(state, variables::PREFERENCE, Object::text("Continue"));
 }

@@ -22,7 +22,14 @@ const EXTENSIONS: [&str; 4] = [".exe", ".cmd", ".bat", ".com"];
 /// After `&&` or `||`, these are no keywords, and no program has their names.
 const NO_PROGRAMS: [&str; 5] = ["exit", "throw", "return", "break", "continue"];
 
-pub(super) fn program(tracker: &mut Tracker, word: &Word, given: &[Given], input: Option<&Object>, mut state: State, out: &mut States) {
+pub(super) fn program(
+    tracker: &mut Tracker,
+    word: &Word,
+    given: &[Given],
+    input: Option<&Object>,
+    mut state: State,
+    out: &mut States,
+) {
     let span = tracker.scope.span;
     let name = program_name(tracker, word, &state);
     if NO_PROGRAMS.iter().any(|keyword| keyword.eq_ignore_ascii_case(&name.text)) {
@@ -40,7 +47,9 @@ pub(super) fn program(tracker: &mut Tracker, word: &Word, given: &[Given], input
     if child::is_powershell(&name.text) {
         for word in bound.words() {
             if let Object::Code(code) = &word.object {
-                calls::job(tracker, &mut state, |tracker, state| statements::block(tracker, &code.0.body, state));
+                calls::job(tracker, &mut state, |tracker, state| {
+                    statements::block(tracker, &code.0.body, state)
+                });
             }
         }
     } else {
@@ -53,8 +62,11 @@ pub(super) fn program(tracker: &mut Tracker, word: &Word, given: &[Given], input
     let is_cmdlet = name.text.split_once('-').is_some_and(|(verb, _)| verb.starts_with(char::is_uppercase));
     let on_error = if is_cmdlet { error_action(given, &bound, &state) } else { OnError::Continue };
     let argv = command_line(tracker, name, given, &state);
-    let stdin = input.and_then(Object::items).and_then(|items| if let [only] = items { Some(only.sketch()) } else { None });
-    let call = Invocation { argv: &argv, stdin: stdin.as_deref(), pinned: false, activity: tracker.activity() };
+    let stdin = input
+        .and_then(Object::items)
+        .and_then(|items| if let [only] = items { Some(only.sketch()) } else { None });
+    let call =
+        Invocation { argv: &argv, stdin: stdin.as_deref(), pinned: false, activity: tracker.activity() };
     let mut ends = external(tracker, call, state);
     if tracker.reads.status && !is_cmdlet {
         for end in &mut ends {
@@ -136,7 +148,12 @@ fn arg_of(text: String, word: &Word) -> Arg<'static> {
     Arg { certainty, follows_cwd: matches!(word.object, Object::Location(_)), ..Arg::exact(text, word.span) }
 }
 
-fn command_line(tracker: &mut Tracker, name: Arg<'static>, given: &[Given], state: &State) -> Vec<Arg<'static>> {
+fn command_line(
+    tracker: &mut Tracker,
+    name: Arg<'static>,
+    given: &[Given],
+    state: &State,
+) -> Vec<Arg<'static>> {
     let takes_script = flavor_of(&name.text).is_some() || child::is_powershell(&name.text);
     let mut argv = vec![name];
     let joined = |head: String, words: &[Word], span| {
@@ -146,7 +163,9 @@ fn command_line(tracker: &mut Tracker, name: Arg<'static>, given: &[Given], stat
     for next in given {
         let words = match next {
             Given::Parameter { name, span, value: None } => vec![joined(format!("-{name}"), &[], *span)],
-            Given::Parameter { name, span, value: Some(words) } => vec![joined(format!("-{name}:"), words, *span)],
+            Given::Parameter { name, span, value: Some(words) } => {
+                vec![joined(format!("-{name}:"), words, *span)]
+            }
             Given::Value { words, has_commas: true } => vec![joined(String::new(), words, words[0].span)],
             Given::Value { words, .. } => words.clone(),
             Given::Unknown(span) => vec![Word { object: Object::Unknown, span: *span, is_quoted: true }],
@@ -158,7 +177,13 @@ fn command_line(tracker: &mut Tracker, name: Arg<'static>, given: &[Given], stat
     argv
 }
 
-fn add_argument(tracker: &mut Tracker, word: &Word, takes_script: bool, state: &State, argv: &mut Vec<Arg<'static>>) {
+fn add_argument(
+    tracker: &mut Tracker,
+    word: &Word,
+    takes_script: bool,
+    state: &State,
+    argv: &mut Vec<Arg<'static>>,
+) {
     let object = if let Object::Many(each) = &word.object { each } else { &word.object };
     let mut text = object.sketch().to_string();
     tracker.spend(1 + bulk(&text));

@@ -15,7 +15,13 @@ pub(super) fn unknown(tracker: &mut Tracker, state: &mut State) -> Object {
     Object::Unknown
 }
 
-pub(super) fn binary(tracker: &mut Tracker, left: &Node, operator: &str, right: &Node, state: &mut State) -> Object {
+pub(super) fn binary(
+    tracker: &mut Tracker,
+    left: &Node,
+    operator: &str,
+    right: &Node,
+    state: &mut State,
+) -> Object {
     let left = value(tracker, left, state);
     if !matches!(operator, "-and" | "-or") {
         let right = value(tracker, right, state);
@@ -28,16 +34,25 @@ pub(super) fn binary(tracker: &mut Tracker, left: &Node, operator: &str, right: 
         Some(_) => value(tracker, right, state).truth().map_or(Object::Unknown, Object::Bool),
         None => {
             let mut after = state.clone();
-            let right = tracker.within(|scope| scope.conditional = true, |tracker| value(tracker, right, &mut after));
+            let right =
+                tracker.within(|scope| scope.conditional = true, |tracker| value(tracker, right, &mut after));
             let right = right.truth().map_or(Object::Unknown, Object::Bool);
             rejoin(tracker, [(state.clone(), Object::Bool(decisive)), (after, right)], state)
         }
     }
 }
 
-pub(super) fn apply(tracker: &mut Tracker, left: &Object, operator: &str, right: &Object, state: &mut State) -> Object {
+pub(super) fn apply(
+    tracker: &mut Tracker,
+    left: &Object,
+    operator: &str,
+    right: &Object,
+    state: &mut State,
+) -> Object {
     use Object::*;
-    let small = |number: Option<i64>| number.filter(|it| (-MAX_COUNT..=MAX_COUNT).contains(it)).map_or(Unknown, Number);
+    let small = |number: Option<i64>| {
+        number.filter(|it| (-MAX_COUNT..=MAX_COUNT).contains(it)).map_or(Unknown, Number)
+    };
     match (left, operator, right) {
         (Number(left), "+", Number(right)) => small(left.checked_add(*right)),
         (Number(left), "-", Number(right)) => small(left.checked_sub(*right)),
@@ -54,7 +69,9 @@ pub(super) fn apply(tracker: &mut Tracker, left: &Object, operator: &str, right:
         (Number(left), "-ge", Number(right)) => Bool(left >= right),
         (Text(_), "+", _) => joined(tracker, &[left.clone(), right.clone()]),
         (List(_), "+", _) => left.followed_by(right),
-        (_, "-eq" | "-ne", _) => equality(left, right).map_or(Unknown, |is_equal| Bool(is_equal == (operator == "-eq"))),
+        (_, "-eq" | "-ne", _) => {
+            equality(left, right).map_or(Unknown, |is_equal| Bool(is_equal == (operator == "-eq")))
+        }
         _ => unknown(tracker, state),
     }
 }
@@ -65,7 +82,8 @@ fn equality(left: &Object, right: &Object) -> Option<bool> {
         (Number(_), Number(_)) | (Bool(_), Bool(_)) | (Null, Null) => Some(left == right),
         (Nonzero, Number(0)) | (Number(0), Nonzero) => Some(false),
         (Text(_), Text(_)) => {
-            let [left, right] = [left, right].map(|it| it.known().filter(|text| text.chars().all(|it| (' '..='~').contains(&it))));
+            let [left, right] = [left, right]
+                .map(|it| it.known().filter(|text| text.chars().all(|it| (' '..='~').contains(&it))));
             Some(left?.eq_ignore_ascii_case(&right?))
         }
         _ => None,
@@ -84,7 +102,11 @@ pub(super) fn converted(tracker: &mut Tracker, name: &str, object: Object, state
     match (name, &object) {
         ("string", _) => Object::Text(object.sketch()),
         ("int" | "long", Object::Number(_)) | ("ordered" | "hashtable", Object::Table(_)) => object,
-        ("string[]" | "array", Object::List(items)) if items.iter().all(|it| matches!(it, Object::Text(_))) => object,
+        ("string[]" | "array", Object::List(items))
+            if items.iter().all(|it| matches!(it, Object::Text(_))) =>
+        {
+            object
+        }
         ("bool" | "switch", Object::Bool(_) | Object::Null) => Object::Bool(object == Object::Bool(true)),
         ("void" | "ref" | "pscustomobject", _) => Object::Unknown,
         _ => {

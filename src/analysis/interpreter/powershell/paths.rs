@@ -80,7 +80,8 @@ fn on_windows(tracker: &mut Tracker, state: &State, mut text: String) -> String 
     for name in whole.split('/').filter(|name| !matches!(*name, "" | ".")) {
         depth = if name == ".." { depth.max(1) - 1 } else { depth + 1 };
         // Windows drops a last dot or space, and has nothing above a drive or a share.
-        is_plain &= if name == ".." { !is_known || depth >= root_names(&whole) } else { !name.ends_with(['.', ' ']) };
+        is_plain &=
+            if name == ".." { !is_known || depth >= root_names(&whole) } else { !name.ends_with(['.', ' ']) };
     }
     if is_plain { lexical(tracker, state, text) } else { HOLE.into() }
 }
@@ -88,7 +89,11 @@ fn on_windows(tracker: &mut Tracker, state: &State, mut text: String) -> String 
 /// PowerShell takes `..` off the text of a path, where a program follows the disk.
 fn lexical(tracker: &mut Tracker, state: &State, text: String) -> String {
     let dialect = tracker.machine.dialect;
-    let text = if dialect.is_windows() || !text.starts_with("//") { text } else { format!("/{}", text.trim_start_matches('/')) };
+    let text = if dialect.is_windows() || !text.starts_with("//") {
+        text
+    } else {
+        format!("/{}", text.trim_start_matches('/'))
+    };
     let is_up = |name: &&str| *name == "..";
     let has_link = state.dir() != state.physical_dir().map(|dir| &**dir);
     let mut later_names = text.split('/').skip_while(|name| !has_link && matches!(*name, "." | ".."));
@@ -117,7 +122,9 @@ pub(super) fn join_path(tracker: &mut Tracker, bound: &Bound) -> Option<Object> 
         return None;
     }
     let mut path = Some(bound.single("Path")?.sketch().to_string()).filter(|path| !path.is_empty())?;
-    for word in bound.get("ChildPath").filter(|words| words.len() == 1)?.iter().chain(bound.extra.iter().flatten()) {
+    for word in
+        bound.get("ChildPath").filter(|words| words.len() == 1)?.iter().chain(bound.extra.iter().flatten())
+    {
         let child = word.object.sketch();
         let (head, tail) = (path.strip_suffix(['/', '\\']), child.strip_prefix(['/', '\\']));
         path = [head.unwrap_or(&path), "/", tail.unwrap_or(&child)].concat();

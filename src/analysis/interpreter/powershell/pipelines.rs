@@ -31,8 +31,11 @@ fn in_order(tracker: &mut Tracker, stages: &[Node], state: State) -> (States, bo
         let ways = states.len();
         states = each(states, |mut state, out| {
             let input = std::mem::replace(&mut state.emitted, outer.clone());
-            let (input, so_far) = if index == 0 { (None, Status::SUCCESS) } else { (Some(&input), state.status) };
-            let follow = |tracker: &mut Tracker, state, out: &mut States| run_with_input(tracker, stage, input, state, out);
+            let (input, so_far) =
+                if index == 0 { (None, Status::SUCCESS) } else { (Some(&input), state.status) };
+            let follow = |tracker: &mut Tracker, state, out: &mut States| {
+                run_with_input(tracker, stage, input, state, out)
+            };
             let first = out.len();
             if later.is_empty() {
                 follow(tracker, state, out);
@@ -52,7 +55,8 @@ fn in_order(tracker: &mut Tracker, stages: &[Node], state: State) -> (States, bo
         settle(tracker, &mut states);
         let after = tracker.activity();
         is_tangled |= after.moves != before.moves && (is_busy || !later.iter().all(only_discards));
-        is_busy |= after.commands > before.commands + ways || (index > 0 && after.cwd_reads != before.cwd_reads);
+        is_busy |=
+            after.commands > before.commands + ways || (index > 0 && after.cwd_reads != before.cwd_reads);
     }
     (states, is_tangled)
 }
@@ -78,9 +82,16 @@ pub(super) fn for_each_object(
     let is_plain = bound.is_sure && bound.extra.is_empty() && bound.has_only("Process Begin End");
     let code = |name| match bound.single(name) {
         Some(Object::Code(code)) if code.0.parameters.is_empty() => Some(Some(code)),
-        _ => if bound.has(name) { None } else { Some(None) },
+        _ => {
+            if bound.has(name) {
+                None
+            } else {
+                Some(None)
+            }
+        }
     };
-    let (true, Some(begin), Some(Some(process)), Some(end)) = (is_plain, code("Begin"), code("Process"), code("End"))
+    let (true, Some(begin), Some(Some(process)), Some(end)) =
+        (is_plain, code("Begin"), code("Process"), code("End"))
     else {
         // As in `% Name`. A variable that is not known may hold a script block.
         if bound.words().any(|word| word.object == Object::Unknown) {
@@ -92,7 +103,9 @@ pub(super) fn for_each_object(
     };
     let outer = variables::replace_current(&mut state, Object::Unknown);
     let once = |tracker: &mut Tracker, code: Option<&Code>, states| match code {
-        Some(code) => each(states, |state, out| out.extend(calls::returned(block(tracker, &code.0.body, state)))),
+        Some(code) => {
+            each(states, |state, out| out.extend(calls::returned(block(tracker, &code.0.body, state))))
+        }
         None => states,
     };
     let items = input.cloned().unwrap_or_else(|| Object::list([Object::Unknown]));

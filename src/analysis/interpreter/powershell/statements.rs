@@ -17,8 +17,15 @@ pub(super) fn block(tracker: &mut Tracker, block: &[Node], state: State) -> Stat
             settle(tracker, &mut states);
         }
         let is_alone = states.len() == 1;
+        // A test whose result is not known may have left the block, as in `if ($done) { exit }`.
+        let may_have_left = states
+            .iter()
+            .any(|it| it.expected && !matches!(it.flow, Flow::Onward | Flow::AbandonLine | Flow::Throw));
         states = tracker.within(
-            |scope| scope.inevitable &= is_alone,
+            |scope| {
+                scope.inevitable &= is_alone;
+                scope.conditional |= may_have_left;
+            },
             |tracker| each(states, |state, out| run(tracker, statement, state, out)),
         );
         errors::resume(tracker, &mut states);
@@ -69,7 +76,9 @@ pub(super) fn run_with_input(
     tracker.within(
         |scope| (scope.span, scope.inevitable) = (node.span, scope.inevitable && is_straight),
         |tracker| match tracker.pass.skips {
-            Some(span) if span == node.span => tracker.unmodelled(state, "the command is too complex to follow", out),
+            Some(span) if span == node.span => {
+                tracker.unmodelled(state, "the command is too complex to follow", out)
+            }
             _ => statement(tracker, node, input, state, out),
         },
     );
@@ -80,12 +89,16 @@ fn statement(tracker: &mut Tracker, node: &Node, input: Option<&Object>, mut sta
     match &node.kind {
         Kind::Command(command) => commands::command(tracker, command, input, state, out),
         Kind::Redirected(inner, redirects) => {
-            commands::redirected(tracker, redirects, state, out, |tracker, state, out| run(tracker, inner, state, out))
+            commands::redirected(tracker, redirects, state, out, |tracker, state, out| {
+                run(tracker, inner, state, out)
+            })
         }
         Kind::Pipeline(stages) => pipelines::pipeline(tracker, stages, state, out),
         Kind::Chain(first, rest) => out.extend(chain(tracker, first, rest, state)),
         Kind::Background(job) => {
-            calls::job(tracker, &mut state, |tracker, state| block(tracker, std::slice::from_ref(job), state));
+            calls::job(tracker, &mut state, |tracker, state| {
+                block(tracker, std::slice::from_ref(job), state)
+            });
             out.push(state.with(Status::SUCCESS));
         }
         Kind::Assignment { target, operator, value } => {
@@ -98,7 +111,9 @@ fn statement(tracker: &mut Tracker, node: &Node, input: Option<&Object>, mut sta
         }
         Kind::If { branches, otherwise } => branch(tracker, branches, otherwise, state, out),
         Kind::Loop(head) => loops::repetition(tracker, head, state, out),
-        Kind::ForEach { variable, items, body } => loops::for_each(tracker, variable, items, body, state, out),
+        Kind::ForEach { variable, items, body } => {
+            loops::for_each(tracker, variable, items, body, state, out)
+        }
         Kind::Try { body, catches, finally } => attempt(tracker, body, catches, finally, state, out),
         Kind::Function(name, code) => {
             variables::define_function(tracker, &mut state, name, Code(code.clone()));
@@ -168,7 +183,8 @@ fn chain(tracker: &mut Tracker, first: &Node, rest: &[(bool, Node)], state: Stat
 
 /// Whether a condition holds, if that is known.
 pub(super) fn test(tracker: &mut Tracker, condition: &Node, state: &mut State) -> Option<bool> {
-    let truth = tracker.within(|scope| scope.guarded = true, |tracker| value(tracker, condition, state)).truth();
+    let truth =
+        tracker.within(|scope| scope.guarded = true, |tracker| value(tracker, condition, state)).truth();
     if truth.is_none() {
         tracker.fork("whether this test passes cannot be known before it runs");
     }

@@ -45,14 +45,20 @@ fn compound(tracker: &mut Tracker, node: &Node, state: &mut State) -> Object {
         Kind::Table(entries) => table(tracker, entries, state),
         Kind::Parentheses(inner) => value(tracker, inner, state),
         Kind::Output { body, is_list } => {
-            let ends = captured(tracker, state.clone(), |tracker, state, out| out.extend(block(tracker, body, state)));
+            let ends = captured(tracker, state.clone(), |tracker, state, out| {
+                out.extend(block(tracker, body, state))
+            });
             let output = rejoin(tracker, ends, state);
             if *is_list { output } else { output.unwrapped() }
         }
         Kind::Cast(name, inner) => operators::cast(tracker, name, inner, state),
-        Kind::Not(inner) => value(tracker, inner, state).truth().map_or(Object::Unknown, |truth| Object::Bool(!truth)),
+        Kind::Not(inner) => {
+            value(tracker, inner, state).truth().map_or(Object::Unknown, |truth| Object::Bool(!truth))
+        }
         Kind::Binary(left, operator, right) => operators::binary(tracker, left, operator, right, state),
-        Kind::Member { of, name, arguments } => dotnet::member(tracker, of, name.as_deref(), arguments.as_deref(), state),
+        Kind::Member { of, name, arguments } => {
+            dotnet::member(tracker, of, name.as_deref(), arguments.as_deref(), state)
+        }
         Kind::Index(of, index) => match (value(tracker, of, state), value(tracker, index, state)) {
             (Object::List(items), Object::Number(index)) => {
                 usize::try_from(index).ok().and_then(|index| items.get(index)).cloned().unwrap_or_default()
@@ -120,7 +126,11 @@ pub(super) fn captured(
 
 /// Joins the ways through a part of an expression into `state`, and gives their value. Those that leave the
 /// statement wait for its end.
-pub(super) fn rejoin(tracker: &mut Tracker, ends: impl IntoIterator<Item = (State, Object)>, state: &mut State) -> Object {
+pub(super) fn rejoin(
+    tracker: &mut Tracker,
+    ends: impl IntoIterator<Item = (State, Object)>,
+    state: &mut State,
+) -> Object {
     let (running, mut leaving): (Vec<_>, Vec<_>) = ends.into_iter().partition(|(end, _)| end.is_running());
     let mut running = running.into_iter();
     let (first, mut object) = running

@@ -90,7 +90,9 @@ pub(super) fn set(tracker: &mut Tracker, state: &mut State, name: &str, object: 
             *state.variables_mut().entry(&name) = Variable { value, exported: true, ..Variable::default() };
         }
         Place::Nearest(name) | Place::Outermost(name) if name == "null" => {}
-        Place::Nearest(name) | Place::Outermost(name) if STEERING.contains(&&*name) => tracker.lose(state, NOT_MODELLED),
+        Place::Nearest(name) | Place::Outermost(name) if STEERING.contains(&&*name) => {
+            tracker.lose(state, NOT_MODELLED)
+        }
         Place::Nearest(name) | Place::Outermost(name) if READ_ONLY.contains(&&*name) => {
             errors::may_abandon(tracker, Odds::Unsure, state)
         }
@@ -101,7 +103,13 @@ pub(super) fn set(tracker: &mut Tracker, state: &mut State, name: &str, object: 
 }
 
 /// Sets a variable that converts this value, and each later one, to a type.
-pub(super) fn set_typed(tracker: &mut Tracker, state: &mut State, name: &str, type_name: Option<&str>, object: Object) {
+pub(super) fn set_typed(
+    tracker: &mut Tracker,
+    state: &mut State,
+    name: &str,
+    type_name: Option<&str>,
+    object: Object,
+) {
     let Some(type_name) = type_name else { return set(tracker, state, name, object) };
     let object = operators::converted(tracker, type_name, object, state);
     set(tracker, state, name, object);
@@ -124,7 +132,8 @@ fn put(state: &mut State, key: &str, object: Object, frame: Option<usize>) {
         return;
     }
     let variables = state.variables_mut();
-    let is_new = frame.is_some_and(|frame| !variables.shadowed.iter().skip(frame).any(|(own, _)| &**own == key));
+    let is_new =
+        frame.is_some_and(|frame| !variables.shadowed.iter().skip(frame).any(|(own, _)| &**own == key));
     let converts = !is_new && old.as_ref().is_some_and(|old| old.converts);
     if is_new {
         variables.shadowed.push((key.into(), old));
@@ -158,7 +167,13 @@ pub(super) fn function(state: &State, name: &str) -> Option<Object> {
     state.variables.get(&format!("&{}", name.to_lowercase())).map(|variable| object_in(Some(variable)))
 }
 
-pub(super) fn assign(tracker: &mut Tracker, target: &Node, operator: Option<&str>, object: Object, state: &mut State) {
+pub(super) fn assign(
+    tracker: &mut Tracker,
+    target: &Node,
+    operator: Option<&str>,
+    object: Object,
+    state: &mut State,
+) {
     match (&target.kind, operator) {
         (Kind::Variable(name), None) => set(tracker, state, name, object),
         (Kind::Variable(name), Some(operator)) => {
@@ -168,7 +183,9 @@ pub(super) fn assign(tracker: &mut Tracker, target: &Node, operator: Option<&str
             set(tracker, state, name, new);
         }
         (Kind::Cast(type_name, inner), _) => match &inner.kind {
-            Kind::Variable(name) if operator.is_none() => set_typed(tracker, state, name, Some(type_name), object),
+            Kind::Variable(name) if operator.is_none() => {
+                set_typed(tracker, state, name, Some(type_name), object)
+            }
             _ => assign(tracker, inner, None, Object::Unknown, state),
         },
         (Kind::Parentheses(inner), _) => assign(tracker, inner, None, Object::Unknown, state),

@@ -26,7 +26,9 @@ pub(crate) struct Scope {
     /// Inside a function: how many variables its callers hide.
     pub frame: Option<usize>,
     pub can_return: bool,
-    /// In PowerShell: it is inside a `try`.
+    /// In PowerShell: its text is not the command's own, but a string in that.
+    pub is_pinned: bool,
+    /// It is inside a `try`.
     pub is_tried: bool,
     /// That `try` has a `catch`.
     pub is_caught: bool,

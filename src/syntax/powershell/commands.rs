@@ -130,6 +130,10 @@ impl<'s> Lowering<'s> {
                 let items = children(node).into_iter().filter(Parsed::is_named);
                 self.nested(|this| Some(Kind::List(items.map(|item| this.argument(item)).collect())))
             }
+            // The grammar takes `$root\a.ts` for a property. Its text still says what to load.
+            _ if node.has_error() && text.starts_with('$') && !text.contains([' ', '(']) => {
+                return self.bare(node, text);
+            }
             _ if text.starts_with(['$', '(', '@', '"', '\'']) => return self.node(node),
             _ if text.starts_with(',') => Some(self.misread(node)),
             _ => return self.bare(node, text),

@@ -8,7 +8,6 @@ fn project() -> Scratch {
     let scratch = Scratch::new(&["web/src/a.ts", "web/two words/b.ts", "api/main.rs", "docs/it's.md"]);
     scratch.write("package.json", r#"{"scripts": {"verify": "true"}}"#);
     scratch.write("web/package.json", r#"{"scripts": {"lint": "true"}}"#);
-    scratch.repository(".");
     scratch
 }
 
@@ -24,7 +23,7 @@ fn analyze(scratch: &Scratch, dir: &str, command: &str) -> Answer {
 
 /// Each path that is touched, after how.
 fn touches(scratch: &Scratch, answer: &Answer) -> String {
-    let top = format!("{}/", scratch.path(".").display());
+    let top = format!("{}/", scratch.path("web").parent().unwrap().display());
     let named = answer.touches.iter().filter(|touch| touch.via != Via::Cwd);
     let each = named.map(|touch| format!("{:?} {}", touch.via, touch.path.replace(&top, "")));
     each.collect::<Vec<_>>().join(", ")
@@ -85,7 +84,20 @@ fn a_literal_command_is_followed_under_bash() {
     assert_eq!(touches(&scratch, &answer), "Cd web, Read web/src/a.ts");
     let npm = answer.segments.iter().find(|segment| segment.program.as_deref() == Some("npm")).unwrap();
     assert_eq!(npm.dirs, Some(vec![scratch.path("web").to_str().unwrap().to_owned()]));
-    assert_eq!(answer.end.dir.as_deref(), scratch.path(".").to_str());
+    assert_eq!(answer.end.dir, Some(answer.cwd));
+}
+
+#[test]
+fn no_fix_or_probe_reaches_into_a_nested_script() {
+    let scratch = project();
+    for command in [r#"pwsh -c "'.' | cd; npm test"; ls"#, r#"pwsh -c 'bash -c $env:X; git -C . status'; ls"#]
+    {
+        let mut request = request(&scratch, ".", command);
+        request.shell = Shell::Bash;
+        assert_eq!(whither::analyze(&request).unwrap().fixed, None, "{command}");
+        let call = command.strip_suffix("; ls").unwrap();
+        assert!(whither::probe::wrap(&request, "/out").unwrap().contains(call), "{command}");
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::analysis::shell::{Flow, Scope, Sink, State, States, Status};
 use crate::analysis::trace::Flavor;
 use crate::analysis::tracker::Tracker;
 use crate::api::Shell;
+use crate::base::path_text::file_name;
 use crate::syntax::powershell;
 
 /// The flags that change nothing that is followed, each with the shortest form that is taken here.
@@ -18,7 +19,7 @@ const WITH_VALUES: [(&str, usize); 5] =
     [("executionpolicy", 2), ("ep", 2), ("windowstyle", 3), ("inputformat", 3), ("outputformat", 3)];
 
 pub(super) fn is_powershell(program: &str) -> bool {
-    let is_plain = !program.contains('.') || program.to_ascii_lowercase().ends_with(".exe");
+    let is_plain = !file_name(program).contains('.') || program.to_ascii_lowercase().ends_with(".exe");
     program.contains(['w', 'W']) && Shell::of_program(program) == Shell::Powershell && is_plain
 }
 
@@ -62,7 +63,8 @@ pub(in crate::analysis::interpreter) fn child_shell(
     Interpreter { tracker }.apart(state.clone(), out, |this, parent| {
         let Scope { guarded, conditional, errors_discarded, displaced, .. } = this.tracker.scope;
         let scope = Scope::new(Flavor::Powershell, span, Sink::Elsewhere);
-        this.tracker.scope = Scope { guarded, conditional, errors_discarded, displaced, ..scope };
+        this.tracker.scope =
+            Scope { guarded, conditional, errors_discarded, displaced, is_pinned: true, ..scope };
         this.tracker.spend(parent.variables.size());
         let child = State {
             expected: parent.expected,

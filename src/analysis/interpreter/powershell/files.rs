@@ -182,7 +182,7 @@ impl<'b> Operation<'b> {
             [name].into_iter().chain(self.paths.iter().chain(&self.destination).cloned()).collect();
         let paths = argv.iter().enumerate().skip(1).map(|(index, arg)| self.usage_of(arg, index));
         let usage = Usage { paths: paths.collect(), effect: Effect::Listed, ..Usage::default() };
-        let call = Invocation { argv: &argv, stdin: None, pinned: false, activity: tracker.activity() };
+        let call = Invocation { argv: &argv, stdin: None, pinned: true, activity: tracker.activity() };
         effect(tracker, call, &usage)
     }
 

@@ -81,7 +81,7 @@ pub(super) fn change(
         }
     }
     let operands: Vec<_> = words.iter().map(|word| Arg::exact("", word.span)).collect();
-    let pinned = operands.iter().any(|operand| operand.span == span) && piped.is_none();
+    let pinned = tracker.scope.is_pinned;
     let call =
         Invocation { argv: &[Arg::exact("", span)], stdin: None, pinned, activity: tracker.activity() };
     tracker.scope.guarded |= tracker.scope.errors_discarded;

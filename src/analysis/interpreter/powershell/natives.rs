@@ -65,8 +65,12 @@ pub(super) fn program(
     let stdin = input
         .and_then(Object::items)
         .and_then(|items| if let [only] = items { Some(only.sketch()) } else { None });
-    let call =
-        Invocation { argv: &argv, stdin: stdin.as_deref(), pinned: false, activity: tracker.activity() };
+    let call = Invocation {
+        argv: &argv,
+        stdin: stdin.as_deref(),
+        pinned: tracker.scope.is_pinned,
+        activity: tracker.activity(),
+    };
     let mut ends = external(tracker, call, state);
     if tracker.reads.status && !is_cmdlet {
         for end in &mut ends {

@@ -41,8 +41,3 @@ def test_an_example_plays_a_whole_conversation(name, tmp_path):
     told = subprocess.check_output(EXAMPLES[name], input=typed, text=True, cwd=tmp_path, timeout=60)
 
     assert MARK.findall(told) == ["already run in", *(mark for _, marks in CONVERSATION for mark in marks)]
-
-
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_the_docs_show_an_example_as_it_is(name):
-    assert (ROOT / "examples" / name).read_text() in (ROOT / "docs/embedding.md").read_text()

@@ -13,6 +13,8 @@ mod config;
 #[cfg(unix)]
 mod context;
 #[cfg(unix)]
+mod docs;
+#[cfg(unix)]
 mod hosts;
 #[cfg(unix)]
 mod ignored_case;

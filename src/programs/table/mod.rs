@@ -1,4 +1,4 @@
-//! The tables, and look-up in them. docs/programs.md gives their format.
+//! The tables, and look-up in them. docs/contributing/extending.md gives their format.
 
 use super::vocabulary::{Meaning, Role, Traits};
 

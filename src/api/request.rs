@@ -83,11 +83,6 @@ impl Shell {
     pub(crate) fn may_be_rewritten(self) -> bool {
         matches!(self, Self::Bash | Self::Zsh)
     }
-
-    /// Whether it is both followed and may be rewritten.
-    pub(crate) fn is_understood(self) -> bool {
-        self.is_followed() && self.may_be_rewritten()
-    }
 }
 
 /// What a host does with its shell between two commands.

@@ -227,7 +227,7 @@ impl<'e> Conversation<'e> {
 
     /// The answer for a call. `None` for one that is passed over.
     fn answer(&self, call: &Call) -> Option<Answer> {
-        if !call.shell.is_understood() {
+        if !call.shell.is_followed() {
             return None;
         }
         let analyzer = self.analyzer(call.shell, Some(call.model));

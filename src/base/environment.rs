@@ -76,7 +76,7 @@ impl Environment {
     /// The variables that decide where a cd goes. Analysis is told of no others.
     pub(crate) fn cd_variables(&self) -> BTreeMap<String, String> {
         let value = |name: &str| Some((name.into(), self.variables.get(OsStr::new(name))?.to_str()?.into()));
-        ["HOME", "CDPATH"].into_iter().chain(GIT_VARIABLES).filter_map(value).collect()
+        ["HOME", "USERPROFILE", "CDPATH"].into_iter().chain(GIT_VARIABLES).filter_map(value).collect()
     }
 }
 

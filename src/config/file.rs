@@ -187,8 +187,9 @@ impl File {
     fn apply(self, owner: Owner, config: &mut Config) -> Result<(), Mistake> {
         let user = owner.over();
         for (rule, Choice(level)) in self.rules {
-            // A project's own prohibitions must not refuse what the user wants to run.
-            if rule == Rule::Forbidden && user.is_some_and(|user| user.rules.contains_key(&rule)) {
+            // A project must neither refuse what the user wants to run, nor turn off the user's own prohibitions.
+            let has_say = |user: &Config| user.rules.contains_key(&rule) || !user.prohibitions.is_empty();
+            if rule == Rule::Forbidden && user.is_some_and(has_say) {
                 continue;
             }
             config.rules.insert(rule, level.max(user.map_or(Level::Off, |user| lowest_level(user, rule))));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::json::Json;
-use crate::api::Via;
+use crate::api::{Shell, Via};
 use crate::base::Dialect;
 use crate::base::globs::WILDCARDS;
 use crate::base::path_text::join;
@@ -26,6 +26,8 @@ pub(crate) enum Tool {
     Shell,
     /// The same, in the directory in this field if that is given.
     ShellIn(&'static str),
+    /// It runs `command` in PowerShell, whatever the host's usual shell.
+    PowerShell,
     /// It reads the file in this field.
     Read(&'static str),
     Write(&'static str),
@@ -50,12 +52,17 @@ impl Tools {
         self.by_name.iter().find(|(known, _)| *known == name).map(|(_, tool)| *tool)
     }
 
+    /// The shell of a tool that has one of its own.
+    pub(super) fn own_shell(&self, name: &str) -> Option<Shell> {
+        if let Tool::PowerShell = self.get(name)? { Some(Shell::Powershell) } else { None }
+    }
+
     /// All the names, as a hook's matcher.
     pub(super) fn matcher(&self) -> String {
         self.by_name.iter().map(|(name, _)| *name).collect::<Vec<_>>().join("|")
     }
 
-    /// What a call does. `None` for a tool that is not ours to follow, PowerShell among them.
+    /// What a call does. `None` for a tool that is not ours to follow.
     pub(super) fn action(&self, name: &str, input: Json, home: Option<&Path>) -> Option<Action> {
         let tool = self.get(name)?;
         let [command, path, pattern, is_input, range @ ..] = input.fields([
@@ -82,7 +89,9 @@ impl Tools {
         Some(Action::Files(match tool {
             // Keystrokes for a running program are not a command.
             Tool::Shell if is_input.is_set() => return None,
-            Tool::Shell | Tool::ShellIn(_) => return Some(Action::Command(command.text()?.into())),
+            Tool::Shell | Tool::ShellIn(_) | Tool::PowerShell => {
+                return Some(Action::Command(command.text()?.into()));
+            }
             Tool::Read(field) => vec![FileUse { whole, ..file(&input.get(field).text()?, Via::Read) }],
             Tool::Write(field) => vec![file(&input.get(field).text()?, Via::Write)],
             Tool::Editor if command.text()? == "view" => vec![FileUse { whole, ..file(&path, Via::Read) }],

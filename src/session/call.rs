@@ -28,9 +28,7 @@ impl<'a> Call<'a> {
     pub fn analyze(place: &'a Place, action: &'a Action, trail: &Trail) -> Result<Self, Error> {
         let mut call = match action {
             Action::Files(files) => Self::of_files(place, files),
-            Action::Command(_) if matches!(place.event.shell, Shell::Powershell | Shell::Cmd) => {
-                Self::default()
-            }
+            Action::Command(_) if place.event.shell == Shell::Cmd => Self::default(),
             Action::Command(command) => Self::of_command(place, command, trail)?,
         };
         if !call.may_show_what_it_prints(place) {
@@ -105,14 +103,14 @@ impl<'a> Call<'a> {
 /// U+FFFD may stand for something that could not reach us as text, and that a rewrite would lose.
 pub(super) fn may_rewrite(command: &str, place: &Place) -> bool {
     place.profile.takes_rewrites
-        && place.event.shell.is_understood()
+        && place.event.shell.may_be_rewritten()
         && !command.contains(char::REPLACEMENT_CHARACTER)
 }
 
 /// The findings that hold wherever the shell may start, and however the user has set it up.
 fn certain_findings(analysis: &Analysis, place: &Place) -> Result<Vec<Finding>, Error> {
     let mut findings =
-        if place.event.shell.is_understood() { analysis.findings().to_vec() } else { Vec::new() };
+        if place.event.shell.is_followed() { analysis.findings().to_vec() } else { Vec::new() };
     if findings.is_empty() {
         return Ok(findings);
     }
@@ -137,7 +135,7 @@ fn certain_findings(analysis: &Analysis, place: &Place) -> Result<Vec<Finding>, 
 
 /// What is likely wrong with a command, besides the findings that are `certain`.
 fn suspicions(analysis: &Analysis, certain: &[Finding], place: &Place, trail: &Trail) -> Vec<Suspicion> {
-    if !place.event.shell.is_understood() {
+    if !place.event.shell.is_followed() {
         return Vec::new();
     }
     let is_withdrawn =

@@ -182,7 +182,7 @@ impl Conversation<'_> {
         let mut open = OpenCall::of_command(analysis, &outline, place);
         match place.profile.unknown_dir {
             UnknownDir::Asked if lacks_pwd(&outline) && self.state.remarks.insert(wording::UNKNOWN_DIR) => {
-                open.text = wording::ask_for_pwd();
+                open.text = wording::ask_for_pwd(place.event.shell);
             }
             UnknownDir::Probed if open.has_unknown_dir && may_rewrite(analysis.command, place) => {
                 open.probe = self.probe(analysis, draft);

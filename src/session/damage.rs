@@ -77,7 +77,7 @@ impl DamageGuard {
     fn damage_of(&self, analysis: &Analysis, place: &Place) -> Option<Damage> {
         let trace = &analysis.trace;
         let is_possible = !trace.hazards.is_empty() && !trace.cds.is_empty();
-        if !is_possible || !place.config().hooks.block_damage || !place.event.shell.is_understood() {
+        if !is_possible || !place.config().hooks.block_damage || !place.event.shell.is_followed() {
             return None;
         }
         let unset = self.lost_variables(analysis.command, place);

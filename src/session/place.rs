@@ -171,10 +171,10 @@ impl<'a> Place<'a> {
             (event.subagent().is_some() && !event.is_about_call()) || event.kind == EventKind::Lost;
         let dir = if is_at_cwd { self.cwd.clone() } else { self.dialect().absolute(self.dir.as_str())? };
         let start = self.start_from(&dir);
-        if !start.is_certain || !event.shell.is_understood() {
+        if !start.is_certain || !event.shell.is_followed() {
             return None;
         }
-        let mut text = wording::no_cd(&self.dialect().export(&start.dir), event.shell_model);
+        let mut text = wording::no_cd(&self.dialect().export(&start.dir), event.shell, event.shell_model);
         if event.shell == Shell::Zsh && self.config().rules.get(&Rule::ZshWord) != Some(&Level::Off) {
             text += wording::ZSH;
         }

@@ -1,6 +1,6 @@
 //! The words that a model reads beside instruction files, and those for its user.
 
-use crate::api::{Diagnostic, Rule, ShellModel};
+use crate::api::{Diagnostic, Rule, Shell, ShellModel};
 use crate::base::HostPath;
 use crate::base::escape::{for_model, for_terminal};
 use crate::base::text::size;
@@ -30,9 +30,12 @@ pub(super) const BEFORE_WRITE: &str = "This call was not run, because it writes 
     not seen. They follow here. The call will run when you make it again, with any changes that they require.\n";
 
 /// The instruction against needless cds.
-pub(super) fn no_cd(dir: &HostPath, model: Option<ShellModel>) -> String {
+pub(super) fn no_cd(dir: &HostPath, shell: Shell, model: Option<ShellModel>) -> String {
     let dir = for_model::path(dir.as_str());
-    let prefixes = format!("never prefix a command with `cd {dir} &&` or `cd $(pwd) &&`");
+    let prefixes = match shell {
+        Shell::Powershell => "never start a command with a `Set-Location` or a `cd` to that directory".into(),
+        _ => format!("never prefix a command with `cd {dir} &&` or `cd $(pwd) &&`"),
+    };
     match model {
         None => format!("Shell commands already run in {dir}. While the shell is there, {prefixes}."),
         Some(ShellModel::Fresh) => format!(
@@ -95,7 +98,7 @@ pub(super) fn finding_for_model(finding: &Diagnostic) -> String {
 
 /// A log holds this line too, so it must not look like one that the model has had.
 pub(super) fn finding_for_person(finding: &Diagnostic) -> String {
-    format!("whither found an error: {}", for_model::block(&short_message(finding)))
+    format!("whither: {}", for_model::block(&short_message(finding)))
 }
 
 fn short_message(finding: &Diagnostic) -> String {
@@ -106,10 +109,11 @@ fn short_message(finding: &Diagnostic) -> String {
     message
 }
 
-pub(super) fn ask_for_pwd() -> String {
+pub(super) fn ask_for_pwd(shell: Shell) -> String {
+    let pwd = if shell == Shell::Powershell { "; pwd" } else { "&& pwd" };
     format!(
         "{OPENING}{UNKNOWN_DIR}]: The target of this cd is not known before it runs, so the instructions for \
-         that directory could not be loaded. From now on, add `&& pwd` after such a cd.\n"
+         that directory could not be loaded. From now on, add `{pwd}` after such a cd.\n"
     )
 }
 

@@ -286,7 +286,7 @@ fn codex_calls_count_once_in_their_own_directory_and_shell() {
         ran("cmd", &["cmd.exe", "/c", "cd ."], "file:///C:/w"),
         ran("git", &[r"C:\Git\bash.exe", "-lc", "make"], "file:///C:/w/b"),
     ]);
-    assert_eq!((&report["commands"], &report["passed_over"]), (&json!(4), &json!(3)));
+    assert_eq!((&report["commands"], &report["passed_over"]), (&json!(6), &json!(1)));
     assert_eq!(findings(&report), [("redundant-cd", 1)]);
     assert_eq!(directories(&report), ["/p", "/p/a", "/p/my dir", r"C:\w\b"]);
 }
@@ -559,4 +559,15 @@ fn todays_prohibitions_are_tried_on_past_calls() {
         json!({"type": "message", "parentId": null, "message": {"role": "assistant", "content": [write]}}),
     );
     assert_eq!(findings(&world.audit_records(&records)), [("forbidden", 2)]);
+}
+
+#[test]
+fn powershell_commands_are_audited() {
+    let world = World::new();
+    let command = format!(r"Set-Location '{}'; Get-Content packages\web\a.ts", world.project);
+    let mut call = claude_call("1", &world.project, &command);
+    call["message"]["content"][0]["name"] = "PowerShell".into();
+    let report = world.audit_records(&[call, claude_result("1", &world.project, false)]);
+    assert_eq!((findings(&report), &report["passed_over"]), (vec![("redundant-cd", 1)], &json!(0)));
+    assert!(directories(&report).iter().any(|dir| dir.ends_with("packages/web")), "{report}");
 }

@@ -190,3 +190,22 @@ fn the_kept_copy_is_renewed_while_it_runs() {
     assert!(fs::read(scratch.path(kept)).unwrap() == binary);
     printed(running);
 }
+
+#[test]
+fn codex_gets_instructions_and_findings_for_powershell() {
+    let scratch = Scratch::new();
+    scratch.write(r"Repo\Web\src\a.ts", "");
+    let told = |dir: &str, command: &str| {
+        let payload = json!({
+            "hook_event_name": "PreToolUse", "session_id": "talk", "cwd": scratch.path(dir),
+            "tool_use_id": command, "tool_name": "Bash", "tool_input": {"command": command},
+        });
+        let mut child = scratch.spawn(&["hook", "codex"]);
+        child.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
+        printed(child)
+    };
+    let first = told("Repo", r"Get-Content -LiteralPath 'web\src\a.ts' | Select-Object -First 20");
+    assert!(first.contains("WEB-RULE") && !first.contains("whither["), "{first}");
+    let second = told(r"Repo\Web", r"Get-Content Web\src\a.ts");
+    assert!(second.contains("whither[wrong-dir]") && !second.contains("WEB-RULE"), "{second}");
+}

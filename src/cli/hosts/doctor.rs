@@ -197,8 +197,7 @@ fn try_out(
     if let Some(kept) = kept_path(environment).filter(|kept| argv[0] == PORTABLE && kept.exists()) {
         argv[0] = kept.to_string_lossy().into();
     }
-    let withheld =
-        call(host, &argv, environment).with_context(|| format!("a trial call of {:?} failed", argv[0]))?;
+    let withheld = call(host, &argv).with_context(|| format!("a trial call of {:?} failed", argv[0]))?;
     let other_release = version::compare_with_own(&argv[0]).map(|remark| format!("{remark}; {again}."));
     Ok(other_release.into_iter().chain(withheld).collect())
 }
@@ -215,7 +214,7 @@ fn answers_events(host: &'static Integration, arguments: &[String]) -> bool {
 
 /// Runs the registered command on a cd into a package, in a scratch project with its own state.
 /// Returns remarks for the user.
-fn call(host: &'static Integration, argv: &[String], environment: &Environment) -> Result<Option<String>> {
+fn call(host: &'static Integration, argv: &[String]) -> Result<Option<String>> {
     let scratch = tempfile::tempdir()?;
     let dir = scratch.path().join("project");
     for name in ["objects", "refs"] {
@@ -242,10 +241,10 @@ fn call(host: &'static Integration, argv: &[String], environment: &Environment) 
         };
         ensure!(status.success(), "it ended with {status}: {:?}", printed.trim());
         reply += &printed;
-        // On Windows a host may run PowerShell, whose commands are passed over.
-        let message = hosts::read_payload(host, payload.as_bytes(), environment)?;
-        passed_over =
-            cfg!(windows) && message.is_some_and(|message| message.event.shell == Shell::Powershell);
+        // On Windows a host may run cmd, whose commands are passed over.
+        let unset = Environment::default();
+        let message = hosts::read_payload(host, payload.as_bytes(), &unset)?;
+        passed_over = message.is_some_and(|message| message.event.shell == Shell::Cmd);
     }
     let delivers = passed_over || reply.contains(INSTRUCTIONS);
     let is_working = delivers || reply.contains(Rule::MissingDir.name());

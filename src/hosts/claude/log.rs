@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{TOOLS, own_files, user_dir};
-use crate::api::{Answer, Shell, ShellModel};
+use crate::api::{Answer, ShellModel};
 use crate::base::{Dialect, Environment, HostPath};
 use crate::context::OwnKinds;
 use crate::hosts::json::Json;
@@ -109,9 +109,7 @@ fn tool_use(block: Json, line: &LogLine, replay: &mut Replay, report: Report) {
     let is_fresh = line.get("isSidechain").is_true() || background.is_true();
     let mut call =
         replay.call(id, &command, if is_fresh { ShellModel::Fresh } else { ShellModel::Persistent });
-    if name.tag() == "PowerShell" {
-        call.shell = Shell::Powershell;
-    }
+    call.shell = TOOLS.own_shell(name.tag()).unwrap_or(call.shell);
     replay.await_result(call, report);
 }
 

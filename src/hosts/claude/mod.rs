@@ -66,6 +66,7 @@ pub(super) static HOST: Integration = Integration {
 static TOOLS: Tools = Tools {
     by_name: &[
         ("Bash", Tool::Shell),
+        ("PowerShell", Tool::PowerShell),
         ("Read", Tool::Read("file_path")),
         ("Edit", Tool::Write("file_path")),
         ("MultiEdit", Tool::Write("file_path")),

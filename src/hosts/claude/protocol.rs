@@ -64,7 +64,7 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &'a Environment) ->
     } else {
         (ShellModel::Fresh, UnknownDir::Asked)
     };
-    let shell = HookShell { program: shell(&payload.cwd, environment), model };
+    let shell = HookShell { program: shell(&payload, environment), model };
     let output_bytes = if payload.tool() == "Read" {
         reads::MAX_READ_BYTES
     } else {
@@ -92,14 +92,21 @@ fn keeps_directory(payload: &Payload, environment: &Environment) -> bool {
     !payload.is_subagent() && !is_pinned && !payload.tool_input.get("run_in_background").is_set()
 }
 
-/// Claude Code runs the user's shell if that is Bash or zsh, and otherwise prefers zsh.
-fn shell(cwd: &str, environment: &Environment) -> Shell {
+/// The Bash tool runs the user's shell if that is Bash or zsh, and otherwise prefers zsh.
+fn shell(payload: &Payload, environment: &Environment) -> Shell {
+    let (tool, cwd) = (payload.tool(), &payload.cwd);
+    let has_powershell = environment.text("CLAUDE_CODE_USE_POWERSHELL_TOOL").is_some_and(is_on);
+    if TOOLS.own_shell(tool).is_some() || (has_powershell && tool != "Bash") {
+        return Shell::Powershell;
+    }
     let named = ["CLAUDE_CODE_SHELL", "SHELL"].into_iter().filter_map(|name| environment.text(name));
-    named.map(Shell::of_program).find(|shell| shell.is_understood()).unwrap_or_else(|| {
-        let has_zsh = |dir: &&str| Path::new(dir).join("zsh").exists();
-        let dirs = ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"];
-        if !Dialect::of(cwd).is_windows() && dirs.iter().any(has_zsh) { Shell::Zsh } else { Shell::Bash }
-    })
+    named.map(Shell::of_program).find(|shell| matches!(shell, Shell::Bash | Shell::Zsh)).unwrap_or_else(
+        || {
+            let has_zsh = |dir: &&str| Path::new(dir).join("zsh").exists();
+            let dirs = ["/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"];
+            if !Dialect::of(cwd).is_windows() && dirs.iter().any(has_zsh) { Shell::Zsh } else { Shell::Bash }
+        },
+    )
 }
 
 impl Facts<'_> {
@@ -163,7 +170,7 @@ impl Host for Facts<'_> {
     }
 
     fn shell_setup(&self, view: ProjectView, shell: Shell) -> Option<ShellState> {
-        shell_setup::read(shell, view.disk, self.environment)
+        if shell == Shell::Powershell { None } else { shell_setup::read(shell, view.disk, self.environment) }
     }
 
     fn shell_files(&self, shell: Shell) -> Vec<String> {

@@ -41,8 +41,8 @@ impl Reads {
                     if tool == "Read" { Reader::ReadTool { has_limit } } else { Reader::WritingTool };
                 (files.iter().map(|file| file.path.clone()).collect(), reader)
             }
-            Action::Files(_) => return Self::default(),
-            Action::Command(command) => printed_files(command).unwrap_or_default(),
+            Action::Command(command) if tool == "Bash" => printed_files(command).unwrap_or_default(),
+            _ => return Self::default(),
         };
         Self { paths, cwd: payload.cwd.clone(), reader }
     }

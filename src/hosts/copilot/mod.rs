@@ -60,6 +60,7 @@ pub(super) static HOST: Integration = Integration {
 static TOOLS: Tools = Tools {
     by_name: &[
         ("bash", Tool::Shell),
+        ("powershell", Tool::PowerShell),
         ("view", Tool::Read("path")),
         ("create", Tool::Write("path")),
         ("edit", Tool::Write("path")),

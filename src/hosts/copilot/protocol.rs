@@ -110,15 +110,16 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &Environment) -> Op
         _ => None,
     };
     let profile = if matches!(kind, EventKind::After { .. }) { AFTER_CALL } else { BEFORE_CALL };
+    let shell = TOOLS.own_shell(payload.tool()).unwrap_or_else(|| bash_or_powershell(&payload.cwd));
     let mark = timed_mark(payload.timestamp, &kind);
     // In a subagent's calls, the session id is the subagent's own id.
     let conversation = payload.parent_agent_id.unwrap_or(payload.session_id);
     let transcript = Transcript::of(&conversation, payload.agent_id.clone(), environment);
     let event = Event {
+        shell,
         agent: payload.agent_id,
         failed: payload.error.is_present(),
         starts_afresh: kind == EventKind::Lost,
-        shell: bash_or_powershell(&payload.cwd),
         shell_model: Some(ShellModel::Fresh),
         ..Event::new(conversation, payload.cwd, kind)
     };

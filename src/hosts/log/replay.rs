@@ -89,6 +89,8 @@ pub(crate) struct Replay {
     line_mark: String,
     /// The shell of the calls that name none.
     pub(in crate::hosts) shell: Shell,
+    /// The same on Windows, for `any_tool`.
+    pub(in crate::hosts) windows_shell: Shell,
     start: Option<ShellPath>,
     cwd: Option<ShellPath>,
     dialect: Dialect,
@@ -108,6 +110,7 @@ impl Replay {
             lines_read,
             line_mark,
             shell: Shell::Bash,
+            windows_shell: Shell::Powershell,
             start,
             cwd,
             dialect: Dialect::Posix,
@@ -250,9 +253,8 @@ impl Replay {
         if let Some(dir) = tools.own_dir(name, input) {
             call.cwd = self.resolve(&dir);
         }
-        if self.is_on_windows() {
-            call.shell = Shell::Powershell;
-        }
+        let usual = if self.is_on_windows() { self.windows_shell } else { call.shell };
+        call.shell = tools.own_shell(name).unwrap_or(usual);
         self.await_result(call, report);
     }
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::TOOLS;
-use crate::api::ShellModel;
+use crate::api::{Shell, ShellModel};
 use crate::base::Environment;
 use crate::hosts::json::Json;
 use crate::hosts::log::{Fact, LogDirectory, LogFormat, LogLine, Replay, Report};
@@ -94,7 +94,10 @@ fn act(id: Json, tool: &str, action: Json, replay: &mut Replay, report: Report) 
     if let Some(Action::Command(command)) = TOOLS.action(tool, action, None)
         && !command.is_empty()
     {
-        let call = replay.call(id, &command, ShellModel::Persistent);
+        let mut call = replay.call(id, &command, ShellModel::Persistent);
+        if replay.is_on_windows() {
+            call.shell = Shell::Powershell;
+        }
         replay.await_result(call, report);
     }
 }

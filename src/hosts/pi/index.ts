@@ -15,7 +15,7 @@ const COMMAND: [string, ...string[]] = ["whither", "serve", "--host", "pi"];
 const IF_MISSING =
   "whither, which gives your agent the instructions for each directory, is set up here but not installed. " +
   "Get it as the npm package, the wheel or the archive of a whither release.";
-const TOOLS = new Set(["bash", "read", "edit", "write", "grep", "ls", "find"]);
+const TOOLS = new Set(["bash", "powershell", "read", "edit", "write", "grep", "ls", "find"]);
 // Images, and what is kept for display only.
 const NOT_TEXT = new Set(["data", "details"]);
 
@@ -82,15 +82,16 @@ export default function whither(pi: ExtensionAPI): void {
 
   async function ask(ctx: ExtensionContext, kind: EventKind): Promise<Reply> {
     const settings = pi.getSettings();
+    const shellTool = "tool" in kind && kind.tool === "powershell" ? "powershell" : "bash";
     const reply = await client.send({
       ...kind,
       conversation: ctx.sessionManager.getSessionId(),
       dir: ctx.cwd,
       shell: settings.shellPath,
-      prefix: settings.shellCommandPrefix,
+      prefix: shellTool === "bash" ? settings.shellCommandPrefix : undefined,
       elsewhere: pi
         .getAllTools()
-        .some((tool) => tool.name === "bash" && tool.sourceInfo.source !== "builtin"),
+        .some((tool) => tool.name === shellTool && tool.sourceInfo.source !== "builtin"),
       no_instructions: noInstructions,
       history: historyChanged ? [section ?? "", ...history(ctx)] : undefined,
     });

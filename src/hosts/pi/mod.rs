@@ -45,6 +45,7 @@ pub(super) static HOST: Integration = Integration {
 static TOOLS: Tools = Tools {
     by_name: &[
         ("bash", Tool::Shell),
+        ("powershell", Tool::PowerShell),
         ("read", Tool::Read("path")),
         ("edit", Tool::Write("path")),
         ("write", Tool::Write("path")),

@@ -65,6 +65,7 @@ impl Payload<'_> {
         environment: &Environment,
     ) -> Event {
         let call = self.call;
+        let named_shell = self.shell.filter(|path| !path.is_empty()).map(|path| Shell::of_program(&path));
         // A terminal's description is built when the terminal is made.
         let new_shell = matches!(self.event, Kind::Start | Kind::Prompt) || self.input.get("reset").is_set();
         let kind = match self.event {
@@ -81,10 +82,7 @@ impl Payload<'_> {
         Event {
             agent: self.agent,
             cwd: tools.cwd(&self.tool, self.input, &self.dir).or(self.cwd),
-            shell: self
-                .shell
-                .filter(|path| !path.is_empty())
-                .map_or(usual_shell, |path| Shell::of_program(&path)),
+            shell: tools.own_shell(&self.tool).or(named_shell).unwrap_or(usual_shell),
             shell_model: Some(model),
             prefix: self.prefix,
             elsewhere: self.elsewhere,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{TOOLS, user_dir};
+use crate::api::Shell;
 use crate::base::Environment;
 use crate::hosts::log::{LogFormat, LogLine, Replay, Report};
 
@@ -28,6 +29,8 @@ impl LogFormat for Format {
     }
 
     fn read(&self, line: &LogLine, replay: &mut Replay, report: Report) {
+        // The log does not say which of three shells it ran there.
+        replay.windows_shell = Shell::Other;
         if replay.id.is_empty() {
             replay.id = id_of(line);
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::settings::Settings;
 use super::transcript::Clearing;
 use super::{OWN_KINDS, SCRIPT_TOOL, SUBAGENT_TOOL, TOOLS};
+use crate::api::Shell;
 use crate::base::{Dialect, Environment};
 use crate::context::{OwnKinds, ProjectView};
 use crate::hosts::Message;
@@ -54,6 +55,9 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &Environment) -> Op
         // Its payloads give the main agent's directory, even when it works in a worktree.
         event.dir = None;
     }
+    if Dialect::of(&payload.cwd).is_windows() {
+        event.shell = windows_shell(environment);
+    }
     // Its id starts with its type, which the model may spell in any case.
     event.agent = event.agent.map(|id| id.to_lowercase());
     let used = match &event.ran {
@@ -77,6 +81,21 @@ pub(super) fn message<'a>(payload: Payload<'a>, environment: &Environment) -> Op
         command_hook::encode(reply, &payload.hook_event_name, payload.tool_input, Rewrite::Alone)
     };
     Some(Message { event, host: Box::new(facts), encode: Box::new(encode) })
+}
+
+/// It runs Bash if it was started from Git Bash, and otherwise the system's command interpreter.
+fn windows_shell(environment: &Environment) -> Shell {
+    let has = |name, marks: [&str; 2]| {
+        environment.text(name).is_some_and(|it| marks.iter().any(|mark| it.contains(mark)))
+    };
+    let interpreter = ["ComSpec", "COMSPEC"].into_iter().find_map(|name| environment.text(name));
+    if has("MSYSTEM", ["MINGW", "MSYS"]) || has("TERM", ["msys", "cygwin"]) {
+        Shell::Bash
+    } else if interpreter.map(Shell::of_program) == Some(Shell::Powershell) {
+        Shell::Powershell
+    } else {
+        Shell::Cmd
+    }
 }
 
 /// The id of the script that makes this call, in code mode.

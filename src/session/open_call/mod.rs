@@ -204,11 +204,25 @@ fn seeks_instructions(analysis: &Analysis, place: &Place) -> bool {
 }
 
 fn moves(segment: &Segment) -> bool {
-    matches!(segment.program.as_deref(), Some("cd" | "pushd" | "popd"))
+    is_one_of(
+        segment,
+        &["cd", "pushd", "popd", "sl", "chdir", "Set-Location", "Push-Location", "Pop-Location"],
+    )
+}
+
+/// PowerShell ignores the case of a name.
+fn is_one_of(segment: &Segment, names: &[&str]) -> bool {
+    segment
+        .program
+        .as_ref()
+        .is_some_and(|program| names.iter().any(|name| name.eq_ignore_ascii_case(program)))
 }
 
 fn prints_dir(outline: &Answer) -> bool {
-    outline.segments.iter().any(|segment| segment.dirs.is_none() && segment.program.as_deref() == Some("pwd"))
+    outline
+        .segments
+        .iter()
+        .any(|segment| segment.dirs.is_none() && is_one_of(segment, &["pwd", "gl", "Get-Location"]))
 }
 
 fn ends_of_move(outline: &Answer, place: &Place) -> Option<Vec<HostPath>> {

@@ -232,7 +232,7 @@ fn hooks_follow_zsh_where_the_host_runs_it() {
 }
 
 #[test]
-fn windows_directories_are_understood_and_powershell_is_passed_over() {
+fn windows_directories_and_powershell_are_followed() {
     let scratch = project();
     let on_windows = |host| {
         Talk::new(&scratch, host).with(json!({if has_adapter(host) { "dir" } else { "cwd" }: r"Q:\Work\App"}))
@@ -242,10 +242,30 @@ fn windows_directories_are_understood_and_powershell_is_passed_over() {
         assert_eq!(on_windows(host).shell("cd /q/work/app && ls").notes(), ["redundant-cd"]);
     }
     for host in ["codex", "openhands"] {
-        assert_eq!(on_windows(host).shell("cd .; ls").json, json!({}));
+        assert!(on_windows(host).start("startup").context.contains("`Set-Location`"));
+        let reply = Talk { flags: "--mode fix", ..on_windows(host) }.shell(r"Set-Location q:\work\app; ls");
+        assert_eq!((reply.notes(), &reply.command), (vec!["redundant-cd"], &None), "{host}");
     }
-    let command = json!({"command": "cd .; git diff web"});
-    assert_eq!(Talk::started(&scratch, "claude").tool("PowerShell", command).json, json!({}));
+    for (host, tool) in [("claude", "PowerShell"), ("pi", "powershell")] {
+        let reply =
+            Talk::started(&scratch, host).tool(tool, json!({"command": r"gc -Lit web\src\a.ts; cd $X"}));
+        assert_eq!((reply.rules(), &reply.command), (vec!["web/AGENTS.md"], &None), "{host}");
+    }
     let keys = json!({"command": "cd web", "is_input": true});
     assert_eq!(Talk::started(&scratch, "openhands").tool("terminal", keys).rules(), NOTHING);
+}
+
+/// On Windows it runs cmd, unless it was started from another shell.
+#[test]
+fn qwen_is_followed_in_the_shell_that_it_runs_on_windows() {
+    let scratch = project();
+    for (variable, value, opening) in [
+        ("ComSpec", r"C:\Windows\System32\cmd.exe", None),
+        ("ComSpec", r"C:\Program Files\PowerShell\7\pwsh.exe", Some("`Set-Location`")),
+        ("MSYSTEM", "MINGW64", Some("`cd $(pwd) &&`")),
+    ] {
+        let talk = Talk { env: vec![(variable, value.into())], ..Talk::new(&scratch, "qwen") };
+        let context = talk.with(json!({"cwd": r"Q:\Work"})).start("startup").context;
+        assert!(opening.map_or(context.is_empty(), |text| context.contains(text)), "{value}: {context}");
+    }
 }

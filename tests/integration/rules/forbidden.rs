@@ -170,6 +170,14 @@ fn a_call_is_refused_every_time_and_only_the_users_level_softens_that() {
 }
 
 #[test]
+fn a_project_cannot_turn_off_the_users_own_prohibitions() {
+    let scratch = project();
+    scratch.write(USER_CONFIG, "forbid = [{ command = 'sudo', reason = 'No.' }]");
+    scratch.write("whither.toml", "rules.forbidden = 'off'");
+    assert_eq!(messages(&scratch, "sudo ls"), ["The user forbids `sudo`. Their reason: \"No.\""]);
+}
+
+#[test]
 fn file_tools_and_patches_are_refused() {
     let scratch = project();
     let patch = "*** Begin Patch\n*** Update File: docs/f\n*** Move to: web/generated/f\n*** End Patch";

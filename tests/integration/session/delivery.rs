@@ -246,7 +246,7 @@ fn the_person_sees_what_is_loaded_and_each_error_unless_they_ask_for_quiet() {
         assert_eq!(talk.shell("cd . && make").summary(), NOTHING);
         let reply = talk.shell("cd wbe && make");
         assert!(
-            matches!(reply.summary()[..], [line] if line.starts_with("whither found an error: ") && line.contains("wbe"))
+            matches!(reply.summary()[..], [line] if line.starts_with("whither: ") && line.contains("wbe"))
         );
         scratch.write(USER_CONFIG, "hooks.quiet = true");
         let reply = talk.shell("touch api/x; cd wbe && make");

@@ -195,10 +195,8 @@ impl Reply {
     pub fn summary(&self) -> Vec<&str> {
         let own = self.json["summary"].as_array().into_iter().flatten().filter_map(Value::as_str);
         let lines = self.json["systemMessage"].as_str().unwrap_or_default().lines();
-        own.chain(
-            lines.filter(|line| line.starts_with("whither loaded") || line.starts_with("whither found")),
-        )
-        .collect()
+        own.chain(lines.filter(|line| line.starts_with("whither loaded") || line.starts_with("whither: ")))
+            .collect()
     }
 
     /// The names of its notes.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::{TOOLS, own_files, user_dir};
-use crate::api::{Answer, ShellModel};
+use crate::api::{Answer, Shell, ShellModel};
 use crate::base::{Dialect, Environment, HostPath};
 use crate::context::OwnKinds;
 use crate::hosts::json::Json;

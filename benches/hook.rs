@@ -22,9 +22,20 @@ const DELIVERED: usize = 500;
 const RULES: usize = 100;
 
 fn prepared(argv: &[&str], top: &Path, cwd: &Path, command: &str, conversation: &str) -> Command {
+    prepared_for_tool("Bash", argv, top, cwd, command, conversation)
+}
+
+fn prepared_for_tool(
+    tool: &str,
+    argv: &[&str],
+    top: &Path,
+    cwd: &Path,
+    command: &str,
+    conversation: &str,
+) -> Command {
     let payload = serde_json::json!({
         "session_id": conversation, "transcript_path": null, "cwd": cwd, "hook_event_name": "PreToolUse",
-        "tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "call",
+        "tool_name": tool, "tool_input": {"command": command}, "tool_use_id": "call",
     });
     fs::write(top.join("payload"), payload.to_string()).unwrap();
     let mut process = Command::new(argv[0]);
@@ -71,6 +82,25 @@ fn compare_rules(top: &Path) {
         });
         println!("{RULES} rules against none, on {host}: {ratio:.2}x");
     }
+}
+
+/// A hook for Claude Code's PowerShell tool, against one for its Bash tool.
+fn compare_powershell(top: &Path, dir: &Path, commands: &[String]) {
+    let argv = [whither(), "hook", "claude"];
+    let mut check =
+        prepared_for_tool("PowerShell", &argv, top, dir, "Set-Location packages/web", "check-powershell");
+    let reply = check.stdout(Stdio::piped()).output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&reply.stdout).contains("Follow"),
+        "the hook delivered nothing: {reply:?}"
+    );
+    let sides = [("Bash", commands.to_vec()), ("PowerShell", support::powershell_commands())];
+    let ratio = second_against_first(|call, side| {
+        let (tool, commands) = &sides[side];
+        let conversation = format!("{tool}-{}", call / CONVERSATION);
+        prepared_for_tool(tool, &argv, top, dir, &commands[call * 7919 % commands.len()], &conversation)
+    });
+    println!("PowerShell against Bash: {ratio:.2}x");
 }
 
 /// The ratio of two sides' medians. `prepare` is given the number of the call, and the side.
@@ -145,4 +175,5 @@ fn main() {
     println!("100,000 files against 10: {:.2}x", medians[2] / medians[1]);
     compare_long_conversation(&top, &commands);
     compare_rules(&top);
+    compare_powershell(&top, &small, &commands);
 }

@@ -42,7 +42,9 @@ def write(target: str, inputs: list[bytes]) -> None:
 
 if __name__ == "__main__":
     numbered = [(index % 24, command) for index, command in enumerate(commands())]
-    write("analyze", [bytes([choice]) + text.encode() for choice, text in numbered])
+    powershell = tomllib.loads((TOP / "grammar-tests/powershell.toml").read_text()).values()
+    in_powershell = [(32 + index % 12, case[0]) for cases in powershell for index, case in enumerate(cases)]
+    write("analyze", [bytes([choice]) + text.encode() for choice, text in numbered + in_powershell])
     write("fix", [bytes([choice]) + f"cd . && {text}; git -C . gc".encode() for choice, text in numbered])
     write("hook", [bytes([choice]) + conversation(choice, text).encode() for choice, text in numbered])
     write("audit", [path.read_bytes() for path in sorted(TOP.glob("tests/audit/**/*.json*"))])

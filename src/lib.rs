@@ -1,4 +1,4 @@
-//! Tells a coding agent's host where a Bash command will run, before it runs.
+//! Tells a coding agent's host where a Bash or PowerShell command will run, before it runs.
 //!
 //! [`analyze`] follows the working directory through a command without executing any of it. Each
 //! directory in its [`Answer`] is right, or is absent; [`probe`] then finds it out as the command

@@ -61,6 +61,7 @@ pub fn hostile_powershell() -> Vec<(&'static str, String)> {
             "$a = 1, 2; ".to_owned() + &"$a = $a, $a; $a += $a; $h = @{ a = $h; b = $h }; ".repeat(500),
         ),
         ("state blow-up", numbered("if ($x) { $v# = 1 }; ", 2000)),
+        ("long splat", format!("$h = @{{ {} }}; {}", numbered("a# = 1; ", 3000), "gc @h; ".repeat(1000))),
         ("long stack", "pushd .; ".repeat(5000)),
         ("glob through links", format!("gci {}; ", "*/".repeat(30)).repeat(1000)),
     ]

@@ -17,6 +17,11 @@ pub fn commands() -> Vec<String> {
     text.lines().map(|line| command(line).expect("each line must be a JSON object with a command")).collect()
 }
 
+/// Commands of the kinds that agents write in PowerShell, for the project in `project.rs`.
+pub fn powershell_commands() -> Vec<String> {
+    include_str!("../powershell.txt").lines().map(String::from).collect()
+}
+
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]

@@ -1,4 +1,4 @@
-//! Masking, lowering, analysis, the human view and the probe: no panic, and an answer that adds up.
+//! Parsing in each shell, analysis, the human view and the probe: no panic, and an answer that adds up.
 
 #![no_main]
 
@@ -19,5 +19,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         && answer.segments.iter().all(|segment| segment.dirs.is_some());
     assert_eq!(is_whole, answer.probe.is_none());
     whither::fuzzing::overview(&request.command, &answer);
-    whither::probe::wrap(&request, "/records").unwrap();
+    let probed = whither::probe::wrap(&request, "/records").unwrap();
+    if request.shell == whither::Shell::Powershell {
+        assert_eq!((probed, answer.fixed), (request.command, None));
+    }
 });

@@ -31,7 +31,11 @@ pub fn request(data: &[u8]) -> Option<Request> {
     let mut request = Request::new(str::from_utf8(command).ok().filter(|text| !text.contains('\0'))?, cwd);
     request.env.insert("HOME".into(), cwd.into());
     request.no_fs = choice & 2 != 0;
-    request.shell = if choice & 4 != 0 { Shell::Zsh } else { Shell::Bash };
+    request.shell = match choice {
+        _ if choice & 32 != 0 => Shell::Powershell,
+        _ if choice & 4 != 0 => Shell::Zsh,
+        _ => Shell::Bash,
+    };
     request.shell_model = Some(if choice & 8 != 0 { ShellModel::Persistent } else { ShellModel::Fresh });
     Some(request)
 }

@@ -20,7 +20,7 @@ bare command would not.
 
 The fix takes the cd out. It is safe unless the cd prints, writes or runs something, stands in a
 function or a string, or sets an `OLDPWD`, `$?` or `$_` that the command may read later. Where
-control flow would differ without the cd, there is no fix.
+control flow would differ without the cd, there is no fix. In PowerShell the fix is never safe.
 
 An earlier program may have removed the directory and made it again, and the cd then enters the new one.
 So after such a program the rule is silent, except at the top of a checkout, where its fix is not safe.

@@ -17,7 +17,7 @@ prompt that `git status` would not.
     git -C /repo status         # in /repo
 
 The fix takes the flag out. It is safe where the flag does nothing else. `make -C .`, for one, also
-prints the directory, so there the fix is only suggested.
+prints the directory, so there the fix is only suggested. The rule does not apply to PowerShell.
 ",
 };
 

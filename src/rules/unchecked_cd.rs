@@ -25,6 +25,8 @@ the cd.
 
 Where the damage is certain, as in `cd wbe; rm -rf docs`, a hook refuses the call once, whatever this
 rule's level. Only your own `hooks.block-damage = false` turns that off.
+
+The rule does not apply to PowerShell.
 ",
 };
 

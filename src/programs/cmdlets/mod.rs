@@ -54,7 +54,7 @@ pub(crate) enum Action {
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cmdlet {
-    /// Its full name, or else its alias as the table spells that.
+    /// Its full name. It is empty for `mkdir`, which is a function.
     pub name: &'static str,
     pub action: Action,
     /// Its indented lines, and the rest of the table.
@@ -76,27 +76,25 @@ impl Cmdlet {
             written.split_once('\\').filter(|(it, _)| it.to_lowercase().starts_with("microsoft.powershell."));
         let written = module.map_or(written, |(_, name)| name);
         let is_verb = |verb| written.starts_with(verb) && !written.contains(['/', '\\', '.']);
-        let (mut full_name, mut rest) = (None, TABLE);
-        while let Some((line, after)) = rest.split_once('\n') {
+        let is_it = |listed: &'static str| {
+            let name = if is_windows { listed.strip_prefix('+').unwrap_or(listed) } else { listed };
+            name.eq_ignore_ascii_case(written) || name.strip_suffix('*').is_some_and(is_verb)
+        };
+        let mut rest = TABLE;
+        let (line, position) = loop {
+            let (line, after) = rest.split_once('\n')?;
             rest = after;
-            if line.starts_with([' ', '#']) {
-                full_name = None;
-                continue;
+            let line = line.trim_ascii_end();
+            if !line.starts_with([' ', '#'])
+                && let Some(position) = line.split(' ').position(is_it)
+            {
+                break (line, position);
             }
-            for listed in line.split_ascii_whitespace() {
-                let name = if is_windows { listed.trim_start_matches('+') } else { listed };
-                if name.contains(['-', ':']) {
-                    full_name = Some(name);
-                }
-                if name.eq_ignore_ascii_case(written) || name.strip_suffix('*').is_some_and(is_verb) {
-                    let lines = &rest[if rest.starts_with(' ') { 0 } else { rest.find("\n ")? + 1 }..];
-                    let action =
-                        Action::deserialize(StrDeserializer::<Error>::new(value(lines, "does"))).ok()?;
-                    return Some(Self { name: full_name.unwrap_or(name), action, lines });
-                }
-            }
-        }
-        None
+        };
+        let name = line.split(' ').take(position + 1).filter(|name| name.contains(['-', ':'])).last();
+        let lines = &rest[if rest.starts_with(' ') { 0 } else { rest.find("\n ")? + 1 }..];
+        let action = Action::deserialize(StrDeserializer::<Error>::new(value(lines, "does"))).ok()?;
+        Some(Self { name: name.unwrap_or_default(), action, lines })
     }
 
     /// The parameters that arguments without a name go to, in order.

@@ -94,6 +94,13 @@ impl<'s> Lowering<'s> {
                     },
                 ),
             ) if gap.is_empty() => *arguments = Some(self.method_arguments(node)),
+            // As in `New-Object Text.UTF8Encoding($false)`, where the parentheses are another argument.
+            ("argument_list", Some(Argument::Value(Node { kind: Kind::Bare(word), .. })))
+                if !word.ends_with('@') =>
+            {
+                let items = self.method_arguments(node);
+                command.arguments.push(Argument::Value(self.at(node, Kind::Other(items))))
+            }
             (kind, last) => {
                 // Only a bracket can start an argument with no blank before it, and only after a name.
                 let may_touch = text.starts_with(['(', '{']) && !matches!(last, Some(Argument::Value(_)));

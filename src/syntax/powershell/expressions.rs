@@ -96,10 +96,11 @@ impl Lowering<'_> {
     pub(super) fn variable_name(&mut self, node: Parsed) -> String {
         let name = self.text(node).get(1..).unwrap_or_default();
         let name = name.strip_prefix('{').and_then(|name| name.strip_suffix('}')).unwrap_or(name);
-        // PowerShell takes more letters into a name than the grammar does.
+        // PowerShell takes more into a name than the grammar does, and refuses `"$name: text"`.
         let rest = self.between(node.end_byte(), self.source.len());
-        let goes_on =
-            !self.text(node).ends_with('}') && rest.starts_with(|it: char| it.is_alphanumeric() || it == '?');
+        let is_of_name =
+            |next: char| next.is_alphanumeric() || next == '?' || (next == ':' && !rest.starts_with("::"));
+        let goes_on = !self.text(node).ends_with('}') && rest.starts_with(is_of_name);
         if goes_on || name.contains('`') {
             self.misread(node);
         }

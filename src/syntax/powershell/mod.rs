@@ -1,6 +1,7 @@
 //! From PowerShell to a small tree of our own. tree-sitter-powershell parses the command's real text.
 //!
-//! The grammar misreads some words with no error, such as ``a`;b``. Lowering notes those as errors too.
+//! The grammar misreads some words with no error, such as ``a`;b``, and accepts some that PowerShell refuses.
+//! Lowering notes those as errors too.
 
 mod commands;
 mod expressions;
@@ -37,7 +38,8 @@ pub(crate) fn parse(source: &str, pin: Option<Span>) -> Result<Script, Doubt> {
     let too_complex = doubt("the command is too complex to follow");
     let tree = parse_within_limits(source).ok_or(too_complex)?;
     let script = Script { body: Vec::new(), sites: Vec::new(), error: None, reads_status: false };
-    let mut lowering = Lowering { source, pin, script, depth: 0, nodes: 0, in_function: false };
+    let mut lowering =
+        Lowering { source, pin, script, depth: 0, nodes: 0, in_function: false, in_finally: false };
     let root = tree.root_node();
     let body = lowering.block(root);
     // PowerShell ends a line at a lone carriage return, and the grammar does not.
@@ -76,6 +78,7 @@ struct Lowering<'s> {
     depth: usize,
     nodes: usize,
     in_function: bool,
+    in_finally: bool,
 }
 
 impl<'s> Lowering<'s> {

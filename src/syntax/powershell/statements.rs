@@ -97,8 +97,13 @@ impl Lowering<'_> {
                     is_typed: child(clause, "catch_type_list").is_some(),
                     body: self.body(clause),
                 };
-                let catches = inside(node, "catch_clauses").into_iter().map(catch).collect();
+                let catches: Vec<_> = inside(node, "catch_clauses").into_iter().map(catch).collect();
+                let outer = std::mem::replace(&mut self.in_finally, true);
                 let finally = child(node, "finally_clause").map(|clause| self.body(clause));
+                self.in_finally = outer;
+                if catches.is_empty() && finally.is_none() {
+                    self.misread(node);
+                }
                 Kind::Try { body, catches, finally: finally.unwrap_or_default() }
             }
             "function_statement" => {
@@ -142,6 +147,9 @@ impl Lowering<'_> {
     fn assignment(&mut self, node: Parsed) -> Option<Kind> {
         let [target, operator, value, rest @ ..] = &children(node)[..] else { return None };
         let operator = self.text(*operator).strip_suffix('=').filter(|it| !it.is_empty()).map(String::from);
+        if operator.as_deref() == Some("!") {
+            self.misread(node);
+        }
         let (target, mut value) = (self.boxed(*target), self.boxed(*value));
         if rest.iter().any(|part| part.kind() == "background_operator") {
             value = Box::new(Node { span: value.span, kind: Kind::Background(value) });
@@ -189,6 +197,10 @@ impl Lowering<'_> {
             "exit" => Leave::Exit,
             _ => Leave::Throw,
         };
+        // PowerShell refuses a script in which one of these leaves a `finally`.
+        if self.in_finally && !matches!(how, Leave::Exit | Leave::Throw) {
+            self.misread(node);
+        }
         Some(Kind::Leave(how, self.part(node, "pipeline").map(Box::new)))
     }
 
@@ -220,7 +232,9 @@ impl Lowering<'_> {
                 });
             }
         }
+        let outer = std::mem::take(&mut self.in_finally);
         code.body = body.map(|body| self.block(body)).unwrap_or_default();
+        self.in_finally = outer;
         Rc::new(code)
     }
 }

@@ -33,6 +33,9 @@ pub(super) enum Given {
 pub(super) fn evaluate(tracker: &mut Tracker, arguments: &[Argument], state: &mut State) -> Vec<Given> {
     let mut given = Vec::with_capacity(arguments.len());
     for argument in arguments {
+        if tracker.trace.exhausted {
+            break;
+        }
         match argument {
             Argument::Parameter { name, span, value } => {
                 let value = value.as_ref().map(|node| words(tracker, node, state));
@@ -45,7 +48,9 @@ pub(super) fn evaluate(tracker: &mut Tracker, arguments: &[Argument], state: &mu
             Argument::Splat(node) => splat(tracker, node, state, &mut given),
         }
     }
-    given
+    // Binding compares each parameter with those before it.
+    let parameters = given.iter().filter(|it| matches!(it, Given::Parameter { .. })).count();
+    if tracker.spend(parameters * parameters / 64) { given } else { Vec::new() }
 }
 
 fn splat(tracker: &mut Tracker, node: &Node, state: &mut State, given: &mut Vec<Given>) {

@@ -73,6 +73,7 @@ pub(super) fn hand_over<'o>(
     for object in objects {
         let Object::Code(code) = object else { continue };
         let outer = variables::replace_current(state, Object::Unknown);
+        state.status = Status::Any;
         // Each round can only forget more, so this ends.
         while state.is_running() && tracker.spend(1) {
             let (before, moves) = (state.clone(), tracker.activity().moves);

@@ -10,6 +10,8 @@ use crate::analysis::tracker::{Odds, Tracker};
 use crate::programs::cmdlets::{Action, Cmdlet};
 use crate::syntax::powershell::{Command, Redirect};
 
+/// What it costs to look a name up in the table of cmdlets.
+pub(super) const LOOK_UP_STEPS: usize = 16;
 /// The parameters whose value names a variable to set.
 const SETTERS: &str =
     "OutVariable ErrorVariable WarningVariable InformationVariable PipelineVariable Variable";
@@ -75,6 +77,7 @@ fn named(
         let words = vec![Word { object: Object::text(target), ..word.clone() }];
         (name, given) = ("Set-Location", vec![Given::Value { words, has_commas: false }]);
     }
+    tracker.spend(LOOK_UP_STEPS);
     let cmdlet = Cmdlet::named(name, tracker.machine.dialect.is_windows());
     let function = variables::function(&state, name);
     // An alias comes before a function, and a function before a cmdlet.

@@ -1,6 +1,7 @@
 //! The properties and methods of .NET objects and types.
 
 use super::arguments::{Bound, Given, Word};
+use super::commands::LOOK_UP_STEPS;
 use super::values::{value, values};
 use super::{calls, errors, files, operators, paths, variables};
 use crate::analysis::shell::{Loss, Object, State};
@@ -26,6 +27,7 @@ pub(super) fn member(
 ) -> Object {
     let object = value(tracker, of, state);
     let Some(nodes) = arguments else { return property(tracker, &object, name.unwrap_or_default()) };
+    tracker.spend(LOOK_UP_STEPS);
     let arguments = values(tracker, nodes, state);
     calls::hand_over(tracker, &arguments, state);
     let is_among = |list: &str, name: &str| list.split_ascii_whitespace().any(|own| own == name);

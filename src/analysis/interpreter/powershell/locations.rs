@@ -98,8 +98,8 @@ pub(super) fn change(
         if is_refused {
             *end = errors::abandoned(end.clone());
         }
-        // `-` goes back through a history, of which only the last entry is kept.
-        if goes_back || may_be_refused {
+        // `-` goes back through a history, of which only the last entry is kept. A failure adds one too.
+        if goes_back || may_be_refused || !end.status.is_success() {
             end.oldpwd = Value::Unknown;
         }
     }

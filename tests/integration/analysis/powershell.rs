@@ -168,6 +168,23 @@ fn a_command_that_only_looks_has_no_finding() {
 }
 
 #[test]
+fn prohibitions_hold_for_programs_and_cmdlets() {
+    let scratch = project();
+    let entries = "[[forbid]]\ncommand = 'npm'\nunder = 'web'\nreason = 'No.'\n[[forbid]]\nwrite = 'api/**'\nreason = 'No.'\n";
+    scratch.write("whither.toml", entries);
+    for (command, is_forbidden) in [
+        ("Push-Location web; npm install", true),
+        ("Start-Process npm install -WorkingDirectory web", true),
+        (r"'x' | Out-File api\main.rs", true),
+        ("[IO.File]::AppendAllText('api/main.rs', 'x')", true),
+        ("npm install; Write-Host 'cd web; npm install'; Copy-Item api/main.rs docs", false),
+    ] {
+        let findings = analyze(&scratch, ".", command).diagnostics;
+        assert_eq!(findings.iter().any(|it| it.rule.name() == "forbidden"), is_forbidden, "{command}");
+    }
+}
+
+#[test]
 fn a_cmdlets_write_can_leave_a_worktree() {
     let scratch = project();
     scratch.commit();

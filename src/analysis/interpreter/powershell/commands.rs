@@ -141,6 +141,8 @@ fn run_cmdlet(
     if !state.is_running() {
         return out.push(state);
     }
+    let mut paths = ["Path", "LiteralPath"].into_iter().filter_map(|name| bound.get(name)).flatten();
+    let has_empty_path = paths.any(|path| path.object.sketch().is_empty());
     let mut ends = States::new();
     match cmdlet.action {
         Action::ForEach => return pipelines::for_each_object(tracker, &bound, input, state, out),
@@ -156,13 +158,20 @@ fn run_cmdlet(
         _ => {
             let (output, odds) = plain_cmdlet(tracker, cmdlet, &bound, input, &mut state);
             emit(tracker, &mut state, &output);
-            tracker.conclude(odds, state, &mut ends);
+            tracker.conclude(if has_empty_path { Odds::Unsure } else { odds }, state, &mut ends);
         }
     }
     if !matches!(cmdlet.action, Action::SetLocation | Action::PushLocation | Action::Fail) || !bound.is_sure {
-        errors::add_abandoned(tracker, &ends, out);
+        let may_be_refused = !bound.is_sure || !bound.extra.is_empty() || has_empty_path;
+        errors::add_abandoned(tracker, &ends, may_be_refused || !goes_on_after_errors(cmdlet.action), out);
     }
     on_error.apply(tracker, ends, out);
+}
+
+/// Whether a missing path is known not to end the statement. It does for `Select-String` and `Out-File`.
+fn goes_on_after_errors(action: Action) -> bool {
+    use Action::*;
+    matches!(action, Read | List | GetItem | Resolve | NewItem | MakeDir | Copy | Move | Remove | PopLocation)
 }
 
 pub(super) fn error_action(given: &[Given], bound: &Bound, state: &State) -> OnError {

@@ -88,9 +88,15 @@ pub(super) fn may_abandon(tracker: &mut Tracker, odds: Odds, state: &mut State) 
     }
 }
 
-/// A command that fails may instead end its statement, as one that is not installed does.
-pub(super) fn add_abandoned(tracker: &Tracker, ends: &States, out: &mut States) {
+/// A command that fails may instead end its statement, as one that is not installed does. With `is_usual`,
+/// that is as likely as its going on.
+pub(super) fn add_abandoned(tracker: &mut Tracker, ends: &States, is_usual: bool, out: &mut States) {
     let matters = |end: &&State| tracker.scope.is_tried || OnError::preferred(end) != OnError::Continue;
     let failed = ends.iter().filter(|end| end.is_running() && !end.status.is_success()).filter(matters);
-    out.extend(failed.map(|end| abandoned(end.clone().unexpected())));
+    let failed: States =
+        failed.map(|end| State { expected: end.expected && is_usual, ..end.clone() }).collect();
+    if failed.iter().any(|end| end.expected) {
+        tracker.fork("whether this error ends its statement is not known");
+    }
+    out.extend(failed.into_iter().map(abandoned));
 }

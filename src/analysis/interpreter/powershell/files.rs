@@ -277,7 +277,10 @@ impl<'b> Operation<'b> {
     }
 
     fn odds_of_reading(&self, tracker: &mut Tracker, state: &State) -> Odds {
-        let mut worst = if self.is_plain && !self.is_hidden() { Odds::Succeeds } else { Odds::Unsure };
+        let is_on_disk =
+            self.is_plain || (self.bound.has_any("Filter Include Exclude") && !self.paths.is_empty());
+        let is_usual = is_on_disk && self.bound.is_sure && !self.is_hidden();
+        let mut worst = if is_usual { Odds::Succeeds } else { Odds::Unsure };
         for path in &self.paths {
             let found =
                 path.known().filter(|_| tracker.machine.disk.is_some()).map(|path| tracker.find(state, path));
@@ -285,9 +288,10 @@ impl<'b> Operation<'b> {
                 Some(_) if self.action == Action::Test => Odds::Succeeds,
                 None if path.is_pattern => Odds::Unsure,
                 None => errors::usual_odds(tracker),
-                Some(found) if !found.firm || !self.is_plain => Odds::Unsure,
+                Some(found) if !found.firm || (!self.is_plain && !found.exists()) => Odds::Unsure,
                 Some(found) => match (found.kind, self.action) {
                     (FileKind::Missing, Action::List) if self.bound.has_any("Recurse Depth") => Odds::Unsure,
+                    (FileKind::Dir, Action::Read | Action::Load) if !self.is_plain => Odds::Unsure,
                     (FileKind::Missing, _) | (FileKind::Dir, Action::Read | Action::Load) => Odds::Fails,
                     (_, Action::Resolve | Action::GetItem) => Odds::Succeeds,
                     (FileKind::Dir, Action::Search | Action::Glance) => Odds::Unsure,

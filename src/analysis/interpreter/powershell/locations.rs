@@ -92,7 +92,7 @@ pub(super) fn change(
     go(tracker, target, Links::Kept, Some(id), state, out);
     if may_be_refused {
         let ends = out[first..].to_vec();
-        errors::add_abandoned(tracker, &ends, out);
+        errors::add_abandoned(tracker, &ends, false, out);
     }
     for end in &mut out[first..] {
         if is_refused {

@@ -82,7 +82,7 @@ pub(super) fn program(
             variables::define(end, "lastexitcode", code);
         }
     }
-    errors::add_abandoned(tracker, &ends, out);
+    errors::add_abandoned(tracker, &ends, is_cmdlet, out);
     on_error.apply(tracker, ends, out);
 }
 

@@ -8,7 +8,7 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde::Deserialize;
 use serde_json::json;
-use whither::{Answer, Severity, Shell};
+use whither::{Answer, Diagnostic, Severity, Shell};
 
 use super::grammar::{Cases, read};
 use super::judge::Verdict;
@@ -64,7 +64,10 @@ fn run_all(sandbox: &Sandbox, commands: &[String]) -> Option<Vec<Vec<Run>>> {
 
 /// No directory contradicts the shell, no error is on a command that works, and nothing is rewritten.
 fn is_right_or_unknown(answer: &Answer, runs: &[Run]) -> Verdict {
-    let has_error = answer.diagnostics.iter().any(|finding| finding.severity == Severity::Error);
+    // As in Bash, making `web/src` in `web` is a mistake although it succeeds.
+    let is_failure =
+        |it: &Diagnostic| it.severity == Severity::Error && !it.message.contains("repeats the end");
+    let has_error = answer.diagnostics.iter().any(is_failure);
     if (has_error && !runs[0].complained) || answer.fixed.is_some() {
         return Err(format!("it works, but has {:?}", answer.diagnostics));
     }

@@ -56,5 +56,8 @@ pub(super) fn is_repeated(evidence: &Evidence, cd: &Cd) -> bool {
         attempt.outcome == Outcome::Fails(Failure::Missing)
             || (attempt.outcome == Outcome::MissingSoFar && !evidence.trace.may_have_made(name, cd.span))
     };
-    cd.attempts.iter().all(|attempt| repeats(attempt) && is_missing(attempt)) && !evidence.has_fallback(cd)
+    let may_not_run = evidence.is_powershell() && cd.conditional;
+    !may_not_run
+        && cd.attempts.iter().all(|attempt| repeats(attempt) && is_missing(attempt))
+        && !evidence.has_fallback(cd)
 }

@@ -157,6 +157,8 @@ fn a_command_that_only_looks_has_no_finding() {
         "try { cd api -ea Stop } catch { cd ../api }; gci",
         "cd api || cd ../api; gci",
         "if ($env:CI) { gc api/main.rs }",
+        "if ($env:CI) { cd web; gci }",
+        "$d = 1; if ($env:CI) { $d = 2 }; if ($d -eq 2) { gc api/main.rs }",
         "if ($env:CI) { exit }; gc api/main.rs",
         "p1; if ($LASTEXITCODE -ne 0) { gc api/main.rs }",
         "cd ..; [IO.File]::ReadAllText('src/a.ts')",

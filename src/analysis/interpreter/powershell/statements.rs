@@ -21,10 +21,12 @@ pub(super) fn block(tracker: &mut Tracker, block: &[Node], state: State) -> Stat
         let may_have_left = states
             .iter()
             .any(|it| it.expected && !matches!(it.flow, Flow::Onward | Flow::AbandonLine | Flow::Throw));
+        // After such a test, the result of the next may be known on each way, but not which way is taken.
+        let may_differ = is_branching(statement) && states.iter().filter(|it| it.expected).count() > 1;
         states = tracker.within(
             |scope| {
                 scope.inevitable &= is_alone;
-                scope.conditional |= may_have_left;
+                scope.conditional |= may_have_left || may_differ;
             },
             |tracker| each(states, |state, out| run(tracker, statement, state, out)),
         );
@@ -35,6 +37,10 @@ pub(super) fn block(tracker: &mut Tracker, block: &[Node], state: State) -> Stat
         }
     }
     states
+}
+
+fn is_branching(node: &Node) -> bool {
+    matches!(node.kind, Kind::If { .. } | Kind::Loop(_) | Kind::ForEach { .. })
 }
 
 pub(super) fn settle(tracker: &mut Tracker, states: &mut States) {
@@ -72,9 +78,8 @@ pub(super) fn run_with_input(
         tracker.trace.cd(id).followed = true;
     }
     let abandoned = tracker.abandoned.len();
-    let is_straight = !matches!(node.kind, Kind::If { .. } | Kind::Loop(_) | Kind::ForEach { .. });
     tracker.within(
-        |scope| (scope.span, scope.inevitable) = (node.span, scope.inevitable && is_straight),
+        |scope| (scope.span, scope.inevitable) = (node.span, scope.inevitable && !is_branching(node)),
         |tracker| match tracker.pass.skips {
             Some(span) if span == node.span => {
                 tracker.unmodelled(state, "the command is too complex to follow", out)

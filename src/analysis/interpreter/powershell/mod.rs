@@ -14,6 +14,7 @@ mod locations;
 mod loops;
 mod natives;
 mod operators;
+mod overlay;
 mod paths;
 mod pipelines;
 mod statements;

@@ -9,7 +9,7 @@ use crate::base::Environment;
 use crate::config::Config;
 use crate::context::Ledger;
 
-/// Predict where a command runs, what it gets wrong, and which instructions apply
+/// Show where each part of a command will run, what is wrong with it, and which instruction files apply
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]

@@ -19,7 +19,7 @@ use crate::hosts;
 /// A run that ends sooner shows no progress.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Show what past agent logs say: wrong cds and paths, directories worked in, and instructions never seen
+/// Read your hosts' logs of past conversations, and show the mistakes and the instruction files that went unseen
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A host's log, a directory of them, or - [default: this project's]

@@ -9,7 +9,7 @@ use super::{print, report, show};
 use crate::base::Environment;
 use crate::config::Config;
 
-/// Explain a command's wrong cds and paths before it runs
+/// Report a command's wrong directories, and what the project forbids in it, without running it
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]

@@ -18,7 +18,7 @@ mod stats;
 use clap::{Parser, Subcommand};
 use output::{commit_if_read, print, print_json, say, show, warn};
 
-const EXIT_STATUS: &str = "Exit status: 0; 1 where lint or map --check found something; 2 for a wrong call or unreadable input. A hook always exits 0.";
+const EXIT_STATUS: &str = "To begin, run `whither map --host HOST` in a project, and then `whither install`.\n\nThe exit status is 1 if lint, doctor or map --check finds a problem, 2 for a wrong call or unreadable input, and otherwise 0. A hook always exits 0.";
 
 /// Tells a coding agent's host where a Bash command will run, before it runs
 #[derive(Parser)]

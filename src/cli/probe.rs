@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::options::{Input, Setting, absolute};
 
-/// Print a command that does the same, and also reports where it went
+/// Print a version of a command that also records which directories it runs in
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]

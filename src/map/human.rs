@@ -136,7 +136,7 @@ fn totals(map: &Map) -> String {
         format!("{} ({})", counted(sizes.len() as u64, "file"), size(sizes.iter().sum()))
     };
     let mut text = format!(
-        "\n{} can load. A directory's size is that of its whole chain, without path instructions.\n",
+        "\n{} can be sent. A directory's size includes the files above it, but not those that apply by a glob.\n",
         describe(&|_| true)
     );
     if let Some(host) = map.host.and_then(crate::hosts::named) {

@@ -287,8 +287,8 @@ fn codex_calls_count_once_in_their_own_directory_and_shell() {
         ran("git", &[r"C:\Git\bash.exe", "-lc", "make"], "file:///C:/w/b"),
     ]);
     assert_eq!((&report["commands"], &report["passed_over"]), (&json!(6), &json!(1)));
-    assert_eq!(findings(&report), [("redundant-cd", 1)]);
-    assert_eq!(directories(&report), ["/p", "/p/a", "/p/my dir", r"C:\w\b"]);
+    assert_eq!(findings(&report), [("redundant-cd", 3)]);
+    assert_eq!(directories(&report), [r"C:\w", "/p", "/p/a", "/p/my dir", r"C:\w\b"]);
 }
 
 #[test]

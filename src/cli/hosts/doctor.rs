@@ -32,7 +32,7 @@ pub(super) fn run() -> Result<u8> {
         healthy &= report_on(host, Start { dir: &dir, root: &root, environment: &environment })?;
     }
     if is_disabled(&environment) {
-        say("WHITHER_DISABLE is set, so hooks started from here do nothing.")?;
+        say("WHITHER_DISABLE is set, so hooks started from here do nothing. Unset it to turn whither on.")?;
     }
     if let Some(line) = super::team(&root).if_too_old() {
         say(&line)?;
@@ -236,7 +236,7 @@ fn call(host: &'static Integration, argv: &[String]) -> Result<Option<String>> {
     let (mut reply, mut passed_over) = (String::new(), false);
     for payload in payloads.iter().map(ToString::to_string) {
         let (status, printed) = match output_of(&mut command, &payload) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("the program is not found"),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("the program is not found; put it back, or run `whither install`"),
             output => output?,
         };
         ensure!(status.success(), "it ended with {status}: {:?}", printed.trim());
@@ -256,9 +256,9 @@ fn call(host: &'static Integration, argv: &[String]) -> Result<Option<String>> {
 }
 
 fn check_state(environment: &Environment) -> Result<()> {
-    let dir = environment.state_dir().context("the home directory is unknown")?;
+    let dir = environment.state_dir().context("the home directory is unknown; set HOME")?;
     let nearest = dir.ancestors().find(|dir| dir.exists()).unwrap_or(&dir);
     // On a full disk a file can still be made.
     let trial = tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(&[0; TRIAL_BYTES]));
-    trial.with_context(|| format!("{} cannot be written, so files are sent again and again", dir.display()))
+    trial.with_context(|| format!("{} cannot be written, so instruction files are sent with every call; free some space, or correct its permissions", dir.display()))
 }

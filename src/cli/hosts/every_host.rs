@@ -27,7 +27,7 @@ pub(super) fn install(target: &Target, flags: Flags, any_version: bool) -> Resul
             Err(error) => say(&format!("Found {}, to be left as it is: {error:#}", host.title))?,
         }
     }
-    ensure!(!chosen.is_empty(), "none of the hosts that were found can be set up");
+    ensure!(!chosen.is_empty(), "none of the hosts that were found can be set up, for the reasons above");
     for_each(chosen, |host, version| install::install(host, target, flags, version))
 }
 
@@ -40,7 +40,7 @@ pub(super) fn uninstall(target: &Target) -> Result<u8> {
     };
     let chosen: Vec<_> = HOSTS.iter().copied().filter(may_have_it).map(|host| (host, ())).collect();
     if chosen.is_empty() {
-        say("whither is not installed in any host's settings of this scope.")?;
+        say("whither is not installed in any host's settings of this scope. For another, give --scope.")?;
     }
     for_each(chosen, |host, ()| install::uninstall(host, target))
 }

@@ -31,7 +31,7 @@ pub(in crate::cli) struct Target {
 pub(in crate::cli) struct Flags {
     #[command(flatten)]
     policy: Policy,
-    /// Drop the --mode and --before-write that an earlier installation has, instead of keeping them
+    /// Drop the --mode and --before-write of an earlier installation. Without this they are kept
     #[arg(long)]
     reset: bool,
 }

@@ -22,7 +22,7 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<u8> {
-    let state_dir = Environment::current().state_dir().context("the home directory is unknown")?;
+    let state_dir = Environment::current().state_dir().context("the home directory is unknown; set HOME")?;
     let id = choose(args.conversation.as_deref(), &state_dir)?;
     let mut ledgers: Vec<_> = Ledger::all(&state_dir).filter(|ledger| ledger.conversation() == id).collect();
     ledgers.sort_by_key(|ledger| ledger.agent().is_some());
@@ -67,11 +67,11 @@ fn choose(wanted: Option<&str>, state_dir: &Path) -> Result<String> {
     if let Some(wanted) = wanted {
         let exact = latest(&|ledger| ledger.conversation() == wanted);
         let found = exact.or_else(|| latest(&|ledger| ledger.conversation().starts_with(wanted)));
-        return found.with_context(|| format!("no conversation {wanted:?} is on record"));
+        return found.with_context(|| format!("no conversation {wanted:?} is on record; leave the id out for the latest one"));
     }
     let root = super::project_root()?.canonicalize()?;
     let inside =
         |dir: HostPath| Path::new(dir.as_str()).canonicalize().is_ok_and(|dir| dir.starts_with(&root));
     latest(&|ledger| State::stored_in(ledger).dir.is_some_and(inside))
-        .with_context(|| format!("no conversation in {} is on record", root.display()))
+        .with_context(|| format!("no conversation in {} is on record; `whither doctor` checks that your hosts call whither", root.display()))
 }

@@ -30,7 +30,7 @@ const MAX_PAYLOAD_BYTES: usize = 16 << 20;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Make a host call whither, or every host on this machine
+    /// Set whither up in a host, or in every host on your PATH
     Install {
         #[command(flatten)]
         target: install::Target,
@@ -40,20 +40,20 @@ pub(super) enum Command {
         #[arg(long)]
         any_version: bool,
     },
-    /// Take whither out of a host's settings, or every host's
+    /// Take whither out of one host, or out of all
     Uninstall(install::Target),
     /// Check each installation with a real call, and show the hooks' last error
     Doctor,
-    /// List the instruction files that a conversation has loaded and why, and its findings
+    /// List the instruction files that a conversation has had, why each came, and its findings
     Loaded(loaded::Args),
-    /// Answer one event of a host, as JSON on standard input. Always exits 0
+    /// Answer one event of a host, which comes as JSON on standard input. Hosts run this
     Hook {
         #[arg(value_parser = parser_of(|host| !host.has_adapter()))]
         host: &'static Integration,
         #[command(flatten)]
         policy: Policy,
     },
-    /// Answer the events of your own host, a line of JSON each, until standard input ends
+    /// Answer the events of your own agent, one line of JSON each, until standard input ends
     Serve(serve::Args),
 }
 

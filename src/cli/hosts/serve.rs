@@ -47,7 +47,7 @@ pub(in crate::cli) struct Args {
     /// Never reply with a command to run in place of the model's
     #[arg(long)]
     no_rewrites: bool,
-    /// Give the instruction against needless cds with the first call, if no event has given it
+    /// Give the opening instruction with the first call, if no event has given it
     #[arg(long)]
     introduce_with_call: bool,
     /// Remember conversations only until this process ends

@@ -37,7 +37,7 @@ pub(super) fn judge(host: &Integration, presence: Presence) -> Result<Version> {
         }
         Presence::Present(Some(_)) => Ok(Version::Supported),
         _ => Ok(Version::Unknown(format!(
-            "The version of {title} could not be found out. whither needs {oldest} or later."
+            "The version of {title} could not be found out. Check that it is {oldest} or later."
         ))),
     }
 }

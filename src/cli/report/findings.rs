@@ -31,9 +31,9 @@ fn draw(source: &str, diagnostic: &Diagnostic) -> String {
     let mut groups = vec![Group::with_title(title).element(underlined)];
     if let Some(fix) = &diagnostic.fix {
         let title = if fix.safe {
-            "`whither lint --fix` applies this, which changes nothing else"
+            "this fix is safe, so `whither lint --fix` applies it"
         } else {
-            "suggested, as it can change what the command does"
+            "this is only a suggestion, because it can change what the command does"
         };
         let patches =
             fix.edits.iter().map(|edit| Patch::new(edit.span.range(), for_terminal::line(&edit.text)));

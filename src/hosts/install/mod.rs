@@ -88,7 +88,7 @@ impl Scope {
         project: PathBuf,
     ) -> Result<PathBuf> {
         match self {
-            Self::User => user.context("the home directory is unknown"),
+            Self::User => user.context("the home directory is unknown; set HOME"),
             Self::Project => Ok(project),
             Self::Local => {
                 bail!("{} has no local settings; use --scope user or --scope project", host.title)

@@ -29,7 +29,7 @@ impl OwnProgram {
         let path = on_path().find(|file| is_own(file)).unwrap_or(own);
         let kept = kept_path(environment);
         let path =
-            if may_vanish(&path) { kept.clone().context("the home directory is unknown")? } else { path };
+            if may_vanish(&path) { kept.clone().context("the home directory is unknown; set HOME")? } else { path };
         // A copy from before is renewed in any case, as hooks may be calling it.
         let is_due = |kept: &PathBuf| (*kept == path || kept.exists()) && !is_copy_of_own(kept);
         Ok(Self { copy: kept.filter(is_due), path })

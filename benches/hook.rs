@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use program::whither;
-use support::project::{add_rules, project};
+use support::project::{add_prohibitions, add_rules, project};
 use support::{median, time};
 
 const CALLS: usize = 3000;
@@ -20,6 +20,7 @@ const CALLS: usize = 3000;
 const CONVERSATION: usize = 50;
 const DELIVERED: usize = 500;
 const RULES: usize = 100;
+const PROHIBITIONS: usize = 100;
 
 fn prepared(argv: &[&str], top: &Path, cwd: &Path, command: &str, conversation: &str) -> Command {
     prepared_for_tool("Bash", argv, top, cwd, command, conversation)
@@ -82,6 +83,25 @@ fn compare_rules(top: &Path) {
         });
         println!("{RULES} rules against none, on {host}: {ratio:.2}x");
     }
+}
+
+/// A hook in a project with `PROHIBITIONS` entries, against one with none.
+fn compare_prohibitions(top: &Path, commands: &[String]) {
+    let dirs = ["allows", "forbids"].map(|name| project(top.join(name), 500));
+    add_prohibitions(&dirs[1], PROHIBITIONS);
+    let hook = |side: usize, command: &str, conversation: &str| {
+        prepared(&[whither(), "hook", "claude"], top, &dirs[side], command, conversation)
+    };
+    let reply = hook(1, "cd packages/p0 && npm ci", "check-forbids").stdout(Stdio::piped()).output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&reply.stdout).contains("forbids"),
+        "the hook refused nothing: {reply:?}"
+    );
+    let ratio = second_against_first(|call, side| {
+        let conversation = format!("forbids-{side}-{}", call / CONVERSATION);
+        hook(side, &commands[call * 7919 % commands.len()], &conversation)
+    });
+    println!("{PROHIBITIONS} prohibitions against none: {ratio:.2}x");
 }
 
 /// A hook for Claude Code's PowerShell tool, against one for its Bash tool.
@@ -175,5 +195,6 @@ fn main() {
     println!("100,000 files against 10: {:.2}x", medians[2] / medians[1]);
     compare_long_conversation(&top, &commands);
     compare_rules(&top);
+    compare_prohibitions(&top, &commands);
     compare_powershell(&top, &small, &commands);
 }

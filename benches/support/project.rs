@@ -42,3 +42,18 @@ pub fn add_rules(dir: &Path, count: usize) {
             .unwrap();
     }
 }
+
+/// Adds a `whither.toml` whose entries forbid commands and writes by turns. Entry N is for `packages/pN`.
+pub fn add_prohibitions(dir: &Path, count: usize) {
+    let acts = [
+        "command = \"npm\"\nunder = \"packages/p@\"",
+        "write = \"packages/p@/**/generated/**\"",
+        "command = \"git push --force\"\nat = \"packages/p@\"",
+    ];
+    let entry = |(index, act): (usize, &&str)| {
+        let act = act.replace('@', &index.to_string());
+        format!("[[forbid]]\n{act}\nreason = \"Use the script of package {index} instead.\"\n\n")
+    };
+    let text: String = acts.iter().cycle().take(count).enumerate().map(entry).collect();
+    fs::write(dir.join("whither.toml"), text).unwrap();
+}

@@ -43,7 +43,10 @@ struct Report {
 
 pub(super) fn run(args: Args) -> Result<u8> {
     let request = args.setting.request(String::new())?;
-    ensure!(!request.no_fs, "instruction files are found on the disk, which --no-fs rules out; leave that flag out");
+    ensure!(
+        !request.no_fs,
+        "instruction files are found on the disk, which --no-fs rules out; leave that flag out"
+    );
     let project = Project::open(&request.cwd, request.root.as_deref())?;
     let mut ledger = args.conversation.as_ref().map_or_else(Ledger::default, |id| Ledger::open(id, None));
     if args.reset {

@@ -27,16 +27,17 @@ pub(super) enum Command {
 const INTRODUCTION: &str = "\
 # Rules
 
-A rule fires only on evidence from the analysis. Each is `off`, `warn` or `error`: set that under
-`[rules]` in `whither.toml`, or with `--rule NAME=LEVEL`. `whither lint` exits 1 on any finding.
+A rule is one of whither's checks on a command. Its level is `off`, `warn` or `error`. Set the level
+under `[rules]` in `whither.toml`, or with `--rule NAME=LEVEL`. `whither lint` exits 1 on any finding.
 
-A safe fix keeps the command's output, status and directories, and every other byte of its text.
-`whither lint --fix` applies only those. Any other fix is shown as a suggestion.
+A finding may come with a fix. A safe fix changes nothing about what the command prints, returns or does.
+`whither lint --fix` applies only safe fixes. Any other fix is shown as a suggestion.
 
-A suggestion fixes every mistake in the command, or there is none. There is also none if the suggested
-command could remove, overwrite or discard something: `rm -rf web/dist` in `web` gets the facts alone.
-whither judges that by its tables, by the scripts and recipes that the command runs, and by words such
-as `destroy` or `--fix`. After a guess, the command may only read, test, compile or make new files.
+whither suggests a command only if that corrects every mistake in it, and cannot remove, overwrite or
+discard anything. So for `rm -rf web/dist` in `web`, it says what is wrong and suggests nothing. It
+judges that risk by its tables of programs, by the scripts and recipes that the command runs, and by
+words such as `destroy` or `--fix`. A suggestion that rests on a guess may only read, test, compile or
+make new files.
 
 `whither explain` prints this page, and `whither explain RULE` one section of it.
 ";

@@ -43,7 +43,7 @@ impl Team {
 }
 
 pub(super) fn least_version(text: &str) -> Result<Version, &'static str> {
-    version::parse(text).ok_or("must be a version, such as \"0.2.0\"")
+    version::parse(text).ok_or("must be a version, such as \"0.3.0\"")
 }
 
 /// This text is written into hook commands and adapters, where it must stay text.

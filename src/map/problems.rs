@@ -41,7 +41,10 @@ pub(super) fn of_entries(view: ProjectView, scopes: &[Scope], files: &Files, wor
         let mut add =
             |kind, message| problems.push(Problem { kind, path: from_root(view, &entry.path), message });
         for path in &entry.missing {
-            add("dead-import", format!("it imports {path}, which does not exist; correct the path, or take the import out"));
+            add(
+                "dead-import",
+                format!("it imports {path}, which does not exist; correct the path, or take the import out"),
+            );
         }
         if entry.is_encoding_guessed {
             let message = "it is not valid Unicode, so its encoding was guessed; save it as UTF-8";
@@ -50,7 +53,12 @@ pub(super) fn of_entries(view: ProjectView, scopes: &[Scope], files: &Files, wor
         match entry.left_out {
             Some(LeftOut::Named(Omission::TooLarge)) => {
                 let budget = size(view.project.config.instructions.budget);
-                add(LIMIT, format!("it is never sent, because one call may send only {budget}; shorten it, or raise `budget`"));
+                add(
+                    LIMIT,
+                    format!(
+                        "it is never sent, because one call may send only {budget}; shorten it, or raise `budget`"
+                    ),
+                );
             }
             Some(LeftOut::Named(Omission::Deferred)) => {
                 add(LIMIT, "it was not checked, because the files before it are too much to read".into());
@@ -88,7 +96,9 @@ pub(super) fn of_entries(view: ProjectView, scopes: &[Scope], files: &Files, wor
                 Ok(glob)
                     if work.spend(files.search_cost()).is_none()
                         || files.with(glob.plain_part()).any(selects) => {}
-                _ => add(DEAD_GLOB, format!("the glob {written} matches no file; correct it, or take it out")),
+                _ => {
+                    add(DEAD_GLOB, format!("the glob {written} matches no file; correct it, or take it out"))
+                }
             }
         }
     }
@@ -144,7 +154,10 @@ pub(super) fn dead_includes(view: ProjectView, scopes: &[Scope]) -> Vec<Problem>
         scopes.iter().flat_map(|scope| &scope.entries).map(|it| from_root(view, &it.path)).collect();
     let includes = config.include.0.iter().skip(config.users_includes);
     let problem = |glob: &Glob| {
-        let message = format!("`include` has {}, which matches no instruction file; correct it, or take it out", glob.as_str());
+        let message = format!(
+            "`include` has {}, which matches no instruction file; correct it, or take it out",
+            glob.as_str()
+        );
         Problem { kind: "dead-include", path: "whither.toml".into(), message }
     };
     includes.filter(|glob| !paths.iter().any(|path| glob.covers(path))).map(problem).collect()

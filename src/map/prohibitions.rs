@@ -62,7 +62,9 @@ pub(super) fn place(view: ProjectView, files: &Files, scopes: &mut Vec<Scope>) -
             }
         };
         if let Some(Pattern { written, .. }) = dead {
-            let message = format!("a [[forbid]] is for {written}, but there is no such directory; correct it, or take it out");
+            let message = format!(
+                "a [[forbid]] is for {written}, but there is no such directory; correct it, or take it out"
+            );
             problems.push(Problem { kind: "dead-forbid", path: "whither.toml".into(), message });
         }
         scope_of(if dead.is_some() || dir.is_empty() { "." } else { dir }, scopes)

@@ -9,35 +9,39 @@ pub(super) static RULE: Definition = Definition {
     level: Level::Warn,
     check,
     page: "\
-The project's root is a linked git worktree, or the shell starts in one, and a change lands in another
-checkout of the repository: the main one, a submodule of that, or another worktree. The work then ends up
-on another branch. A change is a write, by a command, a file tool, a patch or an inline script; a
-formatter; an install of JavaScript packages; or a git command that changes a checkout. Reading, testing
-and checking there are fine. So is adding a worktree, and removing or replacing a link that leads there.
+The agent works in a linked git worktree, and a change lands in another checkout of the repository: the
+main one, a submodule of that, or another worktree. The work then ends up on another branch.
 
     cd /repo && git commit -am wip      # in /repo/.worktrees/fix
     GIT_DIR=/repo/.git git commit -am wip
     grep -rl old /repo/src | xargs sed -i s/old/new/
     npm ci                              # where node_modules is a link to /repo/node_modules
 
-`npm install` replaces such a link and leaves the other checkout alone, so it is fine.
+A change is a write, a formatter's run, an install of JavaScript packages, or a git command that changes
+a checkout. A write may come from a command, a file tool, a patch or an inline script. Reading, testing
+and checking in another checkout are fine. So are adding a worktree, and removing or replacing a link
+that leads there, as `npm install` does.
 
-A conversation or a subagent that began in a worktree belongs there until its host moves it. If its shell
-is left in another worktree, a change there is reported, unless the conversation added that one. In a hook
-the rule also fires, once, on a change to the main checkout after the conversation has worked in a
-worktree, although the shell is no longer there.
+The rule applies if the project's root is a linked worktree, or if the shell starts in one. In a hook it
+also uses what happened earlier in the conversation:
+
+- A conversation or a subagent that began in a worktree belongs there until its host moves it. A change
+  in another worktree is reported even if the shell was left there, unless the conversation added that
+  worktree.
+- After a conversation has worked in a worktree, its first change to the main checkout is reported.
 
 It reports two more mistakes:
 
-- Popping, applying, dropping or clearing a stash that was made on another worktree's branch. All worktrees
-  share one list. A stash is your own if this checkout, or the project's, has ever been on its branch.
-- Working in a directory that is no longer a worktree, where git acts on the checkout around it. Outside a
-  hook this is seen only for git commands: where git still lists the worktree, or where its `.git` leads
-  nowhere.
+- Popping, applying, dropping or clearing a stash that was made on another worktree's branch. All
+  worktrees share one list of stashes. A stash is your own if this checkout, or the project's, has ever
+  been on its branch.
+- Working in a directory that is no longer a worktree, so that git acts on the checkout around it.
+  Outside a hook, this is reported only for git commands, and only if git still lists the worktree or its
+  `.git` leads nowhere.
 
-There is no fix. For a new file, the message says to use the same place in the worktree. For a file that
-the worktree has too, it only says so, and for a removal it names no place. A git command may mean
-something else in the worktree, as a merge does, so for one it says to ask first.
+There is no fix. For a new file, the message gives the same place in the worktree. For a file that both
+checkouts have, or for a removal, it only states the facts. For a git command it says to ask first,
+because a command such as a merge means something else in the worktree.
 ",
 };
 

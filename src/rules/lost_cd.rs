@@ -9,12 +9,13 @@ pub(super) static RULE: Definition = Definition {
     level: Level::Warn,
     check,
     page: "\
-The host starts a new shell for each command, and nothing follows the cd, so it has no effect: the
-next command starts where this one did. The directory's instructions still load. The rule fires only
-under `--shell-model fresh`, and not where a test or an `||` goes on after a failure. A mere
-`|| exit` does not silence it.
+A cd is the last thing that a command does, and the host starts a new shell for each command. So the cd
+has no effect: the next command starts where this one did. The directory's instructions are still sent.
 
     cd packages/web
+
+The rule applies only under `--shell-model fresh`. It is silent where the cd serves as a test, as in
+`cd web || echo missing`, but not for a mere `|| exit`.
 
 There is no fix. Put the cd before each command that needs it.
 ",

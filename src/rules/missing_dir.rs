@@ -13,17 +13,19 @@ pub(super) static RULE: Definition = Definition {
     level: Level::Error,
     check,
     page: "\
-A cd is certain to fail: its target is missing, is a file or may not be entered, or it has several.
-It also fails for want of quotes around a name such as `app/(shop)`. The rule is silent where a test or
-an `||` expects the failure, where the cd runs only after a test whose result is not known, and where
-an earlier program, or anything during a `sleep`, could have made the directory.
+A cd is certain to fail. Its target is missing, is a file, or may not be entered. Or the cd has several
+targets, or lacks the quotes around a name such as `app/(shop)`.
 
     cd packages/wbe && npm test     # a slip for packages/web
     cd packages/api && npm test     # in packages/web, where the way is ../api
     cd web && npm test              # in the root, where the package is packages/web
 
-The suggested fix is the path that works from where the shell is. A near name is only a guess, and the
-message says so. If there are several candidates, it lists them, and there is no fix.
+The rule is silent where a test or an `||` expects the failure, and where the cd depends on a test whose
+result is not known. It is also silent if the directory may have been made in the meantime, by an earlier
+program or during a `sleep`.
+
+The suggested fix is the path that works from where the shell is. A similar name is only a guess, and the
+message says so. If there are several candidates, the message lists them, and there is no fix.
 ",
 };
 

@@ -13,9 +13,9 @@ pub(super) static RULE: Definition = Definition {
     level: Level::Warn,
     check: |_| Vec::new(),
     page: "\
-A call's result shows that a path is missing, and the project has one near match: the same name with
-another extension, the same ending under another prefix, or the same name elsewhere. The call may be a
-command's or a file tool's.
+A command or a file tool failed because a path is missing, and the project has exactly one near match.
+That is the same name with another extension, the same ending under another prefix, or the same name
+elsewhere.
 
     cat web/lib/button.ts                   # for web/src/button.ts
     cat /home/me/wrong/web/package.json     # for /repo/web/package.json

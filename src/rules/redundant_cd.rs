@@ -11,19 +11,18 @@ pub(super) static RULE: Definition = Definition {
     level: Level::Warn,
     check,
     page: "\
-On every path through the command, a cd goes where the shell already is. Where the cd goes decides
-this, not how it is spelled. Such a cd does nothing, and can set off a permission prompt that the
-bare command would not.
+A cd goes to the directory that the shell is already in, however that is spelled. Such a cd does nothing,
+and it can set off a permission prompt that the bare command would not.
 
     cd $(pwd) && npm test       # in any directory
     cd /repo; npm test          # in /repo
 
-The fix takes the cd out. It is safe unless the cd prints, writes or runs something, stands in a
-function or a string, or sets an `OLDPWD`, `$?` or `$_` that the command may read later. Where
-control flow would differ without the cd, there is no fix. In PowerShell the fix is never safe.
+The fix takes the cd out. There is none if that would change the command's control flow. The fix is not
+safe if the cd prints, writes or runs something, if it stands in a function or a string, or if the
+command may later read the `OLDPWD`, `$?` or `$_` that it sets. In PowerShell it is never safe.
 
-An earlier program may have removed the directory and made it again, and the cd then enters the new one.
-So after such a program the rule is silent, except at the top of a checkout, where its fix is not safe.
+The rule is silent after a program that may have removed the directory and made it again, because the cd
+then enters the new one. At the top of a checkout it still reports the cd, but the fix is not safe.
 ",
 };
 

@@ -11,13 +11,14 @@ pub(super) static RULE: Definition = Definition {
     level: Level::Error,
     check,
     page: "\
-A cd's relative target is missing, and the shell is already in a directory of that name. The cd was
-right once, and now fails on every retry. The rule takes the place of `missing-dir`. It also fires after
-a test, a build, an install or a commit, unless that was given the name. It is silent after any other
-program that could have made the directory, such as a scaffolder, a clone or `tar`. It is also silent
-where a test or an `||` goes on after the failure, as in `cd web || true`.
+A cd fails because the shell is already in the directory that it names. The cd was right once, and now
+fails on every retry. This is reported in place of `missing-dir`.
 
     cd web && npm test          # in /repo/packages/web
+
+The rule is silent where the command expects the failure, as in `cd web || true`. It is also silent after
+a program that could have made the directory, such as a scaffolder, a clone or `tar`. A test, a build, an
+install or a commit is not such a program, unless it was given the directory's name.
 
 The suggested fix takes the cd out. If a directory above has another `web`, the message names both, and
 there is no fix.

@@ -13,15 +13,17 @@ pub(super) static RULE: Definition = Definition {
     level: Level::Warn,
     check,
     page: "\
-A cd can fail, and a destructive command after it would run all the same, in the wrong directory.
-Destructive commands are those that remove or move relative paths, or that discard work, as
-`git clean` and `git reset --hard` do. A cd to a directory that is there cannot fail, unless an earlier
-part of the command may have removed it. Nor can one that runs only if `[ -d ]` has found its target.
+A cd can fail, and a destructive command after it would then run in the wrong directory. A command is
+destructive if it removes or moves relative paths, or if it discards work, as `git clean` and
+`git reset --hard` do.
 
     cd \"$BUILD_DIR\"; rm -rf dist
 
-The suggested fix joins the two with `&&`, or adds `|| exit 1` where more than one command depends on
-the cd.
+The rule is silent if `[ -d ]` guards the cd. It is also silent if the directory exists, unless an
+earlier part of the command may have removed it.
+
+The suggested fix joins the two with `&&`, or adds `|| exit 1` where more than one command depends on the
+cd.
 
 Where the damage is certain, as in `cd wbe; rm -rf docs`, a hook refuses the call once, whatever this
 rule's level. Only your own `hooks.block-damage = false` turns that off.

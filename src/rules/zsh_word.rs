@@ -14,9 +14,9 @@ pub(super) static RULE: Definition = Definition {
     level: Level::Error,
     check,
     page: "\
-zsh will fail on a word that Bash passes on. It takes `*`, `?` and `[` for a glob, and refuses a glob
-with no match. It takes a word that starts with `=` for a program's name. It keeps `status` and some
-other variables for itself, and ties `path` to `PATH`.
+zsh fails on a word that works in Bash. It takes `*`, `?` and `[` for a glob, and refuses a glob that
+matches nothing. It takes a word that starts with `=` for a program's name. It also reserves `status` and
+some other variables, and ties `path` to `PATH`.
 
     grep -rn TODO --include=*.ts .
     gh api repos/o/r/contents?ref=main
@@ -24,12 +24,12 @@ other variables for itself, and ties `path` to `PATH`.
     echo === web ===
     status=$?
 
-A glob that only looks for files and finds none is reported only if that stops other work, as in
-`rm -f *.o && make`. In a conversation, that waits for the call's result to confirm it. So does a word
-that your own zsh options, such as `nonomatch`, may let pass.
+A glob that is meant to find files, and finds none, is reported only if that stops other work, as in
+`rm -f *.o && make`. In a conversation, this finding waits until the call's result confirms it. So does a
+finding that your own zsh options, such as `nonomatch`, may make wrong.
 
 The fix quotes the word. It is safe if the command then does just what it does in Bash, and nothing else
-in it is certain to fail. A variable, or a glob that looks for files, has no fix.
+in it is certain to fail. There is no fix for a variable, or for a glob that is meant to find files.
 ",
 };
 

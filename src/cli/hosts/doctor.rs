@@ -236,7 +236,9 @@ fn call(host: &'static Integration, argv: &[String]) -> Result<Option<String>> {
     let (mut reply, mut passed_over) = (String::new(), false);
     for payload in payloads.iter().map(ToString::to_string) {
         let (status, printed) = match output_of(&mut command, &payload) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("the program is not found; put it back, or run `whither install`"),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                bail!("the program is not found; put it back, or run `whither install`")
+            }
             output => output?,
         };
         ensure!(status.success(), "it ended with {status}: {:?}", printed.trim());

@@ -17,6 +17,7 @@ use crate::session::{State, listing, tally};
 pub(in crate::cli) struct Args {
     /// The conversation's id, or its start [default: the latest one in this project]
     conversation: Option<String>,
+    /// Print for a person, or as JSON
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -67,11 +68,17 @@ fn choose(wanted: Option<&str>, state_dir: &Path) -> Result<String> {
     if let Some(wanted) = wanted {
         let exact = latest(&|ledger| ledger.conversation() == wanted);
         let found = exact.or_else(|| latest(&|ledger| ledger.conversation().starts_with(wanted)));
-        return found.with_context(|| format!("no conversation {wanted:?} is on record; leave the id out for the latest one"));
+        return found.with_context(|| {
+            format!("no conversation {wanted:?} is on record; leave the id out for the latest one")
+        });
     }
     let root = super::project_root()?.canonicalize()?;
     let inside =
         |dir: HostPath| Path::new(dir.as_str()).canonicalize().is_ok_and(|dir| dir.starts_with(&root));
-    latest(&|ledger| State::stored_in(ledger).dir.is_some_and(inside))
-        .with_context(|| format!("no conversation in {} is on record; `whither doctor` checks that your hosts call whither", root.display()))
+    latest(&|ledger| State::stored_in(ledger).dir.is_some_and(inside)).with_context(|| {
+        format!(
+            "no conversation in {} is on record; `whither doctor` checks that your hosts call whither",
+            root.display()
+        )
+    })
 }

@@ -48,6 +48,7 @@ pub(super) enum Command {
     Loaded(loaded::Args),
     /// Answer one event of a host, which comes as JSON on standard input. Hosts run this
     Hook {
+        /// The host that sends the event
         #[arg(value_parser = parser_of(|host| !host.has_adapter()))]
         host: &'static Integration,
         #[command(flatten)]

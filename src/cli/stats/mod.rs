@@ -48,7 +48,8 @@ fn period(text: &str) -> Result<Period, &'static str> {
 
 pub(super) fn run(args: Args) -> Result<u8> {
     let (counts, subject) = if args.files.is_empty() {
-        let state_dir = Environment::current().state_dir().context("the home directory is unknown; set HOME")?;
+        let state_dir =
+            Environment::current().state_dir().context("the home directory is unknown; set HOME")?;
         let project = Project::open(&current_dir()?, None)?;
         let length = args.since.as_ref().map(|period| period.length);
         let counts = tally::of_project(&state_dir, project.view(&project.new_disk()), length)?;

@@ -94,7 +94,9 @@ fn read_settings(project: &Path, environment: &Environment) -> Option<(Disk, Set
 
 fn hooks(scope: Scope, project: &Path, environment: &Environment) -> Result<Hooks> {
     let file = match scope {
-        Scope::User => user_dir(environment).context("the home directory is unknown; set HOME")?.join("settings.json"),
+        Scope::User => {
+            user_dir(environment).context("the home directory is unknown; set HOME")?.join("settings.json")
+        }
         Scope::Project => project.join(".claude/settings.json"),
         Scope::Local => project.join(".claude/settings.local.json"),
     };

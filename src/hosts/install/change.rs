@@ -40,7 +40,9 @@ impl Change {
         // Settings are often a link into a repository of dotfiles, and the link must stay.
         let path = match fs::canonicalize(&self.path) {
             Ok(real) => real,
-            Err(_) if self.path.is_symlink() => bail!("it is a link to a file that does not exist; create that file, or remove the link"),
+            Err(_) if self.path.is_symlink() => {
+                bail!("it is a link to a file that does not exist; create that file, or remove the link")
+            }
             Err(_) => self.path.clone(),
         };
         let dir = path.parent().context("it has no directory")?;

@@ -28,8 +28,11 @@ impl OwnProgram {
         // A link on PATH outlives an upgrade, which may change where it leads.
         let path = on_path().find(|file| is_own(file)).unwrap_or(own);
         let kept = kept_path(environment);
-        let path =
-            if may_vanish(&path) { kept.clone().context("the home directory is unknown; set HOME")? } else { path };
+        let path = if may_vanish(&path) {
+            kept.clone().context("the home directory is unknown; set HOME")?
+        } else {
+            path
+        };
         // A copy from before is renewed in any case, as hooks may be calling it.
         let is_due = |kept: &PathBuf| (*kept == path || kept.exists()) && !is_copy_of_own(kept);
         Ok(Self { copy: kept.filter(is_due), path })

@@ -22,10 +22,16 @@ pub(super) static RULE: Definition = Definition {
     level: Level::Error,
     check,
     page: "\
-The command was written for another directory: it fails, or worse, quietly finds nothing. A relative
-path is missing where its program runs, and is there from a directory above. A write repeats the end of
-the directory that it runs in. A script, a target, a `Cargo.toml` or a `go.mod` is missing, and is above,
-or in just one directory below or beside. Or a package is named in a way that the program does not take.
+The command was written for another directory, so it fails or quietly does the wrong thing. That is so in
+these cases:
+
+- A relative path is missing where its program runs, and exists from a directory above.
+- A write repeats the end of the directory that it runs in.
+- A script, a target, a `Cargo.toml` or a `go.mod` is missing here. It is above, or in exactly one
+  directory below or beside.
+- A package is named in a way that the program does not take.
+
+For example:
 
     git diff -- cli/package.json    # in /repo/cli
     mkdir -p cli/src/new            # in /repo/cli
@@ -35,19 +41,20 @@ or in just one directory below or beside. Or a package is named in a way that th
     pnpm --filter web test          # where web is the directory of the package @co/site
     git show HEAD:src/main.rs       # in /repo/cli, since git starts that path from /repo
 
-Scripts and targets are looked for as npm, pnpm, yarn, bun, `node --run`, make and just do. The rule is
-silent where the path is missing everywhere, or where an earlier program could have made it. It is also
-silent where the command only looks: in a test, before an `||`, or with its errors sent to `/dev/null`. A
-path to remove, or one that the program can do without, counts only if it repeats the directory.
+Scripts and targets are looked for in the way that npm, pnpm, yarn, bun, `node --run`, make and just do
+it. The rule is silent if the path is missing everywhere, or if an earlier program could have made it. It
+is also silent where the command only checks for the path: in a test, before an `||`, or with its errors
+sent to `/dev/null`. A path to remove, or one that the program can do without, is reported only if it
+repeats the directory.
 
-Git also knows paths that are not on the disk. The rule is silent on one that is in the index, or that
-names a branch or a tag. It does not read the history. So where git may look there, or accepts a path
-that matches nothing, as in `git log --` and `git diff --`, a path counts only if it repeats the directory.
-A `REV:path` counts only for the index, or for the commit that is checked out while nothing is staged.
+Git also knows paths that are not on the disk. So the rule is silent on a path that is in the index, or
+that names a branch or a tag. whither does not read the history, and some git commands accept a path that
+matches nothing. So after `git log --` or `git diff --`, a path is reported only if it repeats the
+directory. A `REV:path` is judged only for the index, or for the current commit while nothing is staged.
 
-The suggested fix is the path or the filter that works from here, or for a script a cd. There is none if
-the path is right from several directories, or if another operand could be meant from either one. A
-script below or beside is a guess, so it is suggested only if it tests, checks or builds.
+The suggested fix is the path or the filter that works from here. For a script, it is a cd. There is no
+fix if the path exists from several directories, or if another argument could be meant from either
+directory. A script below or beside is a guess, so it is suggested only if it tests, checks or builds.
 
 The rule also fires on a `git worktree add` in a linked worktree that puts the new one inside it, as
 `git worktree add .worktrees/b` does in `.worktrees/a`. A worktree in a scratch directory such as `tmp`,

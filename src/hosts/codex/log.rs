@@ -170,14 +170,17 @@ fn call_of(id: Json, command: Json, replay: &Replay) -> Option<Call> {
     }
     let argv: Vec<String> = serde_json::from_str(command.0).ok()?;
     let (shell, text) = match (shell_named(argv.first()?), &argv[1..]) {
-        (Some(shell), [.., flag, text]) if flag.starts_with('-') && flag.ends_with('c') => {
-            (shell, text.clone())
-        }
+        (Some(shell), [.., flag, text]) if takes_script(flag) => (shell, text.clone()),
         (shell, _) => (shell.unwrap_or(Shell::Bash), shlex::try_join(argv.iter().map(String::as_str)).ok()?),
     };
     let mut call = replay.call(id, &text, ShellModel::Fresh);
     call.shell = shell;
     Some(call)
+}
+
+/// `-c` or `-lc`, or PowerShell's `-Command`.
+fn takes_script(flag: &str) -> bool {
+    (flag.starts_with('-') && flag.ends_with('c')) || flag.eq_ignore_ascii_case("-Command")
 }
 
 /// The path in a `file:` URI. Anything else is a path already.

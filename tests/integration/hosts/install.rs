@@ -294,7 +294,7 @@ fn a_host_that_is_too_old_is_refused_and_called_broken() {
         ("qwen", "qwen", "0.23.0", "0.24.0"),
     ] {
         let scratch = project();
-        assert!(run(&scratch, &format!("install {host}")).contains(&format!("needs {oldest} or later")));
+        assert!(run(&scratch, &format!("install {host}")).contains(&format!("it is {oldest} or later")));
         with_host(&scratch, program, old);
         assert!(failure(&scratch, "doctor").contains("is too old"), "{host}");
         run(&scratch, &format!("uninstall {host}"));

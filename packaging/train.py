@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-SAMPLE = Path(__file__).resolve().parents[1] / "benches/commands.jsonl"
+BENCHES = Path(__file__).resolve().parents[1] / "benches"
 FILES = {
     ".git/HEAD": "ref: refs/heads/main",
     ".git/objects/.keep": "",
@@ -30,6 +30,16 @@ RULES = {
     for name, key in RULE_FORMATS.items()
     for package in ("web", "api", "cli", "db", "ui")
 }
+PROHIBITIONS = """
+[[forbid]]
+command = "yarn add"
+under = "packages/web"
+reason = "Use the other package manager here."
+
+[[forbid]]
+write = "packages/**/generated/**"
+reason = "Run the generator instead."
+"""
 # The sample's commands are from other projects, and so match no rule here.
 OWN_COMMANDS = [
     "cat packages/web/src/index.ts | head",
@@ -38,7 +48,7 @@ OWN_COMMANDS = [
 ]
 
 
-def play(home: Path, project: Path, host: str, commands: list[str]) -> None:
+def play(home: Path, project: Path, host: str, commands: list[str], tool: str = "Bash") -> None:
     environment = {name: os.environ[name] for name in ("PATH", "LLVM_PROFILE_FILE")}
     # One file, into which each process merges its counts.
     environment["LLVM_PROFILE_FILE"] = environment["LLVM_PROFILE_FILE"].replace("_%p", "")
@@ -49,7 +59,7 @@ def play(home: Path, project: Path, host: str, commands: list[str]) -> None:
                 "hook_event_name": event,
                 "session_id": f"{host}-{call // 50}",
                 "cwd": str(project),
-                "tool_name": "Bash",
+                "tool_name": tool,
                 "tool_use_id": str(call),
                 "tool_input": {"command": command},
             }
@@ -64,7 +74,7 @@ def play(home: Path, project: Path, host: str, commands: list[str]) -> None:
 
 
 def main() -> None:
-    commands = [json.loads(line)["command"] for line in SAMPLE.read_text().splitlines()]
+    commands = [json.loads(line)["command"] for line in (BENCHES / "commands.jsonl").read_text().splitlines()]
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch).resolve()
         project = home / "project"
@@ -73,6 +83,9 @@ def main() -> None:
             (project / name).write_text(text)
         for host in ("claude", "codex"):
             play(home, project, host, (commands + OWN_COMMANDS * 2) * 8)
+        play(home, project, "claude", (BENCHES / "powershell.txt").read_text().splitlines() * 4, "PowerShell")
+        (project / "whither.toml").write_text(PROHIBITIONS * 10)
+        play(home, project, "claude", commands + OWN_COMMANDS)
 
 
 main()

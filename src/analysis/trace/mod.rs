@@ -1,16 +1,18 @@
 //! What following a command showed: the evidence that the answer and the rules are made from.
 
+mod misses;
+mod moves;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::api::{ShellState, Via};
 use crate::base::{RealPath, ShellPath, Span, limits};
-use crate::programs::{FilterReader, Intent, PlacedTask, Runner};
+use crate::programs::{Intent, PlacedTask};
+pub(crate) use misses::{Absence, Matching, Miss, Need, Sought};
+pub(crate) use moves::{Attempt, Cd, CdId, DirFlag, Failure, Hazard, Outcome};
 
 type Text = Rc<str>;
-
-/// An index into `Trace::cds`.
-pub(crate) type CdId = u32;
 
 #[derive(Debug, Default)]
 pub(crate) struct Trace {
@@ -132,26 +134,6 @@ pub(crate) struct WatchedWrite {
     pub is_dir: bool,
 }
 
-/// A word of a program's that names nothing on the disk. Unlike a [`Miss`], it need not be a mistake.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Absence {
-    pub command: Span,
-    /// Where the program runs.
-    pub base: ShellPath,
-    pub text: String,
-    pub need: Need,
-    /// The program does not complain of a path that is missing, as `git diff --` does not.
-    pub is_quiet: bool,
-}
-
-/// What a program takes a word for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Need {
-    Path,
-    PossiblePath,
-    NewPath,
-}
-
 /// A path that starts from wherever its command turns out to run.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Unplaced {
@@ -211,53 +193,6 @@ pub(super) enum Maker {
     Named(Vec<Text>),
 }
 
-/// A relative path or a task that may not be where its program runs.
-#[derive(Debug)]
-pub(crate) struct Miss {
-    pub command: Span,
-    /// Where the program runs.
-    pub base: ShellPath,
-    /// `base` is the shell's own directory, and not one that a flag names.
-    pub is_shells_dir: bool,
-    pub sought: Sought,
-    pub matching: Matching,
-    /// It names the program to run, which without a slash would be looked for on PATH.
-    pub is_program: bool,
-    /// No earlier program may have made it.
-    pub is_firm: bool,
-    /// A test or an `||` expects the command to fail.
-    pub guarded: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Sought {
-    /// A path that must be there.
-    Path,
-    /// A word that may be something else, or a path to remove, which may well be gone.
-    Perhaps,
-    /// A file to make, whose directory is missing.
-    NewFile,
-    /// A directory to make, with those on the way.
-    NewDir,
-    Task(Runner),
-    /// A filter of workspace members.
-    Filter(FilterReader),
-    /// Git's `REV:path`.
-    Blob,
-    /// A package's name in the place of its directory. Only the rule can tell that from a `Path`.
-    Package,
-}
-
-/// What a path is matched against. Each includes those before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Matching {
-    Disk,
-    /// Git's index, and the names of its branches and tags.
-    Index,
-    /// Any commit. It is also no failure that nothing matches, as for `git diff --`.
-    History,
-}
-
 /// A word of the command's own text that leads into another shell or directory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Opening {
@@ -278,61 +213,6 @@ pub(crate) enum Flavor {
     /// Dash or Bash: only what they agree on is known.
     Sh,
     Powershell,
-}
-
-/// Every run of one `cd` or `pushd`.
-#[derive(Debug, Default)]
-pub(crate) struct Cd {
-    pub span: Span,
-    /// The word that names the target, where the command's own text has one.
-    pub operand: Option<Span>,
-    pub attempts: Vec<Attempt>,
-    /// It stands in a string or a file, and its span is that of the command that ran it.
-    pub pinned: bool,
-    /// It is `pushd`, which changes the stack even where it does not move.
-    pub pushes: bool,
-    /// A test or an `||` expects it to fail.
-    pub guarded: bool,
-    /// It runs only if a test passes whose result is not known, and which may rule out its failure.
-    pub conditional: bool,
-    /// For each way it is reached, the words that a test has just found to be directories.
-    pub tested_dirs: BTreeSet<Vec<Span>>,
-    /// It does more than move: it prints, assigns, writes a file or runs a program.
-    pub has_side_effects: bool,
-    /// The OLDPWD, `$?` or `$_` that it set may be read.
-    pub observed: bool,
-    pub under_errexit: bool,
-    /// A variable in its target that only an earlier shell had.
-    pub lost_variable: Option<Text>,
-    /// Another command can run after it succeeds.
-    pub followed: bool,
-    /// The shell can end just after it succeeds.
-    pub ends_shell: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Attempt {
-    pub from: Option<ShellPath>,
-    pub target: Option<Text>,
-    pub outcome: Outcome,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Outcome {
-    Stays,
-    Moves(Option<ShellPath>),
-    Fails(Failure),
-    /// The target is missing, unless an earlier program made it.
-    MissingSoFar,
-    Unsure,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Failure {
-    Missing,
-    NotADirectory,
-    Forbidden,
-    TooManyArguments,
 }
 
 /// A word that Bash passes on and zsh does not, or a command that sets one of zsh's own variables.
@@ -358,21 +238,6 @@ pub(crate) enum Stumble {
     Variable(Text),
     /// `path` is set, and a program is then not found.
     Path,
-}
-
-/// Every run of one flag such as `git -C DIR`.
-#[derive(Debug)]
-pub(crate) struct DirFlag {
-    pub command: Span,
-    /// The directory, if on every path the flag needlessly names the one that the program runs in.
-    pub redundant_in: Option<ShellPath>,
-    pub removable: bool,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Hazard {
-    /// For each way it is reached: the cd whose failure it follows, and where it then runs.
-    pub after: BTreeSet<(Option<CdId>, Option<ShellPath>)>,
 }
 
 impl Trace {

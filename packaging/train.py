@@ -84,8 +84,8 @@ def main() -> None:
         for host in ("claude", "codex"):
             play(home, project, host, (commands + OWN_COMMANDS * 2) * 8)
         play(home, project, "claude", (BENCHES / "powershell.txt").read_text().splitlines() * 4, "PowerShell")
-        (project / "whither.toml").write_text(PROHIBITIONS * 10)
-        play(home, project, "claude", commands + OWN_COMMANDS)
+        (project / "whither.toml").write_text(PROHIBITIONS * 50)
+        play(home, project, "claude", (commands + OWN_COMMANDS) * 2)
 
 
 main()

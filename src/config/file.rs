@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::prohibition::split_off_entries;
 use super::team;
 use super::values::{absolute_dir, command_name, directory_name, flag, inner_path, pattern, prose_path};
 use super::{Config, DirFlags, Instructions, MAX_BUDGET, Mode, Prohibition, RuleFormat, Searches};
@@ -98,7 +99,8 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Choice<T> {
 /// Lays the file `text` over `config`. Each setting stands or falls by itself, so that a key from a later
 /// release costs only that key.
 pub(super) fn apply(text: &str, owner: Owner, config: &mut Config) -> Vec<Mistake> {
-    let mut document = match DeTable::parse(text) {
+    let (start, last_entries) = split_off_entries(text, owner.over().is_some());
+    let mut document = match DeTable::parse(start) {
         Ok(document) => document.into_inner(),
         Err(error) => {
             config.instructions.excludes_all |= may_exclude(text);
@@ -109,6 +111,7 @@ pub(super) fn apply(text: &str, owner: Owner, config: &mut Config) -> Vec<Mistak
     if let Some(entries) = document.remove("forbid") {
         mistakes.extend(add_prohibitions(&entries, owner, config));
     }
+    config.prohibitions.extend(last_entries);
     for (key, setting) in settings(document) {
         let file = File::deserialize(toml::de::Deserializer::from(Spanned::new(0..text.len(), setting)));
         if let Err(mistake) = file.map_err(Mistake::from).and_then(|file| file.apply(owner, config)) {

@@ -10,14 +10,16 @@ use crate::base::path_text::{file_name, with_dirs_above};
 
 /// With the rest of its finding, a reason of this length still fits in one message.
 const MAX_REASON_CHARS: usize = 240;
+const ENTRIES_AT_A_TIME: usize = 6;
 const KEYS: [&str; 5] = ["command", "under", "at", "write", "reason"];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Prohibition {
     pub act: Act,
-    /// On one line, and cut if it is long. It is a stranger's text.
-    pub reason: String,
     pub is_from_project: bool,
+    /// The plain name of the program, if it forbids a command.
+    program: Option<String>,
+    reason_as_written: String,
 }
 
 #[derive(Debug, Clone)]
@@ -62,10 +64,19 @@ impl Pattern {
 }
 
 impl Prohibition {
-    /// Whether it is about the program that is started by this name or path.
-    pub fn is_about(&self, program: &str) -> bool {
-        let Act::Run(command, _) = &self.act else { return false };
-        command.split(' ').next().is_some_and(|own| plain_name(own) == plain_name(program))
+    /// The entries that are about the program which is started by this name or path.
+    pub fn about<'e>(entries: &'e [Self], program: &str) -> impl Iterator<Item = &'e Self> {
+        let name = plain_name(program);
+        entries.iter().filter(move |entry| entry.program.as_deref() == Some(name))
+    }
+
+    /// On one line, and cut if it is long. It is a stranger's text.
+    pub fn reason(&self) -> String {
+        let mut reason = one_line(&self.reason_as_written);
+        if let Some((end, _)) = reason.char_indices().nth(MAX_REASON_CHARS) {
+            reason.replace_range(end.., "…");
+        }
+        reason
     }
 
     /// One entry. Serde is not used, because a hook reads every entry at every call.
@@ -103,8 +114,35 @@ impl Prohibition {
         };
         let reason = text_of(table, "reason")?.filter(|reason| !reason.get_ref().is_empty());
         let reason = reason.ok_or_else(|| at(entry, "a [[forbid]] needs a `reason`".into()))?;
-        Ok(Self { act, reason: shortened(one_line(reason.get_ref())), is_from_project })
+        let program = match &act {
+            Act::Run(command, _) => command.split(' ').next().map(|name| plain_name(name).into()),
+            Act::Write(_) => None,
+        };
+        Ok(Self { act, is_from_project, program, reason_as_written: reason.into_inner().into() })
     }
+}
+
+/// Reads the entries at the end of a long file, and gives the text before them.
+///
+/// Parsing a few at a time reuses the same memory, and fresh memory is the larger part of what a hook pays
+/// for a long file. It stops at anything but a good entry, which is left for the parse of the rest.
+pub(super) fn split_off_entries(mut text: &str, is_from_project: bool) -> (&str, Vec<Prohibition>) {
+    let mut entries = Vec::new();
+    while let Some((newline, _)) = text.rmatch_indices("\n[[forbid]]").nth(ENTRIES_AT_A_TIME - 1)
+        && let (before, end) = text.split_at(newline + 1)
+        && let Some(last) = only_entries(end, is_from_project)
+    {
+        entries.extend(last.into_iter().rev());
+        text = before;
+    }
+    entries.reverse();
+    (text, entries)
+}
+
+fn only_entries(text: &str, is_from_project: bool) -> Option<Vec<Prohibition>> {
+    let document = DeTable::parse(text).ok().filter(|document| document.get_ref().len() == 1)?;
+    let entries = document.get_ref().get("forbid")?.get_ref().as_array()?;
+    entries.iter().map(|entry| Prohibition::read(entry, is_from_project).ok()).collect()
 }
 
 /// `npm` for `/usr/bin/npm`, `npm.cmd` and `npm@10`.
@@ -139,11 +177,4 @@ fn one_line(text: &str) -> String {
         line.extend([if line.is_empty() { "" } else { " " }, word]);
     }
     line
-}
-
-fn shortened(mut reason: String) -> String {
-    if let Some((end, _)) = reason.char_indices().nth(MAX_REASON_CHARS) {
-        reason.replace_range(end.., "…");
-    }
-    reason
 }

@@ -28,7 +28,7 @@ pub(super) struct Forbid {
 
 impl Forbid {
     fn of(entry: &Prohibition) -> Self {
-        let mut forbid = Self { reason: entry.reason.clone(), ..Self::default() };
+        let mut forbid = Self { reason: entry.reason(), ..Self::default() };
         match &entry.act {
             Act::Write(paths) => forbid.write = Some(paths.written.clone()),
             Act::Run(command, region) => {

@@ -55,8 +55,7 @@ fn check(evidence: &Evidence) -> Vec<Draft> {
     let (trace, mut drafts) = (evidence.trace, Vec::<Draft>::new());
     let mut add = |span, deed, entry: &Prohibition| {
         if !drafts.iter().any(|draft| draft.span == span) {
-            let breach =
-                Breach { deed, reason: entry.reason.clone(), is_from_project: entry.is_from_project };
+            let breach = Breach { deed, reason: entry.reason(), is_from_project: entry.is_from_project };
             drafts.push(Draft { span, problem: Problem::Forbidden(breach), proposal: None });
         }
     };
@@ -79,12 +78,11 @@ fn check(evidence: &Evidence) -> Vec<Draft> {
 
 fn forbidden_run<'e>(evidence: &Evidence<'e>, run: &WatchedRun) -> Option<(Deed, &'e Prohibition)> {
     let matching = |entry: &'e Prohibition| match &entry.act {
-        Act::Run(command, region) if entry.is_about(&run.program) && has_words(run, command) => {
-            Some((entry, command, region))
-        }
+        Act::Run(command, region) if has_words(run, command) => Some((entry, command, region)),
         _ => None,
     };
-    let entries: Vec<_> = evidence.machine.prohibitions.iter().filter_map(matching).collect();
+    let entries: Vec<_> =
+        Prohibition::about(evidence.machine.prohibitions, &run.program).filter_map(matching).collect();
     if let Some(&(entry, command, _)) = entries.iter().find(|(.., region)| matches!(region, Region::Anywhere))
     {
         return Some((Deed::RunAnywhere { command: command.clone() }, entry));

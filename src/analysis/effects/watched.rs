@@ -7,6 +7,7 @@ use crate::analysis::shell::State;
 use crate::analysis::trace::WatchedRun;
 use crate::analysis::tracker::Tracker;
 use crate::base::{FileKind, ShellPath};
+use crate::config::Prohibition;
 use crate::programs::{Operand, Stage, Usage, Venue, all_packages};
 
 /// `dirs` are the call's directories before and after each of its moves.
@@ -37,7 +38,7 @@ pub(in crate::analysis) fn note_plain_run(tracker: &mut Tracker, state: &State, 
 }
 
 fn is_watched(tracker: &Tracker, name: &Arg) -> bool {
-    name.known().is_some_and(|name| tracker.machine.prohibitions.iter().any(|it| it.is_about(name)))
+    name.known().is_some_and(|name| Prohibition::about(tracker.machine.prohibitions, name).next().is_some())
 }
 
 fn note(tracker: &mut Tracker, state: &State, argv: &[Arg], operands: &[Operand], dirs: Vec<ShellPath>) {

@@ -221,3 +221,29 @@ fn a_mistake_names_its_cause_and_costs_only_its_entry() {
         assert!(Talk::started(&scratch, "codex").shell("npm ci").refusal.is_some(), "{entry}");
     }
 }
+
+#[test]
+fn a_long_file_keeps_every_entry_in_order_and_the_line_of_a_mistake() {
+    let entries = |from, to| -> String {
+        (from..to)
+            .map(|n| format!("[[forbid]]\ncommand = 'tool{}'\nreason = 'Entry {n}.'\n", n % 20))
+            .collect()
+    };
+    let quoted = format!("[[forbid]]\ncommand = 'other'\nreason = \"\"\"\n{}\"\"\"\n", entries(50, 59));
+    for text in [
+        entries(0, 40),
+        entries(0, 40).replace('\n', "\r\n"),
+        entries(0, 30) + "[rules]\nlost-cd = 'off'\n" + &entries(30, 40),
+        entries(0, 20) + &quoted,
+    ] {
+        let scratch = project();
+        scratch.write("whither.toml", &text);
+        for n in 0..20 {
+            let messages = messages(&scratch, &format!("tool{n}"));
+            assert!(messages[0].contains(&format!("Entry {n}.")), "{messages:?} for {text}");
+        }
+    }
+    let scratch = project();
+    scratch.write("whither.toml", entries(0, 20) + "[[forbid]]\ncommand = 'x'\n" + &entries(20, 40));
+    assert!(scratch.error("web").contains("line 61"), "{}", scratch.error("web"));
+}

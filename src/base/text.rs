@@ -23,8 +23,15 @@ pub(super) fn decode_start(bytes: &[u8], is_whole: bool) -> String {
     detector.feed(bytes, is_whole);
     // The hint is a web domain. This one settles a close call for Windows-1252.
     let (text, _, _) = detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(bytes);
+    let mut text = text.into_owned();
     // Joined files hold stray byte order marks, and DOS tools append 0x1A.
-    text.replace(BYTE_ORDER_MARK, "").replace(['\0', '\u{1A}'], "").replace("\r\n", "\n").replace('\r', "\n")
+    for (stray, clean) in [(BYTE_ORDER_MARK, ""), ("\0", ""), ("\u{1A}", ""), ("\r\n", "\n"), ("\r", "\n")] {
+        // Looking is much faster than replacing, and most files have none of these.
+        if text.contains(stray) {
+            text = text.replace(stray, clean);
+        }
+    }
+    text
 }
 
 /// The text of a file of git's. Git guesses no encoding, so a stray byte in a comment spoils nothing else.

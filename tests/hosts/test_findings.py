@@ -39,7 +39,9 @@ def test_a_drifted_git_add_is_explained(host):
     add = "git add packages/web/src/index.ts"
     commands = ["cd packages/web && ls", add if keeps_directory else f"cd packages/web && {add}"]
     sent = host.run(*map(host.shell, commands))
-    assert counts(sent, f"The shell is now in {host.repo}/packages/web;") == [0, *[int(keeps_directory)] * 2]
+    # Claude Code tells the model of the move by itself.
+    is_told = int(host.name == "openhands")
+    assert counts(sent, f"The shell is now in {host.repo}/packages/web;") == [0, is_told, is_told]
     assert counts(sent, "[wrong-dir]") == [0, 0, 1]
     assert "git add src/index.ts" in sent[2]
 

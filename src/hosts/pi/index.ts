@@ -138,6 +138,7 @@ export default function whither(pi: ExtensionAPI): void {
     guarded(async (_event: AgentStartEvent, ctx) => {
       // An extension that ran after this one may have replaced the prompt.
       if (!section || ctx.getSystemPrompt().includes(section)) return;
+      section = undefined;
       noteChange();
       tell((await ask(ctx, { event: "start" })).context);
     }),
